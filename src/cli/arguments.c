@@ -1,9 +1,9 @@
 /* A command's words, sorted into options and operands. */
 #include <string.h>
 
+#include "base/text/nearest.h"
+#include "base/text/units.h"
 #include "cli/command.h"
-#include "scenario/nearest.h"
-#include "scenario/units.h"
 
 typedef struct Given {
     const Option *option;

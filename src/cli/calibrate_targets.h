@@ -1,8 +1,8 @@
 /* The figures that calibrate fits to. */
 #pragma once
 
+#include "calibrate/calibrate.h"
 #include "cli/command.h"
-#include "study/calibrate.h"
 
 /* --target, --tolerance, --variant and --set */
 extern const Option target_options[];

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#include "engine/sim_time.h"
+#include "base/sim_time.h"
 
 /* What the shell offers for a value or an operand. */
 typedef enum {

@@ -1,9 +1,9 @@
+#include "base/text/human_text.h"
+#include "calibrate/verify.h"
 #include "cli/calibrate_targets.h"
 #include "cli/console.h"
 #include "cli/reported_options.h"
 #include "cli/watched_run.h"
-#include "output/human_text.h"
-#include "study/verify.h"
 
 enum {
     DEFAULT_MAX_TRIALS = 500

@@ -1,6 +1,6 @@
+#include "base/text/human_text.h"
 #include "cli/scenario_options.h"
 #include "lesson/lesson.h"
-#include "output/human_text.h"
 #include "scenario/catalogue.h"
 #include "scenario/reported.h"
 

@@ -1,14 +1,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
+#include "base/text/nearest.h"
 #include "cli/console.h"
 #include "cli/scenario_options.h"
 #include "cli/watched_run.h"
-#include "output/human_text.h"
-#include "output/json_text.h"
-#include "output/summary_walk.h"
-#include "scenario/nearest.h"
-#include "study/cliff.h"
+#include "summary/summary_walk.h"
+#include "sweep/cliff.h"
 
 static bool read_range(const Arguments *arguments, Grid *grid, GError **error)
 {

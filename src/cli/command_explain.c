@@ -2,7 +2,7 @@
 #include "cli/reported_options.h"
 #include "cli/scenario_options.h"
 #include "cli/watched_run.h"
-#include "study/explain.h"
+#include "explain/explain.h"
 
 static bool keep_going(void *progress, guint done, guint total)
 {

@@ -1,11 +1,11 @@
 #include <stdio.h>
 
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
+#include "base/text/nearest.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "output/human_text.h"
-#include "output/json_text.h"
 #include "scenario/catalogue.h"
-#include "scenario/nearest.h"
 #include "scenario/source.h"
 
 static const char *const plurals[BUILTIN_ANY + 1] = {

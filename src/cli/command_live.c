@@ -1,11 +1,11 @@
 #include <stdio.h>
 
+#include "base/text/human_text.h"
 #include "cli/console.h"
 #include "cli/scenario_options.h"
 #include "cli/watched_run.h"
 #include "live/comparison.h"
 #include "live/live.h"
-#include "output/human_text.h"
 
 #define LONG_RUN (60 * TIME_S)
 

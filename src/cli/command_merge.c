@@ -1,6 +1,6 @@
 #include "cli/console.h"
 #include "cli/sweep_digest.h"
-#include "study/sweep_merge.h"
+#include "sweep/sweep_merge.h"
 
 typedef struct Merging {
     OutputSet *outputs;

@@ -1,8 +1,8 @@
 #include "cli/console.h"
 #include "cli/run_outputs.h"
 #include "cli/watched_run.h"
-#include "output/report.h"
-#include "output/summary_walk.h"
+#include "run/report.h"
+#include "summary/summary_walk.h"
 
 /* The outputs that were asked for. */
 typedef struct Outputs {

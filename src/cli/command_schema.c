@@ -1,7 +1,7 @@
 #include <stdio.h>
 
+#include "base/text/json_text.h"
 #include "cli/command.h"
-#include "output/json_text.h"
 #include "scenario/schema.h"
 
 static bool print_schema(const Arguments *arguments, G_GNUC_UNUSED GError **error)

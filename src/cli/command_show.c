@@ -1,11 +1,11 @@
 #include <stdio.h>
 
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "output/human_text.h"
-#include "output/json_text.h"
+#include "model/fields.h"
 #include "scenario/catalogue.h"
-#include "spec/fields.h"
 
 /* What a field is where no model sets it. */
 static const char *zero_in_words(const Field *field)

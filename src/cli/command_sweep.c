@@ -1,14 +1,14 @@
 #include <unistd.h>
 
+#include "base/text/human_text.h"
+#include "base/text/input_limits.h"
 #include "cli/console.h"
 #include "cli/scenario_options.h"
 #include "cli/sweep_digest.h"
 #include "cli/sweep_slurm.h"
 #include "cli/watched_run.h"
-#include "output/human_text.h"
-#include "scenario/input_limits.h"
-#include "study/sweep_file.h"
-#include "study/sweep_pool.h"
+#include "sweep/sweep_file.h"
+#include "sweep/sweep_pool.h"
 
 enum {
     DEFAULT_MAX_RUNS = 10000000,

@@ -1,8 +1,8 @@
+#include "base/text/human_text.h"
+#include "calibrate/verify.h"
 #include "cli/console.h"
 #include "cli/reported_options.h"
 #include "cli/watched_run.h"
-#include "output/human_text.h"
-#include "study/verify.h"
 
 static bool keep_going(void *progress, guint done, guint total)
 {

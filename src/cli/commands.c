@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
-#include "scenario/input_error.h"
-#include "scenario/nearest.h"
+#include "base/text/input_error.h"
+#include "base/text/nearest.h"
 
 /* In the order that help shows. Each is defined in command_NAME.c. */
 /* clang-format off */

@@ -7,8 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "output/human_text.h"
-#include "output/json_text.h"
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
 
 enum {
     FIRST_DRAW_US = 500000,

@@ -1,5 +1,5 @@
+#include "base/text/human_text.h"
 #include "cli/help.h"
-#include "output/human_text.h"
 
 char *help_usage(const Command *command)
 {

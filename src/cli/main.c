@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/text/input_error.h"
+#include "base/text/output_file.h"
 #include "cli/console.h"
 #include "cli/help.h"
-#include "output/output_file.h"
-#include "scenario/input_error.h"
 #include "sim/run.h"
 
 enum {

@@ -1,8 +1,8 @@
 #include "cli/reported_options.h"
 
+#include "base/text/nearest.h"
 #include "cli/watched_run.h"
 #include "scenario/catalogue.h"
-#include "scenario/nearest.h"
 
 enum {
     MAX_JOBS = 1024

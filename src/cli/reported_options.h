@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "study/measure.h"
+#include "run/measure.h"
 
 /* --only and --jobs */
 extern const Option reported_options[];

@@ -1,5 +1,5 @@
 #include "cli/run_outputs.h"
-#include "output/events.h"
+#include "export/events.h"
 
 static const Option options[] = {
     {.name = "events",

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/scenario_options.h"
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 typedef struct RunContext {
     const Arguments *arguments;

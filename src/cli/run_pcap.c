@@ -1,5 +1,5 @@
 #include "cli/run_outputs.h"
-#include "output/capture.h"
+#include "export/capture.h"
 
 static const Option options[] = {
     {.name = "pcap",

@@ -1,9 +1,9 @@
 #include <string.h>
 
+#include "base/text/units.h"
 #include "cli/run_outputs.h"
 #include "cli/watched_run.h"
-#include "output/plot_figure.h"
-#include "scenario/units.h"
+#include "plot/plot_figure.h"
 
 enum {
     MAX_RUNS = 8, /* the palette's size */

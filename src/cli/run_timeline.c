@@ -1,5 +1,5 @@
 #include "cli/run_outputs.h"
-#include "output/timeline.h"
+#include "export/timeline.h"
 
 static const Option options[] = {
     {.name = "timeline",

@@ -1,6 +1,6 @@
+#include "base/text/human_text.h"
 #include "cli/run_outputs.h"
-#include "output/human_text.h"
-#include "output/trace.h"
+#include "export/trace.h"
 
 #define DEFAULT_INTERVAL (100 * TIME_MS)
 #define MAX_ROWS 1e8

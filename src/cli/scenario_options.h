@@ -1,8 +1,8 @@
 /* The SCENARIO operand with --variant, --set and --seed, for every command that takes one. */
 #pragma once
 
+#include "base/text/output_file.h"
 #include "cli/command.h"
-#include "output/output_file.h"
 #include "scenario/source.h"
 
 extern const Option scenario_options[];

@@ -1,7 +1,7 @@
 #include "cli/sweep_digest.h"
 
-#include "output/human_text.h"
-#include "study/sweep_plot.h"
+#include "base/text/human_text.h"
+#include "plot/sweep_plot.h"
 
 const Option digest_options[] = {
     {.name = "stats",

@@ -2,9 +2,9 @@
  * statistics and the plot. */
 #pragma once
 
+#include "base/text/output_file.h"
 #include "cli/command.h"
-#include "output/output_file.h"
-#include "study/sweep.h"
+#include "sweep/sweep.h"
 
 extern const Option digest_options[];
 

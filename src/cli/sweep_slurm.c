@@ -4,9 +4,9 @@
 #include <gio/gio.h>
 #include <string.h>
 
+#include "base/text/human_text.h"
 #include "cli/console.h"
 #include "cli/sweep_digest.h"
-#include "output/human_text.h"
 
 enum {
     MOST_TASKS = 10000

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "study/sweep.h"
+#include "sweep/sweep.h"
 
 extern const Option slurm_options[];
 

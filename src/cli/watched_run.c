@@ -1,8 +1,8 @@
 #include "cli/watched_run.h"
 
+#include "base/text/human_text.h"
 #include "cli/console.h"
-#include "output/human_text.h"
-#include "study/run.h"
+#include "run/run.h"
 
 const Option limit_options[] = {
     {.name = "max-events",

@@ -2,9 +2,9 @@
  * the limit on events. */
 #pragma once
 
+#include "base/text/output_file.h"
 #include "cli/command.h"
-#include "output/output_file.h"
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 #define DEFAULT_MAX_EVENTS INT64_C(2000000000)
 

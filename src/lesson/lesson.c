@@ -2,8 +2,8 @@
 
 #include <float.h>
 
+#include "base/text/json_text.h"
 #include "lesson/switches.h"
-#include "output/json_text.h"
 #include "scenario/catalogue.h"
 #include "scenario/metric.h"
 

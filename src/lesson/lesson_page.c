@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "base/text/human_text.h"
 #include "lesson/switches.h"
-#include "output/human_text.h"
-#include "study/figures.h"
+#include "run/figures.h"
 
 G_DEFINE_QUARK(stallsim_lesson_error, lesson_error)
 

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "output/human_text.h"
-#include "output/summary_walk.h"
+#include "base/text/human_text.h"
+#include "summary/summary_walk.h"
 
 static void blank_member(cJSON *group, const char *key)
 {

@@ -3,7 +3,7 @@
 
 #include <cJSON.h>
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 typedef struct Comparison {
     const Scenario *scenario;

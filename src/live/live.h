@@ -4,7 +4,7 @@
  * network namespace of its own, so nothing that it sets outlives it. */
 #pragma once
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 #define LIVE_ERROR (live_error_quark())
 GQuark live_error_quark(void);

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/socket.h>
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 enum {
     NO_SOCKET = -1

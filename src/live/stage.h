@@ -4,9 +4,9 @@
 #include <sched.h>
 #include <time.h>
 
-#include "engine/histogram.h"
+#include "base/histogram.h"
 #include "live/real_socket.h"
-#include "sim/walker.h"
+#include "sim/program/walker.h"
 
 typedef struct MarkTally {
     GMutex lock;

@@ -1,10 +1,10 @@
 #include "replay/page.h"
 
-#include "embed/embedded.h"
-#include "output/human_text.h"
-#include "output/json_text.h"
+#include "base/embed/embedded.h"
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
 
-#define FOLDER "src/page/"
+#define FOLDER "src/replay/page/"
 
 /* In the order of their names. No script does anything until the document has loaded. */
 static char *join_files(const char *suffix)

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "output/human_text.h"
-#include "output/json_text.h"
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
 #include "replay/wording.h"
+#include "run/figures.h"
 #include "scenario/node.h"
-#include "study/figures.h"
 
 /* A list in which equal values are stored once. */
 typedef struct Pool {

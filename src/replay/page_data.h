@@ -1,4 +1,4 @@
-/* Runs as the JSON that a page draws. src/page/data.js describes its shape. */
+/* Runs as the JSON that a page draws. src/replay/page/data.js describes its shape. */
 #pragma once
 
 #include <cJSON.h>

@@ -1,8 +1,8 @@
 /* The observer that gathers one run for a page. */
 #pragma once
 
-#include "record/summary.h"
 #include "replay/reel.h"
+#include "sim/record/summary.h"
 
 typedef struct Recording {
     Observer observer;

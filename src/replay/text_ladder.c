@@ -1,6 +1,6 @@
 #include "replay/text_ladder.h"
 
-#include "output/human_text.h"
+#include "base/text/human_text.h"
 #include "replay/wording.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Some moments of a track as a ladder for a terminal. */
 #pragma once
 
-#include "output/output_file.h"
+#include "base/text/output_file.h"
 #include "replay/track.h"
 
 typedef struct LadderLayout {

@@ -1,7 +1,7 @@
 #include "replay/track.h"
 
-#include "scenario/input_error.h"
-#include "scenario/nearest.h"
+#include "base/text/input_error.h"
+#include "base/text/nearest.h"
 
 static int copies_of(const Scenario *scenario, int connection)
 {

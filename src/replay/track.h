@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "record/record.h"
+#include "sim/record/record.h"
 
 typedef struct Track {
     int connection; /* NOWHERE in a scenario without any */

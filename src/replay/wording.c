@@ -1,6 +1,6 @@
 #include "replay/wording.h"
 
-#include "output/human_text.h"
+#include "base/text/human_text.h"
 
 const char *moment_shape_name(MomentShape shape)
 {

@@ -1,8 +1,8 @@
 /* A size, a time or a count that is fixed or drawn from a distribution. */
 #pragma once
 
+#include "model/program.h"
 #include "scenario/reader.h"
-#include "spec/program.h"
 
 /* Draws are kept within `range`. The caller frees `amount->choices`, even on failure. */
 bool amount_read(const Reader *reader, const cJSON *node, Range range, Amount *amount);

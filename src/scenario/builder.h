@@ -2,10 +2,10 @@
  * parts that are declared before it here. A part that fails is still safe to free. */
 #pragma once
 
+#include "base/text/input_limits.h"
+#include "model/scenario.h"
 #include "scenario/format.h"
-#include "scenario/input_limits.h"
 #include "scenario/model.h"
-#include "spec/scenario.h"
 
 #define RANGE_SIZE ((Range){UNIT_SIZE, 1, LIMIT_TRANSFER})
 #define RANGE_TIME ((Range){UNIT_TIME, 0, LIMIT_TIME})

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "embed/embedded.h"
-#include "scenario/nearest.h"
+#include "base/embed/embedded.h"
+#include "base/text/nearest.h"
 #include "scenario/reader.h"
 
 #define EXTENSION ".json"

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/text/nearest.h"
+#include "base/text/text_file.h"
 #include "scenario/format.h"
 #include "scenario/json_parser.h"
-#include "scenario/nearest.h"
 #include "scenario/paths.h"
-#include "scenario/text_file.h"
 
 static bool apply_variant(Document *document, const Reader *original, const char *name,
                           PathLog *log)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/text/text_file.h"
 #include "scenario/json_parser.h"
-#include "scenario/text_file.h"
 
 static char *describe_offset(const char *name, const char *text, size_t offset)
 {

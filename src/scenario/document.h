@@ -2,7 +2,7 @@
  * reader.h checks the values. */
 #pragma once
 
-#include "scenario/input_error.h"
+#include "base/text/input_error.h"
 #include "scenario/node.h"
 
 typedef struct Document {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "scenario/input_limits.h"
-#include "scenario/nearest.h"
+#include "base/text/input_limits.h"
+#include "base/text/nearest.h"
 
 /* Bytes and nanoseconds against bits and seconds. */
 #define RATE_OF_BYTE_PER_NS 8e9

@@ -2,7 +2,7 @@
  * Units are carried along: a size over a rate is a time, and a time plus a size is an error. */
 #pragma once
 
-#include "scenario/units.h"
+#include "base/text/units.h"
 
 /* Gives the value of a name, which arrives as it was written: "$size", or a dotted path such as
  * "marks.exchange.per_s". Sets `error` if there is none. */

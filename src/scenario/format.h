@@ -1,9 +1,9 @@
 /* Which keys the scenario format allows where. Both the checks of a file and --set read this. */
 #pragma once
 
+#include "model/fields.h"
+#include "model/program.h"
 #include "scenario/reader.h"
-#include "spec/fields.h"
-#include "spec/program.h"
 
 typedef struct Shape Shape;
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "scenario/input_limits.h"
-#include "scenario/units.h"
+#include "base/text/input_limits.h"
+#include "base/text/units.h"
 
 typedef struct Parser {
     const char *text;

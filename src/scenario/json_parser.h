@@ -2,7 +2,7 @@
  * cJSON's own parser takes neither of the first two, and keeps no positions. */
 #pragma once
 
-#include "scenario/input_error.h"
+#include "base/text/input_error.h"
 #include "scenario/node.h"
 
 /* `text` is UTF-8. Every node's Origin gets `setting`, which may be NULL. On failure,

@@ -14,7 +14,6 @@ sources += files(
   'document.c',
   'expression.c',
   'format.c',
-  'input_error.c',
   'json_parser.c',
   'kernel_conflict.c',
   'metric.c',
@@ -22,7 +21,6 @@ sources += files(
   'model_cache.c',
   'model_merge.c',
   'model_values.c',
-  'nearest.c',
   'node.c',
   'params.c',
   'paths.c',
@@ -31,6 +29,4 @@ sources += files(
   'scenario_free.c',
   'schema.c',
   'source.c',
-  'text_file.c',
-  'units.c',
 )

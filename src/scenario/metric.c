@@ -1,7 +1,7 @@
 #include "scenario/metric.h"
 
-#include "output/summary_walk.h"
-#include "scenario/nearest.h"
+#include "base/text/nearest.h"
+#include "summary/summary_walk.h"
 
 static void collect_number(void *builder, const char *path, G_GNUC_UNUSED const char *key,
                            SummaryValue value)

@@ -1,8 +1,8 @@
 /* The summary paths that figures and targets may name. */
 #pragma once
 
-#include "scenario/input_error.h"
-#include "spec/scenario.h"
+#include "base/text/input_error.h"
+#include "model/scenario.h"
 
 /* Those that hold numbers, in the summary's order and ending with NULL. Free with g_strfreev. */
 char **metric_paths(const Scenario *scenario);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scenario/input_limits.h"
+#include "base/text/input_limits.h"
 
 /* One file of a chain, and through `child` those that extend it. */
 typedef struct ChainLink {

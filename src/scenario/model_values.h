@@ -1,8 +1,8 @@
 /* The constants of a model, as model files and overrides write them. */
 #pragma once
 
+#include "model/fields.h"
 #include "scenario/reader.h"
-#include "spec/fields.h"
 
 typedef struct FieldValue {
     const Field *field;

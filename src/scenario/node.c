@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "scenario/units.h"
+#include "base/text/units.h"
 
 typedef struct Node {
     cJSON json; /* first, so that cJSON frees the whole */

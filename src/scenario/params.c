@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/text/input_limits.h"
+#include "base/text/nearest.h"
 #include "scenario/format.h"
-#include "scenario/input_limits.h"
-#include "scenario/nearest.h"
 
 typedef enum {
     PARAM_UNTOUCHED,

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "base/text/input_limits.h"
+#include "base/text/nearest.h"
 #include "scenario/format.h"
-#include "scenario/input_limits.h"
 #include "scenario/model_values.h"
-#include "scenario/nearest.h"
 
 typedef struct Walk {
     char **parts;

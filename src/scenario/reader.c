@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "scenario/input_limits.h"
-#include "scenario/nearest.h"
+#include "base/text/input_limits.h"
+#include "base/text/nearest.h"
 
 enum {
     FORMAT_VERSION = 1

@@ -2,10 +2,10 @@
 
 #include <float.h>
 
-#include "output/json_text.h"
+#include "base/text/input_limits.h"
+#include "base/text/json_text.h"
 #include "scenario/draft.h"
 #include "scenario/format.h"
-#include "scenario/input_limits.h"
 #include "scenario/metric.h"
 
 static const char *const kind_names[] = {"predicted", "calibrated", NULL};

@@ -1,8 +1,8 @@
 #include "scenario/schema.h"
 
-#include "embed/embedded.h"
+#include "base/embed/embedded.h"
+#include "model/fields.h"
 #include "scenario/catalogue.h"
-#include "spec/fields.h"
 
 static const FieldTable *const tables[] = {
     [BUILTIN_KERNEL] = &kernel_fields,

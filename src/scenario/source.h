@@ -6,8 +6,8 @@
 
 #include <cJSON.h>
 
+#include "model/scenario.h"
 #include "scenario/document.h"
-#include "spec/scenario.h"
 
 typedef struct ScenarioSource ScenarioSource;
 

@@ -1,11 +1,8 @@
-sources += files(
-  'amount.c',
-  'calls.c',
-  'prefetch.c',
-  'process.c',
-  'run.c',
-  'sequence.c',
-  'tally.c',
-  'walker.c',
-  'world.c',
-)
+subdir('record')
+subdir('host')
+subdir('net')
+subdir('socket')
+subdir('tcp')
+subdir('stall')
+subdir('program')
+sources += files('prefetch.c', 'run.c', 'tally.c', 'world.c')

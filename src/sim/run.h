@@ -2,7 +2,7 @@
  * number of threads may run one scenario at once. */
 #pragma once
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 #define RUN_ERROR (run_error_quark())
 GQuark run_error_quark(void);

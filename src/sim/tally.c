@@ -1,6 +1,6 @@
 /* The parts of the summary that can be known only at the end of a run. */
+#include "sim/stall/stall.h"
 #include "sim/world.h"
-#include "transport/stall.h"
 
 static bool waits_for_another(const Task *task)
 {

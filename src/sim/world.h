@@ -1,9 +1,9 @@
 /* Everything that exists during one run. */
 #pragma once
 
-#include "engine/histogram.h"
-#include "sim/walker.h"
-#include "transport/channel.h"
+#include "base/histogram.h"
+#include "sim/program/walker.h"
+#include "sim/socket/channel.h"
 
 typedef struct World World;
 

@@ -1,6 +1,6 @@
 /* check, list and show */
+#include "model/fields.h"
 #include "scenario_text.h"
-#include "spec/fields.h"
 #include "support/program.h"
 
 TEST(check, accepts_a_scenario_with_its_variants)

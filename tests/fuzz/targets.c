@@ -2,16 +2,16 @@
 
 #include <stdio.h>
 
-#include "engine/event_queue.h"
+#include "base/event_queue.h"
 #include "lesson/lesson.h"
 #include "scenario/catalogue.h"
 #include "scenario/document.h"
 #include "scenario/expression.h"
 #include "scenario/reported.h"
-#include "study/sweep_grid.h"
-#include "study/sweep_merge.h"
-#include "study/sweep_values.h"
 #include "support/audit.h"
+#include "sweep/sweep_grid.h"
+#include "sweep/sweep_merge.h"
+#include "sweep/sweep_values.h"
 
 /* Larger scenarios are only slower. */
 enum {

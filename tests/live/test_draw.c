@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#define TOOLS "'" SOURCE_ROOT "/tests/measured'/"
+#define TOOLS "'" SOURCE_ROOT "/tests/evidence/measured'/"
 
 TEST(draw, the_seed_decides_the_cases)
 {

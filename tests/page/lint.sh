@@ -6,11 +6,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit 1
 export NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs
 status=0
 
-tidy -quiet -errors --drop-empty-elements no src/page/page.html || status=1
+tidy -quiet -errors --drop-empty-elements no src/replay/page/page.html || status=1
 tsc --project tests/page || status=1
 eslint=(eslint --no-eslintrc --config tests/page/eslint.json --format unix)
 # The page's scripts share one scope, so tsc is the one to find undefined names.
-"${eslint[@]}" --rule 'no-undef: off' src/page || status=1
+"${eslint[@]}" --rule 'no-undef: off' src/replay/page || status=1
 "${eslint[@]}" --env node tests/page || status=1
 
 # Debian has no CSS linter.
@@ -20,6 +20,6 @@ if ! cmp -s tests/page/package-lock.json "$tools/installed"; then
         (cd "$tools" && npm ci --ignore-scripts --no-audit --no-fund --loglevel error >&2) &&
         cp tests/page/package-lock.json "$tools/installed" || exit 1
 fi
-"$tools/node_modules/.bin/stylelint" src/page/*.css \
+"$tools/node_modules/.bin/stylelint" src/replay/page/*.css \
     --config "$tools/node_modules/stylelint-config-recommended/index.js" || status=1
 exit $status

@@ -1,5 +1,5 @@
 /* Programs: two that match, or any at all. */
-#include "engine/arithmetic.h"
+#include "base/arithmetic.h"
 #include "property/drawing.h"
 
 static bool can_cork(const Drawing *drawing, Side side)

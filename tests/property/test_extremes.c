@@ -1,7 +1,7 @@
 /* Every kernel, past the points where a 32-bit sequence number or tick count would wrap. */
+#include "run/run.h"
 #include "scenario/catalogue.h"
 #include "scenario/source.h"
-#include "study/run.h"
 #include "support/test.h"
 
 static const char scenario_text[] =

@@ -1,6 +1,6 @@
 #include "replay/recording.h"
+#include "run/run.h"
 #include "scenario/source.h"
-#include "study/run.h"
 #include "support/program.h"
 
 static const ReelLimits limits = {.length = 60, .samples = 4};

@@ -1,6 +1,6 @@
+#include "base/text/input_limits.h"
+#include "base/text/nearest.h"
 #include "fixture.h"
-#include "scenario/input_limits.h"
-#include "scenario/nearest.h"
 #include "scenario/reader.h"
 
 static const char clean[] =

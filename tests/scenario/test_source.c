@@ -1,4 +1,4 @@
-#include "embed/embedded.h"
+#include "base/embed/embedded.h"
 #include "fixture.h"
 #include "scenario/catalogue.h"
 #include "scenario/node.h"

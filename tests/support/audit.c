@@ -1,8 +1,8 @@
 #include "support/audit.h"
 
-#include "output/json_text.h"
-#include "output/report.h"
-#include "output/summary_walk.h"
+#include "base/text/json_text.h"
+#include "run/report.h"
+#include "summary/summary_walk.h"
 
 /* A second summary, made from the records alone. */
 typedef struct Books {

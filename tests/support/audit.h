@@ -1,7 +1,7 @@
 /* What has to be true of any run, whatever its scenario. */
 #pragma once
 
-#include "study/run.h"
+#include "run/run.h"
 
 typedef struct Audit {
     Summary *summary;  /* NULL if the run was cut off, or ended within its warm-up */

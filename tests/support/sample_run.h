@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 typedef struct SampleRun {
     Scenario scenario;

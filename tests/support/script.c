@@ -1,9 +1,9 @@
 /* Reading scripts, and running their cases. */
 #include "support/script.h"
 
-#include "output/summary_walk.h"
 #include "scenario/source.h"
 #include "sim/run.h"
+#include "summary/summary_walk.h"
 #include "support/json_path.h"
 #include "support/timeline.h"
 

@@ -35,7 +35,7 @@
  * socket, such as client.send_charge. A case that expects nothing only serves others as set-up. */
 #pragma once
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 #include "support/test.h"
 
 /* Adds a case /FILE/NAME for each in the files tests/FOLDER/FILE.script. */

@@ -1,7 +1,7 @@
 /* A run's records as lines of words, and their comparison with those of a script. */
 #pragma once
 
-#include "record/summary.h"
+#include "sim/record/summary.h"
 
 typedef struct Timeline {
     Observer observer;

@@ -1,6 +1,6 @@
-#include "output/json_text.h"
-#include "study/sweep_values.h"
+#include "base/text/json_text.h"
 #include "support/test.h"
+#include "sweep/sweep_values.h"
 
 static void assert_values(const char *text, const char *expected)
 {

@@ -1,0 +1,49 @@
+/* What one run shows about why it is slow. It centres on one connection: that of the typical
+ * stall, or without a stall, the one that carried the most. */
+#pragma once
+
+#include "explain/first_marks.h"
+#include "explain/stall_examples.h"
+#include "explain/time_use.h"
+
+/* What sets the rate. */
+typedef enum {
+    PACE_STALLS,
+    PACE_LINK,
+    PACE_CPU,
+    PACE_APPLICATION,
+    PACE_ROUND_TRIPS,
+    PACE_OTHER,
+} Pace;
+
+enum {
+    DIAGNOSIS_OBSERVERS = 3
+};
+
+typedef struct Diagnosis {
+    const Scenario *scenario;
+    Observer *observers[DIAGNOSIS_OBSERVERS]; /* for the run */
+    TimeUse *time_use;
+    StallExamples *examples;
+    FirstMarks first_marks;
+    /* After diagnosis_finish: */
+    Summary *summary;
+    const StallExample *typical; /* NULL without a main cause */
+    int connection;              /* NOWHERE if the scenario has none */
+    Side sender;                 /* the end that stalled, or else that sent more */
+    TimeSpent time;
+    Pace pace;
+    Side slow_end; /* under PACE_CPU and PACE_APPLICATION */
+    Brake brake;   /* under PACE_ROUND_TRIPS: what keeps the sender from filling them */
+} Diagnosis;
+
+/* `scenario` must outlive the result. */
+Diagnosis *diagnosis_new(const Scenario *scenario);
+void diagnosis_free(Diagnosis *diagnosis);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
+
+/* Takes the summary of the run that the observers saw. */
+void diagnosis_finish(Diagnosis *diagnosis, Summary *summary);
+
+const char *pace_name(Pace pace);
+const char *brake_name(Brake brake);

@@ -1,0 +1,254 @@
+#include "explain/diagnosis_text.h"
+
+#include "base/text/human_text.h"
+#include "explain/explain_words.h"
+
+#define TCPDUMP "tcpdump -i any -nn -ttt tcp port PORT"
+#define SS "ss -tinmo '( sport = :PORT or dport = :PORT )'"
+#define STRACE "strace -f -tt -T -p PID"
+
+typedef struct Subject {
+    const Diagnosis *diagnosis;
+    const Scenario *scenario;
+    Phrases *phrases;
+    EndRef end;
+    const char *sender;
+    const char *peer;
+    const LinkSpec *link; /* NULL within one host */
+    double whole;
+} Subject;
+
+static Subject subject_of(const Diagnosis *diagnosis, Phrases *phrases)
+{
+    const Scenario *scenario = diagnosis->scenario;
+    const EndRef end = {diagnosis->connection, diagnosis->sender};
+    int link = scenario->connections[end.connection].link;
+    return (Subject){diagnosis,
+                     scenario,
+                     phrases,
+                     end,
+                     end_process_name(scenario, end),
+                     end_process_name(scenario, end_peer(end)),
+                     link == NO_LINK ? NULL : &scenario->links[link],
+                     time_to_s(diagnosis->summary->end - diagnosis->summary->start)};
+}
+
+static const char *share(const Subject *subject, double seconds)
+{
+    return phrase_share(subject->phrases, seconds, subject->whole);
+}
+
+static const char *brake_text(const Subject *subject)
+{
+    const Diagnosis *diagnosis = subject->diagnosis;
+    const EndRef end = subject->end;
+    const EndSummary *sizes = diagnosis->summary->connections[end.connection].ends;
+    const char *reason = NULL;
+    switch (diagnosis->brake) {
+    case BRAKE_SNDBUF:
+        reason = phrase(subject->phrases, "its send buffer is full. That buffer is %s",
+                        phrase_buffer(subject->phrases, subject->scenario, end, OPTION_SNDBUF,
+                                      sizes[end.side].sndbuf));
+        break;
+    case BRAKE_PEER_WINDOW:
+        reason = phrase(subject->phrases, "%s. %s's receive buffer is %s",
+                        reason_clause(REASON_HOLD_WINDOW), subject->peer,
+                        phrase_buffer(subject->phrases, subject->scenario, end_peer(end),
+                                      OPTION_RCVBUF, sizes[side_other(end.side)].rcvbuf));
+        break;
+    case BRAKE_CWND:
+        reason = reason_clause(REASON_HOLD_CWND);
+        break;
+    case BRAKE_NAGLE:
+        reason = reason_clause(REASON_HOLD_NAGLE);
+        break;
+    case BRAKE_DRAIN:
+        reason = reason_clause(REASON_WAIT_ACKS);
+        break;
+    default:
+        return "No buffer or window holds the data back for long: the programs wait for each "
+               "other.";
+    }
+    return phrase(subject->phrases, "For %s of the time %s sends no more because %s.",
+                  share(subject, diagnosis->time.ends[end.side].braked[diagnosis->brake]),
+                  subject->sender, reason);
+}
+
+/* By Little's law, the bytes in flight over the rate give the wait for an ACK. */
+static const char *flight_text(const Subject *subject)
+{
+    const Diagnosis *diagnosis = subject->diagnosis;
+    const EndRef end = subject->end;
+    const ConnectionSpec *connection = &subject->scenario->connections[end.connection];
+    double in_flight = diagnosis->time.ends[end.side].in_flight;
+    double bytes = (double)diagnosis->summary->connections[end.connection].from[end.side].bytes /
+                   subject->scenario->processes[connection->ends[0].process].copies;
+    if (in_flight <= 0 || bytes <= 0)
+        return "";
+    return phrase(
+        subject->phrases, " On average %s has %s in flight, and each waits %s for its ACK.",
+        subject->sender, phrase_bytes(subject->phrases, (int64_t)(in_flight / subject->whole)),
+        phrase_time(subject->phrases, (SimTime)(in_flight / bytes * (double)TIME_S)));
+}
+
+static char *round_trips_text(const Subject *subject)
+{
+    g_assert(subject->link);
+    double idle = subject->diagnosis->time.used[USE_OTHER];
+    return g_strdup_printf(
+        "Round trips limit the rate, not a TCP timer. The link %s delays each by %s.%s %s%s",
+        subject->link->name, phrase_time(subject->phrases, 2 * subject->link->delay),
+        flight_text(subject), brake_text(subject),
+        idle < subject->whole / 4
+            ? ""
+            : phrase(subject->phrases,
+                     " For %s of the time the wire is idle and both ends wait, as they do for a "
+                     "card that holds back its interrupt.",
+                     share(subject, idle)));
+}
+
+char *diagnosis_limit_text(const Diagnosis *diagnosis)
+{
+    if (diagnosis->connection == NOWHERE)
+        return g_strdup("The scenario has no connection, so the programs alone set the pace.");
+    g_autoptr(Phrases) phrases = phrases_new();
+    const Subject subject = subject_of(diagnosis, phrases);
+    const Scenario *scenario = diagnosis->scenario;
+    const EndTime *ends = diagnosis->time.ends;
+    const EndRef slow = {diagnosis->connection, diagnosis->slow_end};
+    int host = scenario_end_host(scenario, slow.connection, slow.side);
+    switch (diagnosis->pace) {
+    case PACE_LINK:
+        g_assert(subject.link);
+        return g_strdup_printf(
+            "The link limits the rate: %s carries %s, and is sending for %s of the time.",
+            subject.link->name,
+            phrase_keep(phrases, human_rate((double)subject.link->bits_per_s / 8)),
+            share(&subject, MAX(ends[0].link_busy, ends[1].link_busy)));
+    case PACE_CPU:
+        return g_strdup_printf(
+            "The CPU limits the rate: %s runs or is ready to for %s of the time, and the host %s "
+            "is %s busy.",
+            end_process_name(scenario, slow), share(&subject, ends[slow.side].on_cpu),
+            scenario->hosts[host].name,
+            phrase_share(phrases, diagnosis->summary->hosts[host].cpu_busy, 1));
+    case PACE_APPLICATION:
+        return g_strdup_printf(
+            "The application limits the rate: %s computes or sleeps for %s of the time.",
+            end_process_name(scenario, slow), share(&subject, ends[slow.side].in_application));
+    case PACE_ROUND_TRIPS:
+        return round_trips_text(&subject);
+    case PACE_OTHER:
+        return g_strdup_printf(
+            "For %s of the time both %s and %s wait, with nothing on their wire: for another "
+            "connection, or for a card's interrupt.",
+            share(&subject, diagnosis->time.used[USE_OTHER]), subject.sender, subject.peer);
+    default:
+        return NULL;
+    }
+}
+
+static Confirmation confirm_stall(const Subject *subject)
+{
+    const StallRecord *stall = &subject->diagnosis->typical->stall;
+    const char *gap = phrase_time(subject->phrases, stall->end - stall->start);
+    const char *sender = subject->sender;
+    const char *peer = subject->peer;
+    switch (stall->cause) {
+    case CAUSE_NAGLE_DELAYED_ACK:
+        return (Confirmation){
+            TCPDUMP,
+            g_strdup_printf(
+                "a gap of about %s, then an ACK of length 0 from %s, and as soon as that arrives a "
+                "short segment from %s. A gap that ends with data from %s has another cause",
+                gap, peer, sender, peer)};
+    case CAUSE_SNDBUF_DELAYED_ACK:
+        return (Confirmation){
+            STRACE,
+            g_strdup_printf(
+                "calls of %s that write or wait for ACKs and take about %s, while %s waits in "
+                "read. `ss -tinm` then shows unacked data, and the send buffer in effect as tb",
+                sender, gap, peer)};
+    case CAUSE_WINDOW_DELAYED_ACK:
+        return (Confirmation){
+            SS, g_strdup_printf("notsent above 0 on %s's socket, with unacked at its cwnd or "
+                                "snd_wnd, for about %s at a time; and a Recv-Q of 0 on %s's",
+                                sender, gap, peer)};
+    case CAUSE_PERSIST:
+        return (Confirmation){
+            SS, g_strdup_printf(
+                    "timer:(persist,...) and a Send-Q above 0 on %s's socket for about %s at a "
+                    "time, although %s has read its data; rb is the receive buffer in effect",
+                    sender, gap, peer)};
+    case CAUSE_CORK:
+        return (Confirmation){
+            STRACE,
+            g_strdup_printf("TCP_CORK set, or MSG_MORE on the last write, by %s with nothing after "
+                            "it to clear the cork; the data leaves about %s later",
+                            sender, gap)};
+    case CAUSE_RECEIVE_OVERFLOW:
+        return (Confirmation){SS,
+                              g_strdup_printf("a rising d (drops) in the skmem of %s's socket, and "
+                                              "a rising retrans on %s's, with pauses of about %s",
+                                              peer, sender, gap)};
+    case CAUSE_LOSS:
+        return (Confirmation){
+            TCPDUMP, g_strdup_printf("on %s's host, a gap of about %s and then the same sequence "
+                                     "numbers again, with no ACK from %s before them",
+                                     sender, gap, peer)};
+    case CAUSE_TAIL_LOSS_PROBE:
+        return (Confirmation){
+            TCPDUMP, g_strdup_printf("a gap of about %s that a segment from %s ends, with an ACK "
+                                     "at once; TcpExtTCPLossProbes rises in `nstat`",
+                                     gap, sender)};
+    case CAUSE_TICK_SLEEP:
+        return (Confirmation){
+            STRACE,
+            g_strdup_printf("writes of %s that take about %s and all return on a timer tick",
+                            sender, gap)};
+    case CAUSE_RUN_QUEUE:
+        return (Confirmation){
+            STRACE, g_strdup_printf(
+                        "pauses of about %s in %s although its socket is ready; the second number "
+                        "in /proc/PID/schedstat, its time on the run queue, rises with them",
+                        gap, sender)};
+    default:
+        return (Confirmation){SS,
+                              g_strdup("a Send-Q and a Recv-Q that never change, on both sockets")};
+    }
+}
+
+static Confirmation confirm_limit(const Subject *subject)
+{
+    static const char *const signs[BRAKE_COUNT] = {
+        [BRAKE_SNDBUF] = "a rising sndbuf_limited, or in skmem a w that stays near tb",
+        [BRAKE_PEER_WINDOW] = "a rising rwnd_limited",
+        [BRAKE_CWND] = "unacked at cwnd",
+    };
+    const Diagnosis *diagnosis = subject->diagnosis;
+    if (diagnosis->pace == PACE_LINK)
+        return (Confirmation){SS,
+                              g_strdup_printf("a delivery_rate near the link's rate on %s's socket",
+                                              subject->sender)};
+    if (diagnosis->pace != PACE_ROUND_TRIPS)
+        return (Confirmation){
+            STRACE, g_strdup(diagnosis->pace == PACE_CPU
+                                 ? "socket calls that follow one another with no long wait in any"
+                                 : "long times outside the calls on this socket")};
+    g_assert(subject->link);
+    const char *sign = signs[diagnosis->brake];
+    return (Confirmation){SS,
+                          g_strdup_printf("on %s's socket, a minrtt near %s%s%s", subject->sender,
+                                          phrase_time(subject->phrases, 2 * subject->link->delay),
+                                          sign ? ", and " : "", sign ? sign : "")};
+}
+
+Confirmation diagnosis_confirmation(const Diagnosis *diagnosis)
+{
+    if (diagnosis->connection == NOWHERE ||
+        diagnosis->scenario->connections[diagnosis->connection].transport != TRANSPORT_TCP)
+        return (Confirmation){STRACE, g_strdup("the calls that take longest")};
+    g_autoptr(Phrases) phrases = phrases_new();
+    const Subject subject = subject_of(diagnosis, phrases);
+    return diagnosis->typical ? confirm_stall(&subject) : confirm_limit(&subject);
+}

@@ -1,0 +1,158 @@
+#include <math.h>
+
+#include "base/text/json_text.h"
+#include "explain/diagnosis_text.h"
+#include "explain/explain.h"
+#include "explain/stall_story.h"
+#include "run/report.h"
+
+static void add_cause(cJSON *object, const char *key, StallCause cause)
+{
+    json_add_optional_string(object, key, cause == CAUSE_NONE ? NULL : cause_name(cause));
+}
+
+static void add_reason(cJSON *object, const char *key, Reason reason)
+{
+    json_add_optional_string(object, key, reason == REASON_NONE ? NULL : reason_name(reason));
+}
+
+static cJSON *append_object(cJSON *list)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, object);
+    return object;
+}
+
+static void add_time(cJSON *json, const Diagnosis *diagnosis)
+{
+    cJSON *time = cJSON_AddObjectToObject(json, "time_s");
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        cJSON_AddNumberToObject(time, cause_name(cause), diagnosis->time.stalled[cause]);
+    for (int use = 0; use < USE_COUNT; use++)
+        cJSON_AddNumberToObject(time, use_name(use), diagnosis->time.used[use]);
+}
+
+static void add_marks(cJSON *json, const Diagnosis *diagnosis)
+{
+    if (diagnosis->first_marks.count == 0) {
+        cJSON_AddNullToObject(json, "mark");
+        return;
+    }
+    const MarkSummary *summary = &diagnosis->summary->marks[0];
+    cJSON *mark = cJSON_AddObjectToObject(json, "mark");
+    cJSON_AddStringToObject(mark, "name", diagnosis->scenario->marks[0]);
+    cJSON_AddNumberToObject(mark, "first_ms", time_to_ms(diagnosis->first_marks.lengths[0]));
+    cJSON_AddNumberToObject(mark, "typical_ms",
+                            summary->intervals ? time_to_ms(summary->p50) : NAN);
+}
+
+static void add_buffer(cJSON *end, const char *key, bool is_asked, int64_t asked, int64_t in_effect)
+{
+    cJSON *buffer = cJSON_AddObjectToObject(end, key);
+    cJSON_AddNumberToObject(buffer, "asked", is_asked ? (double)asked : NAN);
+    cJSON_AddNumberToObject(buffer, "in_effect", (double)in_effect);
+}
+
+static void add_connection(cJSON *json, const Diagnosis *diagnosis)
+{
+    int index = diagnosis->connection;
+    bool exists = index != NOWHERE;
+    json_add_optional_string(json, "connection",
+                             exists ? diagnosis->scenario->connections[index].name : NULL);
+    json_add_optional_string(json, "side", exists ? side_name(diagnosis->sender) : NULL);
+    cJSON *buffers = cJSON_AddObjectToObject(json, "buffers");
+    for (Side side = SIDE_CLIENT; exists && side <= SIDE_SERVER; side++) {
+        SocketOptions asked = asked_buffer_sizes(diagnosis->scenario, index, side);
+        const EndSummary *sizes = &diagnosis->summary->connections[index].ends[side];
+        cJSON *end = cJSON_AddObjectToObject(buffers, side_name(side));
+        add_buffer(end, "sndbuf", asked.given & OPTION_SNDBUF, asked.sndbuf, sizes->sndbuf);
+        add_buffer(end, "rcvbuf", asked.given & OPTION_RCVBUF, asked.rcvbuf, sizes->rcvbuf);
+    }
+}
+
+static void add_stall(cJSON *json, const Diagnosis *diagnosis)
+{
+    if (!diagnosis->typical) {
+        cJSON_AddNullToObject(json, "stall");
+        return;
+    }
+    const StallRecord *record = &diagnosis->typical->stall;
+    cJSON *stall = cJSON_AddObjectToObject(json, "stall");
+    cJSON_AddNumberToObject(stall, "start_s", time_to_s(record->start));
+    cJSON_AddNumberToObject(stall, "length_ms", time_to_ms(record->end - record->start));
+    cJSON_AddNumberToObject(stall, "alike", (double)diagnosis->typical->alike);
+    cJSON_AddNumberToObject(stall, "held_bytes", (double)record->held.bytes);
+    add_reason(stall, "hold", record->hold);
+    add_reason(stall, "on_arrival", record->on_arrival);
+    add_reason(stall, "on_read", record->on_read);
+    json_add_optional_string(stall, "released_by",
+                             record->unfinished || record->released_by == TIMER_NONE
+                                 ? NULL
+                                 : timer_kind_name(record->released_by));
+    cJSON *chain = cJSON_AddArrayToObject(stall, "chain");
+    g_autoptr(GArray) story = stall_story(diagnosis);
+    for (guint i = 0; i < story->len; i++) {
+        const StoryLine *line = &g_array_index(story, StoryLine, i);
+        cJSON *link = append_object(chain);
+        cJSON_AddNumberToObject(link, "time_s", time_to_s(line->time));
+        cJSON_AddStringToObject(link, "text", line->text);
+    }
+}
+
+static void add_limit(cJSON *json, const Diagnosis *diagnosis)
+{
+    g_autofree char *text = diagnosis_limit_text(diagnosis);
+    cJSON *limit = cJSON_AddObjectToObject(json, "limit");
+    cJSON_AddStringToObject(limit, "kind", pace_name(diagnosis->pace));
+    json_add_optional_string(limit, "held_by",
+                             diagnosis->brake == BRAKE_NONE ? NULL : brake_name(diagnosis->brake));
+    json_add_optional_string(limit, "text", text);
+}
+
+static void add_cures(cJSON *json, const Explanation *explanation)
+{
+    cJSON *fixes = cJSON_AddArrayToObject(json, "fixes");
+    for (guint i = 0; i < explanation->fixes->len; i++) {
+        const Cure *cure = explanation->fixes->pdata[i];
+        cJSON *fix = append_object(fixes);
+        cJSON_AddStringToObject(fix, "name", cure->name);
+        cJSON_AddItemToObject(fix, "set", cJSON_Duplicate(cure->set, true));
+        cJSON_AddNumberToObject(fix, "gain", explanation_gain(explanation, cure));
+        cJSON_AddNumberToObject(fix, "rate", cure->result.rate);
+        cJSON_AddNumberToObject(fix, "packets", cure->result.packets);
+        cJSON_AddNumberToObject(fix, "packet_cost", explanation_packet_cost(explanation, cure));
+        add_cause(fix, "main_cause", cure->result.main_cause);
+        cJSON_AddStringToObject(fix, "description", cure->description);
+    }
+    cJSON *unavailable = cJSON_AddArrayToObject(json, "unavailable");
+    for (guint i = 0; i < explanation->unavailable->len; i++) {
+        const Cure *cure = explanation->unavailable->pdata[i];
+        cJSON *entry = append_object(unavailable);
+        cJSON_AddStringToObject(entry, "name", cure->name);
+        cJSON_AddStringToObject(entry, "description", cure->description);
+        cJSON_AddStringToObject(entry, "reason", cure->obstacle);
+    }
+}
+
+cJSON *explanation_json(const Explanation *explanation)
+{
+    const Diagnosis *diagnosis = explanation->diagnosis;
+    const Summary *summary = diagnosis->summary;
+    cJSON *json = cJSON_CreateObject();
+    add_cause(json, "main_cause", summary->stalls.main_cause);
+    cJSON_AddNumberToObject(json, "rate", explanation->before.rate);
+    cJSON_AddNumberToObject(json, "packets", explanation->before.packets);
+    add_marks(json, diagnosis);
+    add_connection(json, diagnosis);
+    cJSON_AddNumberToObject(json, "whole_s", time_to_s(summary->end - summary->start));
+    add_time(json, diagnosis);
+    add_stall(json, diagnosis);
+    add_limit(json, diagnosis);
+    add_cures(json, explanation);
+    Confirmation confirmation = diagnosis_confirmation(diagnosis);
+    cJSON *confirm = cJSON_AddObjectToObject(json, "confirm");
+    cJSON_AddStringToObject(confirm, "command", confirmation.command);
+    cJSON_AddStringToObject(confirm, "look_for", confirmation.look_for);
+    g_free(confirmation.look_for);
+    return json;
+}

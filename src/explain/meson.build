@@ -1,0 +1,18 @@
+sources += files(
+  'cure.c',
+  'cure_edit.c',
+  'cure_list.c',
+  'cure_programs.c',
+  'cure_search.c',
+  'diagnosis.c',
+  'diagnosis_text.c',
+  'explain.c',
+  'explain_json.c',
+  'explain_text.c',
+  'explain_words.c',
+  'first_marks.c',
+  'lanes.c',
+  'stall_examples.c',
+  'stall_story.c',
+  'time_use.c',
+)

@@ -1,0 +1,352 @@
+#include "explain/time_use.h"
+
+#include "base/ring.h"
+#include "explain/lanes.h"
+
+enum {
+    CHECKPOINTS = 256,
+    FRAMING_BYTES = 38, /* Ethernet's preamble, header, checksum and gap */
+};
+
+typedef struct Checkpoint {
+    SimTime time;
+    double used[USE_COUNT]; /* nanoseconds up to then, with stalls still in them */
+} Checkpoint;
+
+typedef struct EndState {
+    ProcessState state;
+    Reason waiting;
+    bool in_call;
+    bool waits_here; /* its latest call is on this connection */
+    Brake hold;
+    int64_t in_flight;
+} EndState;
+
+typedef struct Lane {
+    int connection;
+    Checkpoint now;
+    /* A stall is known only afterwards, so these say what its time had been counted as. */
+    Checkpoint anchor; /* one that is older than any stall to come */
+    Ring recent;       /* of Checkpoint */
+    SimTime wire_until;
+    SimTime softirq_seen;
+    EndState ends[2];
+    TimeSpent spent; /* in nanoseconds; `used` holds only what stalls took away */
+} Lane;
+
+typedef struct HostState {
+    bool *in_softirq; /* for each CPU */
+    int busy_cpus;
+    SimTime since;
+    SimTime softirq; /* with any CPU at it, up to `since` */
+} HostState;
+
+struct TimeUse {
+    Observer observer;
+    const Scenario *scenario;
+    Lanes numbers;
+    Lane *lanes;
+    HostState *hosts;
+    int64_t (*link_bytes)[2]; /* for each link, by the sending host */
+};
+
+const char *use_name(Use use)
+{
+    static const char *const names[] = {"wire", "cpu", "application", "other"};
+    return names[use];
+}
+
+static SimTime softirq_until(const HostState *host, SimTime time)
+{
+    return host->softirq + (host->busy_cpus > 0 ? MAX(0, time - host->since) : 0);
+}
+
+static bool is_on_cpu(const EndState *end)
+{
+    return end->state == PROCESS_RUNNING || end->state == PROCESS_RUNNABLE;
+}
+
+static Use use_of_end(const EndState *end)
+{
+    if (is_on_cpu(end))
+        return end->in_call || end->state == PROCESS_RUNNABLE ? USE_CPU : USE_APPLICATION;
+    return end->state == PROCESS_ENDED || end->waiting == REASON_WAIT_SLEEP ? USE_APPLICATION
+                                                                            : USE_OTHER;
+}
+
+static Brake brake_of_end(const EndState *end)
+{
+    if (end->hold == BRAKE_PEER_WINDOW || end->hold == BRAKE_CWND || !end->waits_here)
+        return end->hold;
+    if (end->waiting == REASON_WAIT_SNDBUF)
+        return BRAKE_SNDBUF;
+    return end->waiting == REASON_WAIT_ACKS ? BRAKE_DRAIN : end->hold;
+}
+
+static void count_ends(Lane *lane, SimTime length)
+{
+    for (int side = 0; side < 2; side++) {
+        const EndState *end = &lane->ends[side];
+        EndTime *time = &lane->spent.ends[side];
+        time->on_cpu += is_on_cpu(end) ? length : 0;
+        if (end->state != PROCESS_ENDED && use_of_end(end) == USE_APPLICATION)
+            time->in_application += length;
+        time->braked[brake_of_end(end)] += length;
+        time->in_flight += (double)end->in_flight * (double)length;
+    }
+}
+
+/* How long the hosts of the lane's ends have handled input since this was last asked. */
+static SimTime take_softirq(const TimeUse *use, Lane *lane, SimTime time)
+{
+    SimTime before = lane->softirq_seen;
+    lane->softirq_seen = 0;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        int host = scenario_end_host(use->scenario, lane->connection, side);
+        lane->softirq_seen += softirq_until(&use->hosts[host], time);
+    }
+    return lane->softirq_seen - before;
+}
+
+static void keep_checkpoint(Lane *lane)
+{
+    if (lane->recent.count == CHECKPOINTS)
+        ring_pop(&lane->recent);
+    *RING_PUSH(&lane->recent, Checkpoint) = lane->now;
+}
+
+static void advance(const TimeUse *use, Lane *lane, SimTime time)
+{
+    SimTime length = time - lane->now.time;
+    SimTime softirq = take_softirq(use, lane, time);
+    if (length <= 0)
+        return;
+    SimTime on_wire = CLAMP(lane->wire_until - lane->now.time, 0, length);
+    SimTime in_softirq = MIN(softirq, length - on_wire);
+    Use client = use_of_end(&lane->ends[SIDE_CLIENT]);
+    Use server = use_of_end(&lane->ends[SIDE_SERVER]);
+    keep_checkpoint(lane);
+    lane->now.used[USE_WIRE] += on_wire;
+    lane->now.used[USE_CPU] += in_softirq;
+    if (on_wire > 0 && on_wire < length) {
+        lane->now.time += on_wire + in_softirq;
+        keep_checkpoint(lane);
+    }
+    lane->now.used[MIN(client, server)] += length - on_wire - in_softirq;
+    lane->now.time = time;
+    count_ends(lane, length);
+}
+
+/* The checkpoints on either side of `time`. */
+static void find_checkpoints(const Lane *lane, SimTime time, const Checkpoint **before,
+                             const Checkpoint **after)
+{
+    *after = &lane->now;
+    for (uint32_t i = lane->recent.count; i-- > 0;) {
+        *before = RING_AT(&lane->recent, Checkpoint, i);
+        if ((*before)->time <= time)
+            return;
+        *after = *before;
+    }
+    *before = &lane->anchor;
+}
+
+/* The time of a stall is taken from idle waiting first, and then evenly from what else was done. */
+static void count_stall(Lane *lane, const StallRecord *stall)
+{
+    SimTime start = MAX(stall->start, lane->anchor.time);
+    SimTime end = MIN(stall->end, lane->now.time);
+    if (end <= start)
+        return;
+    const Checkpoint *from = NULL;
+    const Checkpoint *last = NULL;
+    const Checkpoint *to = NULL;
+    find_checkpoints(lane, start, &from, &to);
+    find_checkpoints(lane, end - 1, &last, &to);
+    double around[USE_COUNT];
+    double busy = 0;
+    for (int i = 0; i < USE_COUNT; i++) {
+        around[i] = MIN(to->used[i] - from->used[i], lane->now.used[i] - lane->spent.used[i]);
+        busy += i == USE_OTHER ? 0 : around[i];
+    }
+    double idle = MIN(around[USE_OTHER], (double)(end - start));
+    lane->spent.used[USE_OTHER] += idle;
+    for (int i = 0; busy > 0 && i < USE_OTHER; i++)
+        lane->spent.used[i] += ((double)(end - start) - idle) * around[i] / busy;
+    lane->spent.stalled[stall->cause] += end - start;
+    lane->anchor = *last;
+}
+
+static Brake brake_of_hold(const BuffersRecord *buffers)
+{
+    Brake narrower = buffers->peer_window <= buffers->cwnd ? BRAKE_PEER_WINDOW : BRAKE_CWND;
+    switch (buffers->held) {
+    case REASON_HOLD_WINDOW:
+        return BRAKE_PEER_WINDOW;
+    case REASON_HOLD_CWND:
+    case REASON_HOLD_REPAIR:
+        return BRAKE_CWND;
+    case REASON_HOLD_NAGLE:
+        return BRAKE_NAGLE;
+    case REASON_HOLD_DEFERRED:
+        return buffers->unsent + buffers->unacknowledged > MIN(buffers->peer_window, buffers->cwnd)
+                   ? narrower
+                   : BRAKE_NONE;
+    default:
+        return BRAKE_NONE;
+    }
+}
+
+static void note_cpu(HostState *host, const Record *record)
+{
+    bool *in_softirq = &host->in_softirq[record->place.cpu];
+    host->softirq = softirq_until(host, record->time);
+    host->since = record->time;
+    host->busy_cpus += (record->cpu == CPU_SOFTIRQ) - *in_softirq;
+    *in_softirq = record->cpu == CPU_SOFTIRQ;
+}
+
+static void note_process(const TimeUse *use, const Record *record)
+{
+    const ProcessSpec *process = &use->scenario->processes[record->place.process];
+    for (int i = 0; i < process->end_count; i++) {
+        int index = lanes_find(&use->numbers, process->ends[i].connection, record->place.copy);
+        if (index == NOWHERE)
+            continue;
+        Lane *lane = &use->lanes[index];
+        EndState *end = &lane->ends[process->ends[i].side];
+        advance(use, lane, record->time);
+        if (record->kind == RECORD_PROCESS) {
+            end->state = record->process;
+            end->waiting = record->reason;
+        } else {
+            end->in_call = record->kind == RECORD_CALL;
+            end->waits_here = record->place.connection == lane->connection;
+        }
+    }
+}
+
+static int64_t *link_bytes_from(const TimeUse *use, int connection, Side side)
+{
+    int link = use->scenario->connections[connection].link;
+    if (link == NO_LINK)
+        return NULL;
+    int host = scenario_end_host(use->scenario, connection, side);
+    return &use->link_bytes[link][use->scenario->links[link].hosts[1] == host];
+}
+
+static void note_connection(const TimeUse *use, const Record *record)
+{
+    const Place *place = &record->place;
+    bool travels = record->kind == RECORD_SENT && record->segment.arrival != TIME_NEVER;
+    int64_t *bytes = travels ? link_bytes_from(use, place->connection, place->side) : NULL;
+    if (bytes && record->segment.arrival >= use->scenario->warmup)
+        *bytes += record->segment.length + record->segment.header_bytes + FRAMING_BYTES;
+    int index = lanes_find(&use->numbers, place->connection, place->copy);
+    if (index == NOWHERE)
+        return;
+    Lane *lane = &use->lanes[index];
+    EndState *end = &lane->ends[place->side];
+    if (record->kind == RECORD_BUFFERS && end->hold == brake_of_hold(&record->buffers) &&
+        end->in_flight == record->buffers.unacknowledged)
+        return;
+    advance(use, lane, record->time);
+    if (bytes) {
+        lane->wire_until = MAX(lane->wire_until, record->segment.arrival);
+    } else if (record->kind == RECORD_BUFFERS) {
+        end->hold = brake_of_hold(&record->buffers);
+        end->in_flight = record->buffers.unacknowledged;
+    } else if (record->kind == RECORD_STALL) {
+        count_stall(lane, &record->stall);
+    }
+}
+
+static void observe(Observer *observer, const Record *record)
+{
+    const TimeUse *use = (TimeUse *)observer;
+    if (record->kind == RECORD_CPU)
+        note_cpu(&use->hosts[record->place.host], record);
+    else if (record->kind == RECORD_PROCESS || record->kind == RECORD_CALL ||
+             record->kind == RECORD_RETURN)
+        note_process(use, record);
+    else
+        note_connection(use, record);
+}
+
+TimeUse *time_use_new(const Scenario *scenario)
+{
+    const unsigned kinds = RECORD_BIT(RECORD_SENT) | RECORD_BIT(RECORD_BUFFERS) |
+                           RECORD_BIT(RECORD_CALL) | RECORD_BIT(RECORD_RETURN) |
+                           RECORD_BIT(RECORD_PROCESS) | RECORD_BIT(RECORD_CPU) |
+                           RECORD_BIT(RECORD_STALL);
+    TimeUse *use = g_new(TimeUse, 1);
+    *use = (TimeUse){.observer = {kinds, observe},
+                     .scenario = scenario,
+                     .numbers = lanes_of(scenario),
+                     .hosts = g_new0(HostState, scenario->host_count),
+                     .link_bytes = g_malloc0_n(scenario->link_count, sizeof(*use->link_bytes))};
+    use->lanes = g_new(Lane, use->numbers.count);
+    for (int i = 0; i < scenario->connection_count; i++) {
+        for (int lane = use->numbers.first[i]; lane < use->numbers.first[i + 1]; lane++)
+            use->lanes[lane] =
+                (Lane){.connection = i,
+                       .now.time = scenario->warmup,
+                       .anchor.time = scenario->warmup,
+                       .ends = {{.state = PROCESS_RUNNABLE}, {.state = PROCESS_RUNNABLE}}};
+    }
+    for (int i = 0; i < scenario->host_count; i++)
+        use->hosts[i].in_softirq = g_new0(bool, scenario->hosts[i].cpus);
+    return use;
+}
+
+void time_use_free(TimeUse *use)
+{
+    if (!use)
+        return;
+    for (int i = 0; i < use->numbers.count; i++)
+        ring_clear(&use->lanes[i].recent);
+    for (int i = 0; i < use->scenario->host_count; i++)
+        g_free(use->hosts[i].in_softirq);
+    lanes_clear(&use->numbers);
+    g_free(use->lanes);
+    g_free(use->hosts);
+    g_free(use->link_bytes);
+    g_free(use);
+}
+
+Observer *time_use_observer(TimeUse *use)
+{
+    return &use->observer;
+}
+
+static void add_lane(TimeSpent *total, const Lane *lane, double scale)
+{
+    for (int i = 0; i < CAUSE_COUNT; i++)
+        total->stalled[i] += lane->spent.stalled[i] * scale;
+    for (int i = 0; i < USE_COUNT; i++)
+        total->used[i] += MAX(0, lane->now.used[i] - lane->spent.used[i]) * scale;
+    for (int side = 0; side < 2; side++) {
+        const EndTime *end = &lane->spent.ends[side];
+        total->ends[side].on_cpu += end->on_cpu * scale;
+        total->ends[side].in_flight += end->in_flight * scale;
+        total->ends[side].in_application += end->in_application * scale;
+        for (int i = 0; i < BRAKE_COUNT; i++)
+            total->ends[side].braked[i] += end->braked[i] * scale;
+    }
+}
+
+TimeSpent time_use_of(TimeUse *use, int connection, SimTime end)
+{
+    TimeSpent total = {0};
+    int copies = lanes_copies(&use->numbers, connection);
+    for (int copy = 0; copy < copies; copy++) {
+        Lane *lane = &use->lanes[lanes_find(&use->numbers, connection, copy)];
+        advance(use, lane, end);
+        add_lane(&total, lane, 1 / (double)TIME_S / copies);
+    }
+    int link = use->scenario->connections[connection].link;
+    for (Side side = SIDE_CLIENT; link != NO_LINK && side <= SIDE_SERVER; side++)
+        total.ends[side].link_busy = 8 * (double)*link_bytes_from(use, connection, side) /
+                                     (double)use->scenario->links[link].bits_per_s;
+    return total;
+}

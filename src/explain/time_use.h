@@ -1,0 +1,52 @@
+/* Where a connection's time went. Each instant counts once: as a stall if it lies in one, and
+ * otherwise as the first of the uses below that applies. */
+#pragma once
+
+#include "sim/record/summary.h"
+
+typedef enum {
+    USE_WIRE,        /* a packet of the connection is on its link, or queued for it */
+    USE_CPU,         /* an end works in the kernel or waits for a CPU, or its host handles input */
+    USE_APPLICATION, /* an end computes, sleeps or has ended */
+    USE_OTHER,       /* both ends wait: for a card, another connection or an idle timer */
+    USE_COUNT,
+} Use;
+
+/* What keeps an end from sending more. */
+typedef enum {
+    BRAKE_NONE,
+    BRAKE_SNDBUF,
+    BRAKE_PEER_WINDOW,
+    BRAKE_CWND,
+    BRAKE_NAGLE,
+    BRAKE_DRAIN,
+    BRAKE_COUNT,
+} Brake;
+
+/* These overlap the connection's uses, and the other end's. */
+typedef struct EndTime {
+    double on_cpu; /* running or runnable */
+    double in_application;
+    double braked[BRAKE_COUNT];
+    double in_flight; /* unacknowledged bytes, times how long they were */
+    double link_busy; /* sending the frames of any connection from this end's host */
+} EndTime;
+
+/* Seconds, on average over the copies. `stalled` and `used` add up to the summary's stretch. */
+typedef struct TimeSpent {
+    double stalled[CAUSE_COUNT];
+    double used[USE_COUNT];
+    EndTime ends[2];
+} TimeSpent;
+
+typedef struct TimeUse TimeUse;
+
+/* `scenario` must outlive the result. */
+TimeUse *time_use_new(const Scenario *scenario);
+void time_use_free(TimeUse *use);
+Observer *time_use_observer(TimeUse *use);
+
+/* After the run, which ended at `end`. */
+TimeSpent time_use_of(TimeUse *use, int connection, SimTime end);
+
+const char *use_name(Use use);

@@ -1,0 +1,393 @@
+#include "export/timeline.h"
+
+#include <string.h>
+
+#include "export/trace_events.h"
+
+#define COUNTERS(X) \
+    X(sndbuf)       \
+    X(send_charge)  \
+    X(unsent)       \
+    X(unacknowledged) X(rcvbuf) X(receive_charge) X(unread) X(offered) X(peer_window) X(cwnd)
+
+#define COUNTER_NAMES(member) {"client " #member, "server " #member},
+static const char *const counter_names[][2] = {COUNTERS(COUNTER_NAMES)};
+
+enum {
+    COUNTER_COUNT = G_N_ELEMENTS(counter_names),
+    NAME_SIZE = 64,
+};
+
+/* A track whose slice lasts until the next record for it. */
+typedef struct Lane {
+    TrackId id;
+    SimTime since;
+    int state;
+    Reason reason;
+    int process; /* on a CPU */
+    int copy;
+    int64_t bytes; /* in a call */
+} Lane;
+
+enum {
+    NO_CALL = -1
+};
+
+typedef struct ProcessTracks {
+    Lane state;
+    Lane call;
+} ProcessTracks;
+
+typedef struct EndTracks {
+    TrackId packets;
+    GArray *stalls; /* of Lane, as many as have overlapped; `since` is when each fell free */
+    int64_t counters[COUNTER_COUNT];
+} EndTracks;
+
+typedef struct ConnectionTracks {
+    int group;
+    EndTracks ends[2];
+} ConnectionTracks;
+
+typedef struct Timeline {
+    Observer observer;
+    const Scenario *scenario;
+    TraceEvents events;
+    bool in_span;
+    Lane **cpus;                    /* by host and CPU */
+    ProcessTracks **processes;      /* by process and copy */
+    ConnectionTracks **connections; /* by connection and copy */
+} Timeline;
+
+static void add_reason(TraceEvents *events, const char *key, Reason reason)
+{
+    if (reason != REASON_NONE)
+        trace_events_word(events, key, reason_name(reason));
+}
+
+static void add_explanation(TraceEvents *events, Reason reason)
+{
+    add_reason(events, "reason", reason);
+    if (reason != REASON_NONE)
+        trace_events_word(events, "because", reason_clause(reason));
+}
+
+static void end_cpu_slice(Timeline *timeline, const Lane *lane, SimTime now)
+{
+    const char *activity = cpu_activity_name(lane->state);
+    bool owned = lane->state >= CPU_SWITCHING && lane->process != NOWHERE;
+    const char *name = owned ? timeline->scenario->processes[lane->process].name : activity;
+    if (lane->state == CPU_IDLE ||
+        !trace_events_slice(&timeline->events, lane->id, "cpu", name, lane->since, now))
+        return;
+    trace_events_word(&timeline->events, "activity", activity);
+    if (owned)
+        trace_events_integer(&timeline->events, "copy", lane->copy);
+    trace_events_end(&timeline->events);
+}
+
+static void end_state_slice(Timeline *timeline, const Lane *lane, SimTime now)
+{
+    char name[NAME_SIZE];
+    char *end = stpcpy(name, process_state_name(lane->state));
+    if (lane->state == PROCESS_BLOCKED)
+        stpcpy(stpcpy(end, ": "), reason_name(lane->reason));
+    if (lane->state != PROCESS_ENDED &&
+        trace_events_slice(&timeline->events, lane->id, "process", name, lane->since, now))
+        trace_events_end(&timeline->events);
+}
+
+/* `result` is NULL for a call that never returned. */
+static void end_call_slice(Timeline *timeline, Lane *lane, SimTime now, const CallRecord *result)
+{
+    TraceEvents *events = &timeline->events;
+    if (lane->state != NO_CALL &&
+        trace_events_slice(events, lane->id, "call", call_kind_name(lane->state), lane->since,
+                           now)) {
+        bool transfers = lane->state == CALL_READ || lane->state == CALL_WRITE;
+        if (transfers)
+            trace_events_integer(events, "asked", lane->bytes);
+        if (transfers && result)
+            trace_events_integer(events, "returned", result->bytes);
+        trace_events_end(events);
+    }
+    lane->state = NO_CALL;
+}
+
+static void observe_cpu(Timeline *timeline, const Record *record)
+{
+    const Place *place = &record->place;
+    Lane *lane = &timeline->cpus[place->host][place->cpu];
+    end_cpu_slice(timeline, lane, record->time);
+    *lane =
+        (Lane){lane->id, record->time, record->cpu, .process = place->process, .copy = place->copy};
+}
+
+static void observe_process(Timeline *timeline, const Record *record)
+{
+    ProcessTracks *tracks = &timeline->processes[record->place.process][record->place.copy];
+    if (record->kind == RECORD_PROCESS) {
+        end_state_slice(timeline, &tracks->state, record->time);
+        tracks->state =
+            (Lane){tracks->state.id, record->time, record->process, .reason = record->reason};
+    } else if (record->kind == RECORD_CALL) {
+        tracks->call =
+            (Lane){tracks->call.id, record->time, record->call.kind, .bytes = record->call.bytes};
+    } else if (record->kind == RECORD_RETURN) {
+        end_call_slice(timeline, &tracks->call, record->time, &record->call);
+    } else if (trace_events_instant(&timeline->events, tracks->call.id, "mark",
+                                    timeline->scenario->marks[record->mark.mark], record->time)) {
+        trace_events_end(&timeline->events);
+    }
+}
+
+static ConnectionTracks *connection_at(const Timeline *timeline, const Place *place)
+{
+    return &timeline->connections[place->connection][place->copy];
+}
+
+static const char *packet_name(const Record *record)
+{
+    const SegmentRecord *segment = &record->segment;
+    if (record->kind == RECORD_DROPPED)
+        return "dropped";
+    if (segment->retransmission)
+        return "retransmission";
+    if (segment->length > 0 || segment->flags == 0)
+        return "data";
+    if (segment->flags & (TCP_SYN | TCP_FIN))
+        return segment->flags & TCP_SYN ? "SYN" : "FIN";
+    return segment->flags & TCP_RST ? "RST" : "ACK";
+}
+
+static void observe_packet(Timeline *timeline, const Record *record)
+{
+    TraceEvents *events = &timeline->events;
+    TrackId id = connection_at(timeline, &record->place)->ends[record->place.side].packets;
+    if (!trace_events_instant(events, id, "packet", packet_name(record), record->time))
+        return;
+    const SegmentRecord *segment = &record->segment;
+    add_explanation(events, record->reason);
+    trace_events_integer(events, "bytes", segment->length);
+    if (segment->flags != 0) {
+        trace_events_integer(events, "seq", segment->seq);
+        trace_events_integer(events, "ack", segment->ack);
+        trace_events_integer(events, "window", segment->window);
+    }
+    trace_events_end(events);
+}
+
+static void observe_buffers(Timeline *timeline, const Record *record)
+{
+#define COUNTER_VALUE(member) record->buffers.member,
+    const int64_t values[] = {COUNTERS(COUNTER_VALUE)};
+    ConnectionTracks *connection = connection_at(timeline, &record->place);
+    Side side = record->place.side;
+    int64_t *counters = connection->ends[side].counters;
+    for (int i = 0; i < COUNTER_COUNT; i++) {
+        if (values[i] != counters[i] && time_span_holds(timeline->events.span, record->time))
+            trace_events_counter(&timeline->events, connection->group, counter_names[i][side],
+                                 record->time, values[i]);
+        counters[i] = values[i];
+    }
+}
+
+/* Two openings of one connection can stall at once, but the slices of a track may not overlap. */
+static TrackId stall_track(Timeline *timeline, const Place *place, const StallRecord *stall)
+{
+    ConnectionTracks *connection = connection_at(timeline, place);
+    EndTracks *end = &connection->ends[place->side];
+    if (!end->stalls)
+        end->stalls = g_array_new(FALSE, FALSE, sizeof(Lane));
+    guint index = 0;
+    while (index < end->stalls->len && g_array_index(end->stalls, Lane, index).since > stall->start)
+        index++;
+    if (index == end->stalls->len) {
+        Lane lane = {.id = trace_events_add_track(&timeline->events, connection->group, "%s stalls",
+                                                  side_name(place->side))};
+        g_array_append_val(end->stalls, lane);
+    }
+    Lane *lane = &g_array_index(end->stalls, Lane, index);
+    lane->since = stall->end;
+    return lane->id;
+}
+
+static void observe_stall(Timeline *timeline, const Record *record)
+{
+    TraceEvents *events = &timeline->events;
+    const StallRecord *stall = &record->stall;
+    /* Only a deadlock belongs to no connection, and a run has at most one. */
+    TrackId id =
+        record->place.connection != NOWHERE
+            ? stall_track(timeline, &record->place, stall)
+            : trace_events_add_track(events, trace_events_add_group(events, "run"), "stalls");
+    if (!trace_events_slice(events, id, "stall", cause_name(stall->cause), stall->start,
+                            stall->end))
+        return;
+    trace_events_word(events, "what", cause_description(stall->cause));
+    add_reason(events, "hold", stall->hold);
+    add_reason(events, "writer", stall->writer);
+    add_reason(events, "on_arrival", stall->on_arrival);
+    add_reason(events, "on_read", stall->on_read);
+    add_reason(events, "drop", stall->drop);
+    if (stall->released_by != TIMER_NONE && stall->cause != CAUSE_DEADLOCK)
+        trace_events_word(events, "released_by", timer_kind_name(stall->released_by));
+    if (stall->cause == CAUSE_RUN_QUEUE && stall->rival != NOWHERE)
+        trace_events_word(events, "rival", timeline->scenario->processes[stall->rival].name);
+    trace_events_end(events);
+}
+
+static void write_counters(Timeline *timeline, const ConnectionTracks *connection, SimTime time)
+{
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        for (int i = 0; i < COUNTER_COUNT; i++)
+            trace_events_counter(&timeline->events, connection->group, counter_names[i][side], time,
+                                 connection->ends[side].counters[i]);
+    }
+}
+
+/* Counters are written only when they change, so the span opens with all their values. */
+static void enter_span(Timeline *timeline)
+{
+    timeline->in_span = true;
+    for (int i = 0; i < timeline->scenario->connection_count; i++) {
+        for (int copy = 0; copy < scenario_connection_copies(timeline->scenario, i); copy++)
+            write_counters(timeline, &timeline->connections[i][copy], timeline->events.span.from);
+    }
+}
+
+static void observe(Observer *observer, const Record *record)
+{
+    Timeline *timeline = (Timeline *)observer;
+    if (!timeline->in_span && record->time >= timeline->events.span.from)
+        enter_span(timeline);
+    switch (record->kind) {
+    case RECORD_CPU:
+        observe_cpu(timeline, record);
+        break;
+    case RECORD_SENT:
+    case RECORD_DROPPED:
+        observe_packet(timeline, record);
+        break;
+    case RECORD_BUFFERS:
+        observe_buffers(timeline, record);
+        break;
+    case RECORD_STALL:
+        observe_stall(timeline, record);
+        break;
+    default:
+        observe_process(timeline, record);
+    }
+}
+
+/* "name", or "name[copy]" where there are several. */
+static char *copy_name(const char *name, int copy, int copies)
+{
+    return copies > 1 ? g_strdup_printf("%s[%d]", name, copy) : g_strdup(name);
+}
+
+static ProcessTracks *add_process(TraceEvents *events, int group, const ProcessSpec *spec)
+{
+    ProcessTracks *copies = g_new(ProcessTracks, spec->copies);
+    for (int copy = 0; copy < spec->copies; copy++) {
+        g_autofree char *name = copy_name(spec->name, copy, spec->copies);
+        copies[copy].state =
+            (Lane){trace_events_add_track(events, group, "%s", name), .state = PROCESS_ENDED};
+        copies[copy].call =
+            (Lane){trace_events_add_track(events, group, "%s calls", name), .state = NO_CALL};
+    }
+    return copies;
+}
+
+static void add_host(Timeline *timeline, int host)
+{
+    const Scenario *scenario = timeline->scenario;
+    const HostSpec *spec = &scenario->hosts[host];
+    TraceEvents *events = &timeline->events;
+    int group = trace_events_add_group(events, "host %s", spec->name);
+    timeline->cpus[host] = g_new(Lane, spec->cpus);
+    for (int cpu = 0; cpu < spec->cpus; cpu++)
+        timeline->cpus[host][cpu] =
+            (Lane){trace_events_add_track(events, group, "CPU %d", cpu), .state = CPU_IDLE};
+    for (int i = 0; i < scenario->process_count; i++) {
+        if (scenario->processes[i].host == host)
+            timeline->processes[i] = add_process(events, group, &scenario->processes[i]);
+    }
+}
+
+static ConnectionTracks *add_connection(TraceEvents *events, const char *name, int count)
+{
+    ConnectionTracks *copies = g_new0(ConnectionTracks, count);
+    for (int copy = 0; copy < count; copy++) {
+        g_autofree char *full_name = copy_name(name, copy, count);
+        int group = copies[copy].group = trace_events_add_group(events, "connection %s", full_name);
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+            copies[copy].ends[side].packets =
+                trace_events_add_track(events, group, "%s packets", side_name(side));
+    }
+    return copies;
+}
+
+Observer *timeline_new(const Scenario *scenario, TimeSpan span, OutputFile *file)
+{
+    unsigned kinds = RECORD_BIT(RECORD_CPU) | RECORD_BIT(RECORD_PROCESS) | RECORD_BIT(RECORD_CALL) |
+                     RECORD_BIT(RECORD_RETURN) | RECORD_BIT(RECORD_MARK) | RECORD_BIT(RECORD_SENT) |
+                     RECORD_BIT(RECORD_DROPPED) | RECORD_BIT(RECORD_BUFFERS) |
+                     RECORD_BIT(RECORD_STALL);
+    Timeline *timeline = g_new(Timeline, 1);
+    *timeline = (Timeline){
+        .observer = {kinds, observe},
+        .scenario = scenario,
+        .cpus = g_new(Lane *, scenario->host_count),
+        .processes = g_new(ProcessTracks *, scenario->process_count),
+        .connections = g_new(ConnectionTracks *, scenario->connection_count),
+    };
+    trace_events_init(&timeline->events, file, span);
+    for (int i = 0; i < scenario->host_count; i++)
+        add_host(timeline, i);
+    for (int i = 0; i < scenario->connection_count; i++)
+        timeline->connections[i] = add_connection(&timeline->events, scenario->connections[i].name,
+                                                  scenario_connection_copies(scenario, i));
+    return &timeline->observer;
+}
+
+void timeline_finish(Observer *observer, SimTime end)
+{
+    Timeline *timeline = (Timeline *)observer;
+    const Scenario *scenario = timeline->scenario;
+    if (!timeline->in_span)
+        enter_span(timeline);
+    for (int i = 0; i < scenario->host_count; i++) {
+        for (int cpu = 0; cpu < scenario->hosts[i].cpus; cpu++)
+            end_cpu_slice(timeline, &timeline->cpus[i][cpu], end);
+    }
+    for (int i = 0; i < scenario->process_count; i++) {
+        for (int copy = 0; copy < scenario->processes[i].copies; copy++) {
+            end_state_slice(timeline, &timeline->processes[i][copy].state, end);
+            end_call_slice(timeline, &timeline->processes[i][copy].call, end, NULL);
+        }
+    }
+    trace_events_finish(&timeline->events);
+}
+
+void timeline_free(Observer *observer)
+{
+    Timeline *timeline = (Timeline *)observer;
+    const Scenario *scenario = timeline->scenario;
+    for (int i = 0; i < scenario->host_count; i++)
+        g_free(timeline->cpus[i]);
+    for (int i = 0; i < scenario->process_count; i++)
+        g_free(timeline->processes[i]);
+    for (int i = 0; i < scenario->connection_count; i++) {
+        for (int copy = 0; copy < scenario_connection_copies(scenario, i); copy++) {
+            for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+                g_clear_pointer(&timeline->connections[i][copy].ends[side].stalls, g_array_unref);
+        }
+        g_free(timeline->connections[i]);
+    }
+    g_free(timeline->cpus);
+    g_free(timeline->processes);
+    g_free(timeline->connections);
+    trace_events_clear(&timeline->events);
+    g_free(timeline);
+}

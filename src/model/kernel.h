@@ -1,0 +1,313 @@
+/* A kernel model: one named rule for each decision, and the constants that the rules use.
+ * kernel_fields.c gives each member its name in a model file, its range and its meaning. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/sim_time.h"
+
+typedef enum {
+    ROUNDING_TICK,
+    ROUNDING_WHEEL
+} TimerRounding;
+
+typedef enum {
+    SCHEDULER_COUNTER_LEAD,
+    SCHEDULER_GOODNESS,
+    SCHEDULER_O1,
+    SCHEDULER_DECAY_USAGE,
+    SCHEDULER_EEVDF,
+    SCHEDULER_ROUND_ROBIN,
+} SchedulerRule;
+
+typedef enum {
+    SEGMENTATION_NONE,
+    SEGMENTATION_CARD,
+    SEGMENTATION_ALWAYS
+} SegmentationRule;
+typedef enum {
+    ACCOUNTING_TRUE_SIZE,
+    ACCOUNTING_BYTES
+} AccountingRule;
+typedef enum {
+    SEND_TUNING_NONE,
+    SEND_TUNING_BUFFERS,
+    SEND_TUNING_POWER_OF_TWO
+} SendTuningRule;
+
+typedef enum {
+    RECEIVE_TUNING_NONE,
+    RECEIVE_TUNING_AT_CONNECT,
+    RECEIVE_TUNING_TWICE_READ,
+    RECEIVE_TUNING_GROWTH_RATE,
+} ReceiveTuningRule;
+
+typedef enum {
+    WRITE_WINDOW_SIZED,
+    WRITE_APPEND,
+    WRITE_CHUNKS,
+    WRITE_WHOLE
+} WriteRule;
+typedef enum {
+    WRITER_WAKE_EVERY_RELEASE,
+    WRITER_WAKE_THIRD_FREE,
+    WRITER_WAKE_EVERY_ACK
+} WriterWake;
+
+typedef enum {
+    SEND_WHOLE_BUFFERS,
+    SEND_CUT_BUFFERS,
+    SEND_PACED_BURSTS,
+    SEND_STREAM_BSD,
+    SEND_STREAM_RFC,
+} SendRule;
+
+typedef enum {
+    NAGLE_OFF,
+    NAGLE_CLASSIC,
+    NAGLE_UNLESS_FULL,
+    NAGLE_HALF_MSS,
+    NAGLE_HALF_MSS_TAIL,
+    NAGLE_MINSHALL,
+} NagleRule;
+
+typedef enum {
+    ARRIVAL_ALWAYS,
+    ARRIVAL_TIMER_ONLY,
+    ARRIVAL_SECOND_SEGMENT,
+    ARRIVAL_SECOND_FULL_SEGMENT,
+    ARRIVAL_TWO_MSS_OR_WINDOW,
+    ARRIVAL_OVER_ONE_MSS,
+} ArrivalRule;
+
+typedef enum {
+    ACK_DELAY_FIXED,
+    ACK_DELAY_SWEEP,
+    ACK_DELAY_GAP_FLOORED,
+    ACK_DELAY_GAP,
+    ACK_DELAY_PINGPONG,
+} AckDelayRule;
+
+typedef enum {
+    PEER_MSS_OWN,
+    PEER_MSS_REPEATED_LENGTH,
+    PEER_MSS_WITH_PUSH
+} PeerMssRule;
+
+typedef enum {
+    READ_ACK_WINDOW_GAIN,
+    READ_ACK_READ_EXCEEDS_WINDOW,
+    READ_ACK_WINDOW_DOUBLES,
+    READ_ACK_DRAINED,
+} ReadAckRule;
+
+typedef enum {
+    WINDOW_FREE_SPACE,
+    WINDOW_EDGE_STEPS,
+    WINDOW_HALF_FREE,
+    WINDOW_THRESHOLD,
+    WINDOW_MEASURED_RATIO,
+} WindowRule;
+
+typedef enum {
+    OVERFLOW_TRIM,
+    OVERFLOW_TAKE_BACK,
+    OVERFLOW_TWICE_BUFFER,
+    OVERFLOW_REPACK,
+    OVERFLOW_WITHDRAW_WINDOW,
+} OverflowRule;
+
+typedef enum {
+    GROWTH_BYTES,
+    GROWTH_HALF_PER_ACK,
+    GROWTH_PER_ACK,
+    GROWTH_PER_ACK_WHEN_FULL,
+    GROWTH_PER_SEGMENT,
+} GrowthRule;
+
+typedef enum {
+    IDLE_KEEP,
+    IDLE_RESET,
+    IDLE_HALVE
+} IdleRule;
+typedef enum {
+    RTO_CLASSIC,
+    RTO_CWND_SCALED,
+    RTO_VARIANCE_FLOOR
+} RtoRule;
+typedef enum {
+    RECOVERY_RENO,
+    RECOVERY_NEWRENO
+} RecoveryRule;
+typedef enum {
+    COLLAPSE_NEVER,
+    COLLAPSE_SHORT_PAIR,
+    COLLAPSE_TO_MSS
+} CollapseRule;
+typedef enum {
+    PROBE_EMPTY,
+    PROBE_ONE_BYTE
+} ProbeRule;
+
+typedef struct KernelModel {
+    struct {
+        int64_t hz;
+        TimerRounding rounding;
+        bool precise_sleep;
+        SimTime sleep_slack;
+    } clock;
+    struct {
+        SchedulerRule rule;
+        SimTime slice;
+        int64_t counter_lead;
+        bool extra_tick;
+        bool resched_when_half_full;
+    } scheduler;
+    struct {
+        bool inside_calls;
+        bool backlog;
+        bool merge_backlog;
+        bool prequeue;
+        bool kernel_lock;
+    } input;
+    struct {
+        int64_t mtu;
+        bool scatter_gather;
+        bool checksum;
+        int64_t route_buffer_mtus;
+    } loopback;
+    struct {
+        bool timestamps;
+        bool sack;
+        bool window_scaling;
+        bool inherit_nodelay;
+        bool cork;
+        bool cork_excludes_nodelay;
+        bool quickack;
+        bool rcvlowat;
+    } options;
+    struct {
+        int64_t max;
+        int64_t round_to;
+        bool half_window_cap;
+        SegmentationRule segmentation;
+        int64_t max_packet;
+    } mss;
+    struct {
+        int64_t send_default;
+        int64_t receive_default;
+        int64_t send_min;
+        int64_t receive_min;
+        int64_t send_max;
+        int64_t receive_max;
+        bool doubled;
+        bool whole_segments;
+        SendTuningRule send_tuning;
+        ReceiveTuningRule receive_tuning;
+        int64_t send_ceiling;
+        int64_t receive_ceiling;
+        SimTime low_rtt;
+    } buffers;
+    struct {
+        AccountingRule accounting;
+        int64_t header_room;
+        int64_t frame_room;
+        int64_t descriptor;
+        int64_t alignment;
+        int64_t linear_max;
+        bool charge_clones;
+        bool merge_received;
+        int64_t cluster;
+        int64_t cluster_min;
+        int64_t mbuf_payload;
+        int64_t storage_factor;
+    } memory;
+    struct {
+        WriteRule rule;
+        WriterWake wake;
+        int64_t low_water;
+        bool push_when_full;
+        bool push_window_sized;
+        bool push_each_chunk;
+        bool tick_sleep;
+        bool autocork;
+    } write;
+    struct {
+        SendRule rule;
+        NagleRule nagle;
+        bool queue_skips_nagle;
+        bool idle_carries_over;
+        int64_t max_burst;
+        bool small_queues;
+    } send;
+    struct {
+        ArrivalRule on_arrival;
+        AckDelayRule delay_rule;
+        PeerMssRule peer_mss;
+        SimTime delay;
+        SimTime max_delay;
+        int64_t min_delay_ticks;
+        SimTime short_push_delay;
+        int64_t max_credit;
+        int64_t pingpong_threshold;
+        bool spend_only_when_owed;
+        bool full_push_counts;
+        bool second_push_counts;
+        bool direct_copy_waits;
+        bool retry_when_locked;
+        bool after_zero_window;
+    } ack;
+    struct {
+        ReadAckRule ack_rule;
+        int64_t gain_segments;
+        int64_t gain_percent;
+        bool waitall_gathers;
+        bool wake_at_low_water;
+        bool update_before_sleep;
+        bool ack_before_sleep;
+    } read;
+    struct {
+        WindowRule rule;
+        OverflowRule overflow;
+        int64_t first_max;
+        bool first_few_segments;
+        bool record_every_offer;
+        bool round_up_to_scale;
+        bool grow_by_ceiling;
+    } window;
+    struct {
+        int64_t initial;
+        GrowthRule growth;
+        IdleRule after_idle;
+        bool proportional_reduction;
+        bool cubic;
+    } congestion;
+    struct {
+        RtoRule rule;
+        SimTime first;
+        SimTime min;
+        SimTime max;
+        SimTime variance_floor;
+        SimTime granularity;
+        SimTime retry_when_locked;
+        bool microsecond_rtt;
+        bool from_oldest_segment;
+        RecoveryRule recovery;
+        CollapseRule collapse;
+        bool repair_holds_new_data;
+        bool tail_loss_probe;
+    } retransmit;
+    struct {
+        ProbeRule probe;
+        SimTime min;
+        SimTime max;
+        SimTime answer_gap;
+        bool from_round_trip;
+    } persist;
+    struct {
+        int64_t unix_buffer;
+        int64_t unix_room;
+        int64_t unix_wake_percent;
+        int64_t udp_buffer;
+    } other_sockets;
+} KernelModel;

@@ -1,1 +1,0 @@
-sources += files('diagnosis.c', 'first_marks.c', 'lanes.c', 'stall_examples.c', 'time_use.c')

@@ -1,0 +1,11 @@
+sources += files(
+  'gnuplot.c',
+  'plot_close_ups.c',
+  'plot_figure.c',
+  'plot_overlay.c',
+  'plot_samples.c',
+  'plot_scale.c',
+  'plot_subject.c',
+  'sweep_plot.c',
+  'time_bins.c',
+)

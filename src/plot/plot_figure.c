@@ -1,0 +1,106 @@
+#include <math.h>
+
+#include "base/text/human_text.h"
+#include "plot/plot_rows.h"
+
+#define FIGURE_WIDTH 7.0
+#define TITLE_HEIGHT 0.38
+#define TOP_MARGIN 0.08
+
+enum {
+    SHARE_STEPS = 25,
+    TITLE_CHARACTERS = 84, /* as many as fit at the usual size */
+};
+
+TimeUnit plot_time_unit(double length)
+{
+    if (length >= 2 * TIME_S)
+        return (TimeUnit){TIME_S, "s"};
+    return length >= 2 * TIME_MS ? (TimeUnit){TIME_MS, "ms"} : (TimeUnit){TIME_US, "µs"};
+}
+
+/* Times that share their first digits would need long labels, so they count from the start. */
+TimeAxis plot_time_axis(TimeSpan span)
+{
+    SimTime length = span.to - span.from;
+    return (TimeAxis){span.from > length ? span.from : 0, plot_time_unit((double)length)};
+}
+
+char *plot_time_label(TimeAxis axis)
+{
+    if (axis.origin == 0)
+        return g_strdup_printf("Time (%s)", axis.unit.name);
+    g_autofree char *origin = human_time(axis.origin);
+    return g_strdup_printf("Time after %s (%s)", origin, axis.unit.name);
+}
+
+static void add_stall_outline(Gnuplot *plot, const PlotView *view, TimeAxis axis)
+{
+    const TimeBins *bins = &view->series[SERIES_STALLS];
+    SimTime end = view->row.span.to;
+    double shown = 0;
+    GNUPLOT_ROW(plot, plot_x(axis, bins->origin), 0);
+    for (int i = 0; i < bins->used && time_bins_start(bins, i) < end; i++) {
+        SimTime start = time_bins_start(bins, i);
+        double share = bins->bins[i].sum / (double)(MIN(time_bins_start(bins, i + 1), end) - start);
+        share = round(MIN(share, 1) * SHARE_STEPS) / SHARE_STEPS;
+        if (share == shown)
+            continue;
+        GNUPLOT_ROW(plot, plot_x(axis, start), shown);
+        GNUPLOT_ROW(plot, plot_x(axis, start), share);
+        shown = share;
+    }
+    GNUPLOT_ROW(plot, plot_x(axis, end), shown);
+    GNUPLOT_ROW(plot, plot_x(axis, end), 0);
+}
+
+void plot_add_stalls(Gnuplot *plot, const PlotFigure *figure, int row, const TimeAxis *shared)
+{
+    gnuplot_begin_data(plot, "stalls", "time, share stalled; a set for each run");
+    for (int i = 0; i < figure->run_count; i++) {
+        const PlotView *view = plot_view_of(figure, row, i);
+        if (i > 0)
+            gnuplot_next_set(plot);
+        add_stall_outline(plot, view, shared ? *shared : plot_time_axis(view->row.span));
+    }
+    gnuplot_end_data(plot);
+}
+
+char *plot_describe_stalls(const PlotView *view)
+{
+    StallCause longest = 0;
+    double all = 0;
+    for (StallCause cause = 0; cause < CAUSE_COUNT; cause++) {
+        all += view->stalled[cause];
+        if (view->stalled[cause] > view->stalled[longest])
+            longest = cause;
+    }
+    if (all == 0)
+        return g_strdup("no stall");
+    double length = (double)(view->row.span.to - view->row.span.from);
+    g_autofree char *share = human_share(MIN(all / length, 1));
+    const char *mostly = view->stalled[longest] < 0.99 * all ? "mostly " : "";
+    return g_strdup_printf("stalled %s (%s%s)", share, mostly, cause_name(longest));
+}
+
+bool plot_figure_draw(const PlotFigure *figure, const PlotTarget *target, GError **error)
+{
+    g_autoptr(Gnuplot) plot = gnuplot_new(FIGURE_WIDTH, 0);
+    g_autofree char *title = human_line(figure->title);
+    gnuplot_set_text(plot, "figure_title", title);
+    gnuplot_set_number(plot, "title_scale",
+                       TITLE_CHARACTERS / (double)MAX(g_utf8_strlen(title, -1), TITLE_CHARACTERS));
+    gnuplot_set_number(plot, "runs", figure->run_count);
+    gnuplot_add_template(plot, "run_begin");
+
+    double height = *title ? TITLE_HEIGHT : TOP_MARGIN;
+    for (int row = 0; row < figure->row_count; row++) {
+        PlotKind kind = figure->rows[row].kind;
+        gnuplot_set_number(plot, "row_top", height);
+        height += kind == PLOT_THROUGHPUT || kind == PLOT_EXCHANGE
+                      ? plot_add_overlay(plot, figure, row)
+                      : plot_add_close_ups(plot, figure, row);
+    }
+    gnuplot_set_height(plot, height);
+    return gnuplot_draw(plot, "run_end", target, error);
+}

@@ -1,0 +1,229 @@
+#include "plot/plot_samples.h"
+
+typedef struct RowView {
+    int row;
+    PlotView view;
+} RowView;
+
+typedef struct PlotSamples {
+    Observer observer;
+    const Scenario *scenario;
+    int mark;
+    GArray *views; /* of RowView */
+} PlotSamples;
+
+static bool is_close_up(const PlotView *view)
+{
+    return view->row.kind == PLOT_SEQUENCE || view->row.kind == PLOT_BUFFERS;
+}
+
+static void add(PlotView *view, Series series, const Record *record, int64_t value)
+{
+    time_bins_add(&view->series[series], record->time, (double)value);
+}
+
+static void add_seq(PlotView *view, Series series, const Record *record, int64_t seq)
+{
+    add(view, series, record, view->seq_base + seq);
+}
+
+static void take_stall(const PlotSamples *samples, PlotView *view, const Record *record)
+{
+    const Place *place = &record->place;
+    double weight = 1;
+    if (place->connection != NOWHERE) {
+        if (view->connection != NOWHERE && view->connection != place->connection)
+            return;
+        weight = is_close_up(view)
+                     ? place->copy == 0
+                     : 1.0 / scenario_connection_copies(samples->scenario, place->connection);
+    }
+    SimTime from = MAX(record->stall.start, view->row.span.from);
+    SimTime to = MIN(record->stall.end, view->row.span.to);
+    if (from >= to)
+        return;
+    time_bins_add_stretch(&view->series[SERIES_STALLS], from, to, weight);
+    view->stalled[record->stall.cause] += weight * (double)(to - from);
+}
+
+static void take_sequence(PlotView *view, const Record *record, bool at_sender)
+{
+    const SegmentRecord *segment = &record->segment;
+    if (record->kind == RECORD_BUFFERS) {
+        if (at_sender)
+            add_seq(view, SERIES_WRITTEN, record, view->seq_sent + record->buffers.unsent);
+    } else if (record->kind == RECORD_SENT && at_sender && segment->length > 0) {
+        Series series = segment->retransmission ? SERIES_RESENT : SERIES_SENT;
+        add_seq(view, series, record, segment->seq);
+        add_seq(view, series, record, segment->seq + segment->length);
+        view->seq_sent = MAX(view->seq_sent, segment->seq + segment->length);
+    } else if (record->kind == RECORD_SENT && !at_sender && record->reason == REASON_ACK_TIMER) {
+        add_seq(view, SERIES_TIMER_ACKS, record, segment->ack);
+    } else if (record->kind == RECORD_DROPPED && !at_sender && segment->length > 0) {
+        add_seq(view, SERIES_DROPPED, record, segment->seq + segment->length);
+    } else if (record->kind == RECORD_ARRIVED && at_sender && (segment->flags & TCP_ACK)) {
+        add_seq(view, SERIES_ACKED, record, segment->ack);
+        add_seq(view, SERIES_WINDOW_EDGE, record, segment->ack + segment->window);
+    }
+}
+
+static void take_buffers(PlotView *view, const Record *record, bool at_sender)
+{
+    const BuffersRecord *buffers = &record->buffers;
+    if (at_sender) {
+        add(view, SERIES_SNDBUF, record, buffers->sndbuf);
+        add(view, SERIES_SEND_CHARGE, record, buffers->send_charge);
+        add(view, SERIES_UNSENT, record, buffers->unsent);
+    } else {
+        add(view, SERIES_RCVBUF, record, buffers->rcvbuf);
+        add(view, SERIES_RECEIVE_CHARGE, record, buffers->receive_charge);
+        add(view, SERIES_UNREAD, record, buffers->unread);
+        add(view, SERIES_OFFERED, record, buffers->offered);
+    }
+}
+
+/* A close-up follows the newest opening of the first copy. */
+static void take_close_up(PlotView *view, const Record *record)
+{
+    if (record->place.copy != 0 || record->place.opening < view->opening)
+        return;
+    if (record->place.opening > view->opening) {
+        view->opening = record->place.opening;
+        view->seq_base += view->seq_sent - 1;
+        view->seq_sent = 1;
+    }
+    bool at_sender = record->place.side == view->sender;
+    if (view->row.kind == PLOT_SEQUENCE)
+        take_sequence(view, record, at_sender);
+    else if (record->kind == RECORD_BUFFERS)
+        take_buffers(view, record, at_sender);
+
+    if (view->row.segments > 0 && record->kind == RECORD_SENT && at_sender &&
+        record->segment.length > 0 && record->time > view->row.span.from &&
+        --view->row.segments == 0)
+        view->row.span.to = record->time;
+}
+
+static void take_mark(PlotView *view, const Record *record)
+{
+    if (view->row.kind == PLOT_THROUGHPUT)
+        add(view, SERIES_AMOUNT, record, 1);
+    else if (record->mark.interval > 0)
+        add(view, SERIES_AMOUNT, record, record->mark.interval);
+}
+
+static void take(const PlotSamples *samples, PlotView *view, const Record *record)
+{
+    if (record->kind == RECORD_MARK) {
+        if (view->connection == NOWHERE && record->mark.mark == samples->mark)
+            take_mark(view, record);
+    } else if (view->connection == record->place.connection) {
+        if (is_close_up(view))
+            take_close_up(view, record);
+        else if (record->kind == RECORD_READ && record->place.side != view->sender)
+            add(view, SERIES_AMOUNT, record, record->call.bytes);
+    }
+}
+
+static void observe(Observer *observer, const Record *record)
+{
+    PlotSamples *samples = (PlotSamples *)observer;
+    for (guint i = 0; i < samples->views->len; i++) {
+        PlotView *view = &g_array_index(samples->views, RowView, i).view;
+        if (record->kind == RECORD_STALL)
+            take_stall(samples, view, record);
+        else if (record->time <= view->row.span.to)
+            take(samples, view, record);
+    }
+}
+
+static unsigned kinds_for(PlotKind kind, const PlotSubject *subject)
+{
+    unsigned close_up = RECORD_BIT(RECORD_SENT) | RECORD_BIT(RECORD_BUFFERS);
+    if (kind == PLOT_SEQUENCE)
+        return close_up | RECORD_BIT(RECORD_ARRIVED) | RECORD_BIT(RECORD_DROPPED);
+    if (kind == PLOT_BUFFERS)
+        return close_up;
+    return RECORD_BIT(plot_row_shows_marks(kind, subject) ? RECORD_MARK : RECORD_READ);
+}
+
+static void add_view(PlotSamples *samples, int index, const PlotRow *row, int connection,
+                     Side sender)
+{
+    RowView added = {index,
+                     {.row = *row, .connection = connection, .sender = sender, .seq_sent = 1}};
+    for (Series series = 0; series < SERIES_COUNT; series++)
+        added.view.series[series].origin = row->span.from;
+    g_array_append_val(samples->views, added);
+}
+
+static void add_views(PlotSamples *samples, int index, const PlotRow *row,
+                      const PlotSubject *subject)
+{
+    if (plot_row_shows_marks(row->kind, subject)) {
+        if (samples->mark != NOWHERE)
+            add_view(samples, index, row, NOWHERE, SIDE_CLIENT);
+        return;
+    }
+    int given = plot_find_connection(samples->scenario, subject->connection);
+    for (int i = 0; i < 2 * samples->scenario->connection_count; i++) {
+        bool watched = subject->connection ? i / 2 == given : i / 2 < PLOT_CANDIDATES;
+        if (watched && (subject->sender == EITHER_SIDE || subject->sender == i % 2))
+            add_view(samples, index, row, i / 2, i % 2);
+    }
+}
+
+Observer *plot_samples_new(const Scenario *scenario, const PlotSubject *subject,
+                           const PlotRow *rows, int row_count)
+{
+    PlotSamples *samples = g_new(PlotSamples, 1);
+    *samples = (PlotSamples){
+        .observer = {RECORD_BIT(RECORD_STALL), observe},
+        .scenario = scenario,
+        .mark = plot_find_mark(scenario, subject->mark),
+        .views = g_array_new(FALSE, FALSE, sizeof(RowView)),
+    };
+    for (int i = 0; i < row_count; i++) {
+        samples->observer.kinds |= kinds_for(rows[i].kind, subject);
+        add_views(samples, i, &rows[i], subject);
+    }
+    return &samples->observer;
+}
+
+void plot_samples_free(Observer *observer)
+{
+    PlotSamples *samples = (PlotSamples *)observer;
+    for (guint i = 0; i < samples->views->len; i++) {
+        for (Series series = 0; series < SERIES_COUNT; series++)
+            time_bins_clear(&g_array_index(samples->views, RowView, i).view.series[series]);
+    }
+    g_array_unref(samples->views);
+    g_free(samples);
+}
+
+void plot_samples_finish(Observer *observer, SimTime end)
+{
+    PlotSamples *samples = (PlotSamples *)observer;
+    for (guint i = 0; i < samples->views->len; i++) {
+        PlotView *view = &g_array_index(samples->views, RowView, i).view;
+        TimeSpan *span = &view->row.span;
+        span->to = MAX(MIN(span->to, end), span->from + 1);
+        for (Series series = 0; series < SERIES_COUNT; series++)
+            time_bins_reach(&view->series[series], span->to);
+    }
+}
+
+const PlotView *plot_samples_view(const Observer *observer, int row, const PlotSubject *subject)
+{
+    const PlotSamples *samples = (const PlotSamples *)observer;
+    int connection = plot_find_connection(samples->scenario, subject->connection);
+    for (guint i = 0; i < samples->views->len; i++) {
+        const RowView *candidate = &g_array_index(samples->views, RowView, i);
+        const PlotView *view = &candidate->view;
+        bool is_of_subject = view->connection == NOWHERE || (view->connection == connection &&
+                                                             (int)view->sender == subject->sender);
+        if (candidate->row == row && is_of_subject)
+            return view;
+    }
+    return NULL;
+}

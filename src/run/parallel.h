@@ -1,0 +1,17 @@
+/* A list of long jobs, shared among the cores while the caller's thread watches. */
+#pragma once
+
+#include "run/measure.h"
+#include "sim/record/summary.h"
+
+/* `stopped` is to be read atomically; once it is set, the job should give up. */
+typedef void (*ParallelJob)(void *item, void *context, const int *stopped);
+
+/* Calls `job` for each item. Fails with MEASURE_ERROR_STOPPED if the options' keep_going says no.
+ */
+bool parallel_each(const GPtrArray *items, ParallelJob job, void *context,
+                   const MeasureOptions *options, GError **error);
+
+/* As study_run, but gives up with MEASURE_ERROR_LIMIT after `max_events`, unless that is 0. */
+Summary *parallel_run(const Scenario *scenario, int64_t max_events, const int *stopped,
+                      GError **error);

@@ -1,0 +1,342 @@
+#include "run/report.h"
+
+#include <math.h>
+
+#include "base/text/human_text.h"
+
+enum {
+    MAX_LISTED = 8 /* of each kind of thing */
+};
+
+typedef struct Report {
+    const Scenario *scenario;
+    const Summary *summary;
+    GString *text;
+    GPtrArray *strings; /* freed with the report */
+    int width;
+} Report;
+
+static const char *keep(Report *report, char *string)
+{
+    g_ptr_array_add(report->strings, string);
+    return string;
+}
+
+static const char *number(Report *report, double value)
+{
+    return keep(report, human_number(value));
+}
+
+static const char *duration(Report *report, SimTime time)
+{
+    return keep(report, human_time(time));
+}
+
+G_GNUC_PRINTF(2, 3) static void say(Report *report, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, values);
+    va_end(values);
+    human_wrap(report->text, sentence, 0, report->width);
+}
+
+/* `count` is how many things the table would have listed, given room. */
+static void add_table(Report *report, const TextTable *table, int count)
+{
+    if (count == 0)
+        return;
+    g_string_append_c(report->text, '\n');
+    text_table_append(report->text, table, 0, 0);
+    if (count > MAX_LISTED)
+        say(report, "and %s more, which --json gives", number(report, count - MAX_LISTED));
+}
+
+static void add_heading(Report *report, const char *variant)
+{
+    static const char *const endings[] = {
+        [ENDED_DURATION] = "",
+        [ENDED_FINISHED] = ", until the programs ended",
+        [ENDED_DEADLOCK] = ", ending in a deadlock",
+    };
+    const Summary *summary = report->summary;
+    if (report->scenario->title)
+        say(report, "%s", keep(report, human_line(report->scenario->title)));
+
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "Simulated %s", duration(report, summary->end));
+    if (variant)
+        g_string_append_printf(line, " of variant %s", keep(report, human_line(variant)));
+    g_string_append_printf(line, "%s.", endings[summary->ended]);
+    if (summary->start > 0)
+        g_string_append_printf(line, " The figures leave out a warm-up of %s.",
+                               duration(report, summary->start));
+    say(report, "%s", line->str);
+}
+
+static const char *mark_interval(Report *report, const MarkSummary *mark, SimTime interval)
+{
+    return mark->intervals > 0 ? duration(report, interval) : "-";
+}
+
+static void add_marks(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("lrrrrr");
+    text_table_add(table, "Mark\tPer second\tCount\tMedian time\t99%% within\tLongest");
+    for (int i = 0; i < MIN(report->scenario->mark_count, MAX_LISTED); i++) {
+        const MarkSummary *mark = &report->summary->marks[i];
+        text_table_add(table, "%s\t%s\t%s\t%s\t%s\t%s", report->scenario->marks[i],
+                       number(report, summary_per_s(report->summary, mark->count)),
+                       number(report, (double)mark->count), mark_interval(report, mark, mark->p50),
+                       mark_interval(report, mark, mark->p99),
+                       mark_interval(report, mark, mark->max));
+    }
+    add_table(report, table, report->scenario->mark_count);
+}
+
+static void add_bursts(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("lrrr");
+    text_table_add(table, "Burst\tPauses\tMedian pause\tMedian marks after it");
+    for (int i = 0; i < MIN(report->scenario->burst_count, MAX_LISTED); i++) {
+        const BurstSummary *burst = &report->summary->bursts[i];
+        text_table_add(table, "%s\t%s\t%s\t%s", report->scenario->bursts[i].name,
+                       number(report, (double)burst->count),
+                       burst->count > 0 ? duration(report, burst->pause) : "-",
+                       burst->marks > 0 ? number(report, (double)burst->marks) : "-");
+    }
+    add_table(report, table, report->scenario->burst_count);
+}
+
+static const char *optional_text(Report *report, const char *text)
+{
+    return text ? keep(report, human_line(text)) : "";
+}
+
+static void add_figures(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("lrll");
+    text_table_add(table, "Figure\tValue\tUnit\tMeaning");
+    for (int i = 0; i < MIN(report->scenario->figure_count, MAX_LISTED); i++) {
+        const FigureSpec *figure = &report->scenario->figures[i];
+        double value = report->summary->figures[i];
+        text_table_add(
+            table, "%s\t%s\t%s\t%s", figure->name, isnan(value) ? "-" : number(report, value),
+            optional_text(report, figure->unit), optional_text(report, figure->description));
+    }
+    add_table(report, table, report->scenario->figure_count);
+}
+
+static const char *process_at(const Report *report, int connection, Side side)
+{
+    const Scenario *scenario = report->scenario;
+    return scenario->processes[scenario->connections[connection].ends[side].process].name;
+}
+
+static const char *connection_label(Report *report, int index)
+{
+    const ConnectionSpec *connection = &report->scenario->connections[index];
+    int copies = report->scenario->processes[connection->ends[SIDE_CLIENT].process].copies;
+    if (copies <= 1)
+        return connection->name;
+    return keep(report,
+                g_strdup_printf("%s (%s copies)", connection->name, number(report, copies)));
+}
+
+static void add_traffic(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("llrrrrr");
+    text_table_add(table, "Connection\tDirection\tGoodput\tBytes\tSegments\tResent\tDropped");
+    for (int i = 0; i < MIN(report->scenario->connection_count, MAX_LISTED); i++) {
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            const DirectionSummary *sent = &report->summary->connections[i].from[side];
+            text_table_add(
+                table, "%s\t%s -> %s\t%s\t%s\t%s\t%s\t%s",
+                side == SIDE_CLIENT ? connection_label(report, i) : "", process_at(report, i, side),
+                process_at(report, i, side_other(side)),
+                keep(report, human_rate(summary_per_s(report->summary, sent->bytes))),
+                number(report, (double)sent->bytes), number(report, (double)sent->segments),
+                number(report, (double)sent->retransmits), number(report, (double)sent->drops));
+        }
+    }
+    add_table(report, table, report->scenario->connection_count);
+}
+
+static void take_buffer_sizes(SocketOptions *asked, const SocketOptions *options)
+{
+    asked->given |= options->given;
+    if (options->given & OPTION_SNDBUF)
+        asked->sndbuf = options->sndbuf;
+    if (options->given & OPTION_RCVBUF)
+        asked->rcvbuf = options->rcvbuf;
+}
+
+/* The last sizes that the scenario passes to setsockopt for one end. */
+SocketOptions asked_buffer_sizes(const Scenario *scenario, int connection, Side side)
+{
+    const EndSpec *end = &scenario->connections[connection].ends[side];
+    const Program *program = &scenario->processes[end->process].program;
+    SocketOptions asked = {0};
+    if (side == SIDE_SERVER)
+        take_buffer_sizes(&asked, &scenario->connections[connection].listener);
+    take_buffer_sizes(&asked, &end->options);
+    for (int i = 0; i < program->step_count; i++) {
+        if (program->steps[i].kind == STEP_SET && program->steps[i].end == end->slot)
+            take_buffer_sizes(&asked, &program->steps[i].options);
+    }
+    return asked;
+}
+
+static const char *size_if(Report *report, bool known, int64_t size)
+{
+    return known ? number(report, (double)size) : "-";
+}
+
+static void add_sockets(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("llrrrrr");
+    text_table_add(table,
+                   "Connection\tEnd\tSend buffer\tAsked for\tReceive buffer\tAsked for\tMSS");
+    for (int i = 0; i < MIN(report->scenario->connection_count, MAX_LISTED); i++) {
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            const EndSummary *end = &report->summary->connections[i].ends[side];
+            SocketOptions asked = asked_buffer_sizes(report->scenario, i, side);
+            text_table_add(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s",
+                           side == SIDE_CLIENT ? report->scenario->connections[i].name : "",
+                           process_at(report, i, side), number(report, (double)end->sndbuf),
+                           size_if(report, asked.given & OPTION_SNDBUF, asked.sndbuf),
+                           number(report, (double)end->rcvbuf),
+                           size_if(report, asked.given & OPTION_RCVBUF, asked.rcvbuf),
+                           size_if(report, end->mss > 0, end->mss));
+        }
+    }
+    add_table(report, table, report->scenario->connection_count);
+}
+
+static const char *kernel_label(Report *report, const HostSpec *host)
+{
+    g_autoptr(GString) label = g_string_new(host->kernel_name);
+    for (char **patch = host->patches; patch && *patch; patch++)
+        g_string_append_printf(label, " + %s", *patch);
+    return keep(report, human_line(label->str));
+}
+
+static void add_hosts(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("llrlrr");
+    text_table_add(table, "Host\tKernel\tHZ\tMachine\tCPUs\tCPU busy");
+    for (int i = 0; i < MIN(report->scenario->host_count, MAX_LISTED); i++) {
+        const HostSpec *host = &report->scenario->hosts[i];
+        text_table_add(table, "%s\t%s\t%" G_GINT64_FORMAT "\t%s\t%d\t%s", host->name,
+                       kernel_label(report, host), host->kernel.clock.hz,
+                       keep(report, human_line(host->machine_name)), host->cpus,
+                       keep(report, human_share(report->summary->hosts[i].cpu_busy)));
+    }
+    add_table(report, table, report->scenario->host_count);
+}
+
+/* NULL if there is nothing to tell. */
+static const char *process_fate(Report *report, const ProcessSummary *process)
+{
+    if (process->finished != TIME_NEVER)
+        return keep(report,
+                    g_strconcat("ended at ", duration(report, process->finished),
+                                process->cut_short ? ", because its peer had closed" : "", NULL));
+    if (report->summary->ended == ENDED_DEADLOCK && process->waiting != REASON_NONE)
+        return keep(report,
+                    g_strconcat("waits for ever, because ", reason_clause(process->waiting), NULL));
+    return NULL;
+}
+
+static void add_processes(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("ll");
+    text_table_add(table, "Process\tOutcome");
+    int count = 0;
+    for (int i = 0; i < report->scenario->process_count; i++) {
+        const char *fate = process_fate(report, &report->summary->processes[i]);
+        if (fate && count++ < MAX_LISTED)
+            text_table_add(table, "%s\t%s", report->scenario->processes[i].name, fate);
+    }
+    add_table(report, table, count);
+}
+
+/* Such as " in rpc, app -> daemon". */
+static const char *stalled_place(Report *report, StallCause cause)
+{
+    SimTime most = 0;
+    int connection = 0;
+    Side sender = SIDE_CLIENT;
+    for (int i = 0; i < report->scenario->connection_count; i++) {
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            SimTime stalled = report->summary->connections[i].from[side].stalled[cause];
+            if (stalled > most) {
+                most = stalled;
+                connection = i;
+                sender = side;
+            }
+        }
+    }
+    if (most == 0 || cause == CAUSE_DEADLOCK)
+        return "";
+    bool elsewhere_too = most < report->summary->stalls.by_cause[cause];
+    return keep(report, g_strdup_printf("%s in %s, %s -> %s", elsewhere_too ? ", most" : "",
+                                        report->scenario->connections[connection].name,
+                                        process_at(report, connection, sender),
+                                        process_at(report, connection, side_other(sender))));
+}
+
+static int longer_first(const void *left, const void *right, void *by_cause)
+{
+    SimTime first = ((const SimTime *)by_cause)[*(const StallCause *)left];
+    SimTime second = ((const SimTime *)by_cause)[*(const StallCause *)right];
+    return (first < second) - (first > second);
+}
+
+static void add_causes(Report *report)
+{
+    const SimTime *by_cause = report->summary->stalls.by_cause;
+    g_autoptr(GArray) causes = g_array_new(FALSE, FALSE, sizeof(StallCause));
+    for (StallCause cause = 0; cause < CAUSE_COUNT; cause++) {
+        if (by_cause[cause] > 0)
+            g_array_append_val(causes, cause);
+    }
+    g_array_sort_with_data(causes, longer_first, (void *)by_cause);
+
+    g_autoptr(TextTable) table = text_table_new("rl");
+    for (guint i = 0; i < causes->len; i++) {
+        StallCause cause = g_array_index(causes, StallCause, i);
+        text_table_add(table, "%s\t%s%s:\n%s", duration(report, by_cause[cause]), cause_name(cause),
+                       stalled_place(report, cause), cause_description(cause));
+    }
+    text_table_append(report->text, table, 2, report->width);
+}
+
+static void add_stalls(Report *report)
+{
+    const StallSummary *stalls = &report->summary->stalls;
+    g_string_append_c(report->text, '\n');
+    if (stalls->count == 0)
+        say(report, "No stalls.");
+    else
+        say(report, "%s, %s %s%s:", keep(report, human_count(stalls->count, "stall")),
+            stalls->count == 1 ? "lasting" : "the longest", duration(report, stalls->longest),
+            stalls->main_cause == CAUSE_NONE ? ", but under 1% of the time" : "");
+    add_causes(report);
+}
+
+char *report_text(const Scenario *scenario, const Summary *summary, const char *variant, int width)
+{
+    g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
+    Report report = {scenario, summary, g_string_new(NULL), strings, width};
+    add_heading(&report, variant);
+    add_figures(&report);
+    add_marks(&report);
+    add_bursts(&report);
+    add_traffic(&report);
+    add_sockets(&report);
+    add_hosts(&report);
+    add_processes(&report);
+    add_stalls(&report);
+    return g_string_free(report.text, FALSE);
+}

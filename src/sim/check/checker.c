@@ -1,0 +1,208 @@
+/* When each invariant is checked, and those of time, CPUs and the packet store. */
+#include "sim/check/checker.h"
+
+enum {
+    STEPS_A_UNIT = 64,
+    /* The whole world is checked after this many events for each thing in it. */
+    EVENTS_A_THING = 4,
+};
+
+static Checker *checker_of(Ledger *ledger)
+{
+    return OWNER_OF(ledger, World, ledger)->checker;
+}
+
+void checker_fail(const Checker *checker, const Place *place, const char *rule)
+{
+    const Scenario *scenario = checker->world->scenario;
+    GString *where = g_string_new(NULL);
+    if (place && place->process != NOWHERE)
+        g_string_append_printf(where, ", process %s", scenario->processes[place->process].name);
+    if (place && place->connection != NOWHERE)
+        g_string_append_printf(where, ", connection %s",
+                               scenario->connections[place->connection].name);
+    g_error("broken invariant: %s (at %" G_GINT64_FORMAT " ns%s)", rule, checker->world->queue.now,
+            where->str);
+}
+
+void check_start(World *world)
+{
+    world->checker = g_new(Checker, 1);
+    *world->checker = (Checker){
+        .world = world,
+        .cpu_clocks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .histories = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .touched = g_ptr_array_new(),
+    };
+}
+
+void check_free(World *world)
+{
+    g_hash_table_unref(world->checker->cpu_clocks);
+    g_hash_table_unref(world->checker->histories);
+    g_ptr_array_unref(world->checker->touched);
+    g_free(world->checker);
+}
+
+static void *entry_for(GHashTable *table, const void *key, size_t size)
+{
+    void *entry = g_hash_table_lookup(table, key);
+    if (!entry) {
+        entry = g_malloc0(size);
+        g_hash_table_insert(table, (void *)key, entry);
+    }
+    return entry;
+}
+
+SocketHistory *checker_history(Checker *checker, const Socket *socket)
+{
+    SocketHistory *history = entry_for(checker->histories, socket, sizeof(SocketHistory));
+    if (history->opening != socket->endpoint.place.opening)
+        *history = (SocketHistory){.opening = socket->endpoint.place.opening};
+    return history;
+}
+
+void check_touch(Socket *socket)
+{
+    GPtrArray *touched = checker_of(socket->ledger)->touched;
+    if (touched->len == 0 || touched->pdata[touched->len - 1] != socket)
+        g_ptr_array_add(touched, socket);
+}
+
+void check_delivery(Socket *socket, int64_t bytes)
+{
+    checker_history(checker_of(socket->ledger), socket)->delivered += bytes;
+}
+
+void check_record_time(Ledger *ledger, int64_t time)
+{
+    Checker *checker = checker_of(ledger);
+    const Place *place = NULL;
+    REQUIRE(time >= checker->record_time);
+    checker->record_time = time;
+}
+
+static void check_socket(Checker *checker, const Socket *socket, bool at_any_cost)
+{
+    check_socket_positions(checker, socket);
+    check_socket_timers(checker, socket);
+    check_sleeper(checker, socket->owner);
+    int64_t steps = at_any_cost ? 0 : socket_list_lengths(socket);
+    if (steps <= checker->steps_earned) {
+        checker->steps_earned -= steps;
+        check_socket_lists(checker, socket);
+    }
+}
+
+static void check_cpu(const Checker *checker, const Cpu *cpu)
+{
+    const Task *task = cpu->current;
+    if (!task)
+        return;
+    const Place *place = &task->place;
+    REQUIRE(task->cpu == cpu);
+    REQUIRE(task->state != PROCESS_RUNNABLE && !heap_holds(&task->node));
+    REQUIRE(task->compute_left >= 0);
+}
+
+void check_unit_start(Cpu *cpu)
+{
+    Checker *checker = checker_of(cpu->host->ledger);
+    const Place *place = NULL;
+    const SimTime *last_unit_end = entry_for(checker->cpu_clocks, cpu, sizeof(SimTime));
+    REQUIRE(!checker->in_unit);
+    REQUIRE(cpu->clock >= *last_unit_end);
+    REQUIRE(cpu->clock >= cpu->host->queue->now);
+    REQUIRE(cpu->host->queue->now >= checker->event_time);
+    checker->event_time = cpu->host->queue->now;
+    checker->in_unit = cpu;
+    checker->unit_task = cpu->current;
+}
+
+void check_unit_end(Cpu *cpu)
+{
+    Checker *checker = checker_of(cpu->host->ledger);
+    const Place *place = NULL;
+    REQUIRE(cpu->clock >= checker->event_time);
+    *(SimTime *)entry_for(checker->cpu_clocks, cpu, sizeof(SimTime)) = cpu->clock;
+    checker->in_unit = NULL;
+    checker->steps_earned += STEPS_A_UNIT;
+    check_cpu(checker, cpu);
+    if (checker->unit_task)
+        check_sleeper(checker, checker->unit_task);
+    for (guint i = 0; i < checker->touched->len; i++) {
+        const Socket *socket = checker->touched->pdata[i];
+        check_socket(checker, socket, false);
+        check_socket(checker, socket_peer(socket), false);
+    }
+    g_ptr_array_set_size(checker->touched, 0);
+}
+
+static int64_t count_packets(const Packet *packet)
+{
+    int64_t count = 0;
+    for (; packet; packet = packet->next)
+        count++;
+    return count;
+}
+
+/* Returns how many packets the sockets hold, and adds the work done to `things`. */
+static int64_t check_channel(Checker *checker, const Channel *channel, int64_t *things)
+{
+    int64_t packets = 0;
+    for (const SocketPair *pair = channel->made; pair; pair = pair->next_made) {
+        for (const Socket *socket = pair->ends; socket < pair->ends + 2; socket++) {
+            packets += count_packets(socket->tcp.backlog.first) +
+                       count_packets(socket->tcp.prequeue.first);
+            *things += socket_list_lengths(socket);
+            if (pair->in_use)
+                check_socket(checker, socket, true);
+        }
+    }
+    return packets;
+}
+
+void check_world(World *world)
+{
+    Checker *checker = world->checker;
+    const Scenario *scenario = world->scenario;
+    const Place *place = NULL;
+    int64_t made = (int64_t)g_slist_length(world->network.blocks) * PACKETS_A_BLOCK;
+    int64_t found = count_packets(world->network.spare);
+    int64_t things = made + world->process_count;
+    for (int i = 0; i < world->channel_count; i++)
+        found += check_channel(checker, &world->channels[i], &things);
+    for (int i = 0; i < 2 * scenario->link_count; i++) {
+        const Card *card = &world->cards[i];
+        found += count_packets(card->wire.frames.first) + count_packets(card->arrived.first) +
+                 count_packets(card->taken.first);
+    }
+    for (int i = 0; i < scenario->host_count; i++) {
+        const Host *host = &world->hosts[i];
+        found += count_packets(world->stacks[i].loopback.packets.first);
+        for (int cpu = 0; cpu < host->cpu_count; cpu++)
+            check_cpu(checker, &host->cpus[cpu]);
+        check_run_queue(checker, host);
+        things += host->cpu_count;
+    }
+    for (int i = 0; i < world->process_count; i++) {
+        const Task *task = &world->processes[i].task;
+        REQUIRE(task->state != PROCESS_RUNNING || task->cpu->current == task);
+        REQUIRE((task->state == PROCESS_RUNNABLE) == heap_holds(&task->node));
+        check_sleeper(checker, task);
+    }
+    REQUIRE(found == made);
+    checker->next_full_check = world->queue.fired + EVENTS_A_THING * things;
+}
+
+void check_event(World *world)
+{
+    Checker *checker = world->checker;
+    const EventQueue *queue = &world->queue;
+    const Place *place = NULL;
+    REQUIRE(queue->now >= checker->event_time);
+    REQUIRE(world->over || queue->next >= queue->now);
+    checker->event_time = queue->now;
+    if (queue->fired >= checker->next_full_check)
+        check_world(world);
+}

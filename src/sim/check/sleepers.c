@@ -1,0 +1,116 @@
+/* Lost wake-ups. The conditions are written afresh here, not borrowed from the calls that sleep.
+ * A kernel may let a process sleep on while something is still under way, so each is the point
+ * past which nothing more would happen. */
+#include "sim/check/checker.h"
+#include "sim/tcp/tcp.h"
+
+void check_socket_timers(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    const Tcp *tcp = &socket->tcp;
+    if (socket->calls != &tcp_calls)
+        return;
+    REQUIRE(socket->locked || !tcp->backlog.first);
+    REQUIRE(!socket->locked || socket->owner->state == PROCESS_RUNNING);
+    if (tcp->phase != TCP_ESTABLISHED || socket->locked)
+        return;
+    REQUIRE(tcp->send.flight.count == 0 || timer_running(&tcp->send.timer));
+    REQUIRE(!tcp->ack.owed || timer_running(&tcp->ack.timer));
+    bool write_goes_on = socket->owner->in_call && socket->owner->state != PROCESS_BLOCKED;
+    REQUIRE(tcp_unsent(socket) == 0 || timer_running(&tcp->send.timer) || write_goes_on);
+}
+
+static bool read_can_return(const Socket *socket, const Transfer *read)
+{
+    int64_t unread = socket_unread(socket);
+    if (socket->calls == &udp_calls)
+        return unread > 0;
+    if (socket->at_end)
+        return true;
+    /* Linux holds the mark against the queue alone, whatever the read has taken already. */
+    if (socket->kernel->read.wake_at_low_water && unread < socket->rcvlowat)
+        return false;
+    return read->done + unread >=
+           (read->waitall ? read->wanted : least(socket->rcvlowat, read->wanted));
+}
+
+static bool poll_can_return(const Socket *socket)
+{
+    return socket->at_end || socket_unread(socket) >= socket->rcvlowat;
+}
+
+static bool has_sent_everything(const Socket *socket)
+{
+    return socket->calls == &tcp_calls ? socket->tcp.send.una >= socket->tcp.send.written
+                                       : socket->send_charge == 0;
+}
+
+static void check_relay(const Checker *checker, const Process *process)
+{
+    const Place *place = &process->task.place;
+    for (int i = 0; i < process->step->route_count; i++) {
+        const ProcessEnd *source = &process->ends[process->step->routes[i].from];
+        REQUIRE(source->relayed_to_end || !poll_can_return(end_socket(source)));
+    }
+}
+
+static void check_opening(const Checker *checker, const Process *process)
+{
+    const Place *place = &process->task.place;
+    const ProcessEnd *end = process->end;
+    /* Until its first step, it is woken by each connection and then looks at the next. */
+    if (process->stage == STAGE_STARTING) {
+        if (process->task.since == 0)
+            return;
+        end = &process->ends[process->ends_up];
+    }
+    const Socket *socket = end_socket(end);
+    if (end->side == SIDE_SERVER)
+        REQUIRE(end->channel->unaccepted == 0 && end->channel->server_awaits);
+    else
+        REQUIRE(!socket || !(socket->connected || socket->broken));
+}
+
+void check_sleeper(const Checker *checker, const Task *task)
+{
+    const Process *process = OWNER_OF(task, Process, task);
+    const Place *place = &task->place;
+    if (task->state != PROCESS_BLOCKED)
+        return;
+    if (task->waiting == REASON_WAIT_SLEEP || task->waiting == REASON_WAIT_TICK) {
+        REQUIRE(event_pending(&task->alarm));
+        return;
+    }
+    REQUIRE(!event_pending(&task->alarm));
+    if (task->waiting == REASON_WAIT_CONNECTION) {
+        check_opening(checker, process);
+        return;
+    }
+    if (!process->end) {
+        check_relay(checker, process);
+        return;
+    }
+    const Socket *socket = end_socket(process->end);
+    REQUIRE(socket->awaited != 0 && !socket->tcp.prequeue.first);
+    if (task->waiting == REASON_WAIT_DATA)
+        REQUIRE(!read_can_return(socket, &process->transfer));
+    else if (task->waiting == REASON_WAIT_POLL)
+        REQUIRE(!poll_can_return(socket));
+    else if (task->waiting == REASON_WAIT_ACKS)
+        REQUIRE(!has_sent_everything(socket));
+    else
+        REQUIRE(!has_sent_everything(socket) || socket->send_charge > 0);
+}
+
+void check_run_queue(const Checker *checker, const Host *host)
+{
+    const Place *place = NULL;
+    bool some_cpu_will_run = false;
+    for (int i = 0; i < host->cpu_count; i++) {
+        const Cpu *cpu = &host->cpus[i];
+        bool will_run = event_pending(&cpu->event) || cpu->pause == PAUSE_SPINNING;
+        REQUIRE(will_run || (!cpu->first_work && !cpu->current));
+        some_cpu_will_run |= event_pending(&cpu->event);
+    }
+    REQUIRE(some_cpu_will_run || (host->run_queue.tasks.count == 0 && !host->lock_holder));
+}

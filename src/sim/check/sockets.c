@@ -1,0 +1,157 @@
+/* Bytes are conserved and delivered once and in order, and every counter is the sum of its list. */
+#include "sim/check/checker.h"
+#include "sim/tcp/tcp.h"
+
+static bool is_established(const Socket *socket)
+{
+    return socket->calls == &tcp_calls && socket->tcp.phase == TCP_ESTABLISHED;
+}
+
+/* Follows the stream from the writer to the peer's receive queue. */
+static void check_stream(const Checker *checker, const Socket *socket, SocketHistory *history)
+{
+    const Place *place = &socket->endpoint.place;
+    const TcpSender *send = &socket->tcp.send;
+    const Socket *peer = socket_peer(socket);
+    REQUIRE(send->una >= history->una && send->nxt >= history->nxt);
+    REQUIRE(send->written >= history->written);
+    history->una = send->una;
+    history->nxt = send->nxt;
+    history->written = send->written;
+    REQUIRE(send->una <= send->nxt && send->nxt <= send->written + send->fin_sent);
+    REQUIRE(send->mss > 0 && socket->tcp.congestion.cwnd > 0 && socket->tcp.rtt.rto > 0);
+    REQUIRE(send->window >= 0 && tcp_in_flight(socket) >= 0);
+    if (!is_established(peer))
+        return;
+    /* The byte of a window probe counts as sent only once it has been acknowledged. */
+    REQUIRE(peer->tcp.receive.nxt <= send->nxt + (socket->kernel->persist.probe == PROBE_ONE_BYTE));
+    REQUIRE(peer->tcp.receive.nxt >= send->una);
+    REQUIRE(peer->tcp.receive.nxt == peer->received + peer->at_end);
+    REQUIRE(peer->received <= send->written);
+    REQUIRE(!peer->at_end || (send->fin_sent && peer->received == send->written));
+}
+
+void check_socket_positions(Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    SocketHistory *history = checker_history(checker, socket);
+    REQUIRE(socket->read_to <= socket->received);
+    /* A datagram's tail is thrown away if the read is too short for it. */
+    if (socket->calls == &udp_calls)
+        REQUIRE(history->delivered <= socket->read_to - 1);
+    else
+        REQUIRE(history->delivered == socket->read_to - 1);
+    REQUIRE(socket->send_charge >= 0 && socket->receive_charge >= 0);
+    if (is_established(socket))
+        check_stream(checker, socket, history);
+}
+
+/* Each of the next five checks one list, and returns its charge. */
+static int64_t walk_receive_queue(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    int64_t end = socket->read_to;
+    int64_t charge = 0;
+    for (uint32_t i = 0; i < socket->receive_queue.count; i++) {
+        const ReceiveBuffer *buffer = RING_AT(&socket->receive_queue, ReceiveBuffer, i);
+        REQUIRE(buffer->end > end && buffer->charge >= 0);
+        end = buffer->end;
+        charge += buffer->charge;
+    }
+    REQUIRE(end == socket->received);
+    return charge;
+}
+
+static int64_t walk_ranges(const Checker *checker, const Place *place, const RangeSet *set,
+                           int64_t end)
+{
+    int64_t charge = 0;
+    for (int i = 0; i < set->count; i++) {
+        const Range *range = &set->ranges[i];
+        REQUIRE(range->start > end && range->end > range->start);
+        end = range->end;
+        charge += range->charge;
+    }
+    return charge;
+}
+
+static int64_t walk_send_buffers(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    const TcpSender *send = &socket->tcp.send;
+    int64_t end = least(tcp_counts_bytes(socket) ? send->una : send->nxt, send->written);
+    int64_t charge = 0;
+    for (uint32_t i = 0; i < send->buffers.count; i++) {
+        const SendBuffer *buffer = RING_AT(&send->buffers, SendBuffer, i);
+        REQUIRE(buffer->end > end && buffer->charge >= 0);
+        end = buffer->end;
+        charge += buffer->charge;
+    }
+    REQUIRE(!is_established(socket) || end == send->written);
+    return charge;
+}
+
+static int64_t walk_flight(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    const TcpSender *send = &socket->tcp.send;
+    const TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss flagged = {0};
+    int64_t end = send->una;
+    int64_t charge = 0;
+    for (uint32_t i = 0; i < send->flight.count; i++) {
+        const Segment *segment = tcp_segment(socket, i);
+        REQUIRE(segment->start == end && segment->length > 0 && segment->charge >= 0);
+        end += segment->length;
+        charge += segment->charge;
+        flagged.sacked += (segment->flags & SEGMENT_SACKED) != 0;
+        flagged.lost += (segment->flags & SEGMENT_LOST) != 0;
+        flagged.resent += (segment->flags & SEGMENT_RESENT) != 0;
+    }
+    if (is_established(socket)) {
+        REQUIRE(end == send->nxt);
+        REQUIRE(flagged.lost == loss->lost && flagged.resent == loss->resent);
+        /* Without SACK the counter stands for duplicate ACKs, and no segment has the flag. */
+        REQUIRE(flagged.sacked == (socket->tcp.sack ? loss->sacked : 0));
+    }
+    return charge;
+}
+
+static int64_t walk_card(const Endpoint *endpoint)
+{
+    int64_t charge = 0;
+    for (uint32_t i = 0; endpoint->card && i < endpoint->card->sent.count; i++) {
+        const SentFrame *frame = RING_AT(&endpoint->card->sent, SentFrame, i);
+        if (frame->from == endpoint && frame->generation == endpoint->generation)
+            charge += frame->charge;
+    }
+    return charge;
+}
+
+void check_socket_lists(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    const Tcp *tcp = &socket->tcp;
+    int64_t queued = walk_receive_queue(checker, socket);
+    if (socket->calls == &unix_calls) {
+        REQUIRE(socket_peer(socket)->send_charge == queued);
+        return;
+    }
+    int64_t out_of_order =
+        walk_ranges(checker, place, &tcp->receive.out_of_order, tcp->receive.nxt);
+    REQUIRE(socket->receive_charge == queued + out_of_order);
+    walk_ranges(checker, place, &tcp->loss.scoreboard, 0);
+    int64_t written = walk_send_buffers(checker, socket) + walk_flight(checker, socket);
+    /* The card returns nothing to a pair that has been retired. */
+    if (!socket->closed || !socket_peer(socket)->closed)
+        REQUIRE(socket->send_charge == written + walk_card(&socket->endpoint));
+}
+
+int64_t socket_list_lengths(const Socket *socket)
+{
+    const Tcp *tcp = &socket->tcp;
+    const Card *card = socket->endpoint.card;
+    return INT64_C(1) + socket->receive_queue.count + tcp->send.buffers.count +
+           tcp->send.flight.count + tcp->receive.out_of_order.count + tcp->loss.scoreboard.count +
+           (card ? card->sent.count : 0);
+}

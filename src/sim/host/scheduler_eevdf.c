@@ -1,0 +1,152 @@
+/* Earliest eligible virtual deadline first, after Linux 6.12 (kernel/sched/fair.c), with one
+ * queue for all CPUs. A task is eligible while its virtual time is not above the weighted
+ * average. Lead or lag survives sleep, within limits. */
+#include "sim/host/scheduler.h"
+
+enum {
+    NICE_0_WEIGHT = 1024,
+    MAX_SCALED_CPUS = 8,
+    /* Deadlines follow virtual times closely, so an eligible task is among the first few. */
+    MAX_CANDIDATES = 16,
+};
+
+/* Each step of nice changes the share by a quarter. */
+static int64_t weight_at(int nice)
+{
+    int64_t scaled = (int64_t)NICE_0_WEIGHT << 20;
+    for (; nice > 0; nice--)
+        scaled = scaled * 4 / 5;
+    for (; nice < 0; nice++)
+        scaled = scaled * 5 / 4;
+    return scaled >> 20;
+}
+
+static int64_t to_virtual(const Task *task, SimTime length)
+{
+    int64_t weight = task->standing.weight;
+    return weight == NICE_0_WEIGHT ? length : length * NICE_0_WEIGHT / weight;
+}
+
+/* get_update_sysctl_factor: the slice grows with the logarithm of the number of CPUs. */
+static SimTime slice(const Host *host)
+{
+    return host->kernel->scheduler.slice * g_bit_storage(MIN(host->cpu_count, MAX_SCALED_CPUS));
+}
+
+/* Moves the base to the average, which also keeps the weighted sum small. */
+static int64_t average(RunQueue *queue)
+{
+    if (queue->total_weight > 0) {
+        int64_t step = queue->weighted_lead / queue->total_weight;
+        queue->base_time += step;
+        queue->weighted_lead -= step * queue->total_weight;
+    }
+    return queue->base_time;
+}
+
+static bool is_eligible(const Task *task)
+{
+    const RunQueue *queue = &task->host->run_queue;
+    return (task->standing.virtual_time - queue->base_time) * queue->total_weight <=
+           queue->weighted_lead;
+}
+
+static void count_in_average(Task *task, int sign)
+{
+    RunQueue *queue = &task->host->run_queue;
+    const Standing *standing = &task->standing;
+    queue->total_weight += sign * standing->weight;
+    queue->weighted_lead += sign * standing->weight * (standing->virtual_time - queue->base_time);
+}
+
+static void start(Task *task, const ProcessSpec *spec)
+{
+    task->standing.weight = weight_at(spec->nice);
+}
+
+static void requeue(Task *task)
+{
+    Standing *standing = &task->standing;
+    if (standing->virtual_time >= standing->deadline) {
+        standing->deadline = standing->virtual_time + to_virtual(task, slice(task->host));
+        run_queue_go_last(task);
+    }
+    run_queue_put(task, standing->deadline);
+}
+
+/* place_entity: the lag is enlarged so that it is still there once the task has joined. */
+static void wake(Task *task, SimTime now G_GNUC_UNUSED, bool by_interrupt G_GNUC_UNUSED)
+{
+    RunQueue *queue = &task->host->run_queue;
+    Standing *standing = &task->standing;
+    int64_t others = queue->total_weight;
+    int64_t lag = others > 0 ? standing->credit * (others + standing->weight) / others : 0;
+    standing->virtual_time = standing->deadline = average(queue) - lag;
+    count_in_average(task, +1);
+    requeue(task);
+}
+
+static bool keeps_cpu(const Task *running)
+{
+    return running->standing.virtual_time < running->standing.deadline && is_eligible(running);
+}
+
+static int64_t lead(const Task *woken, const Task *running)
+{
+    return is_eligible(woken) && !keeps_cpu(running) ? 1 : 0;
+}
+
+static void charge(Task *task, SimTime length)
+{
+    int64_t step = to_virtual(task, length);
+    task->standing.virtual_time += step;
+    task->host->run_queue.weighted_lead += step * task->standing.weight;
+}
+
+static bool tick(Task *task, SimTime now G_GNUC_UNUSED)
+{
+    average(&task->host->run_queue);
+    return task->standing.virtual_time >= task->standing.deadline;
+}
+
+/* update_entity_lag: at most two slices or one tick. */
+static void leave(Task *task)
+{
+    Host *host = task->host;
+    int64_t limit = to_virtual(task, greatest(2 * slice(host), TIME_S / host->clock.hz));
+    int64_t lag = average(&host->run_queue) - task->standing.virtual_time;
+    task->standing.credit = within(lag, -limit, limit);
+    count_in_average(task, -1);
+}
+
+static Task *pick(Host *host, Task *previous G_GNUC_UNUSED, SimTime now G_GNUC_UNUSED)
+{
+    RunQueue *queue = &host->run_queue;
+    Task *passed[MAX_CANDIDATES];
+    int count = 0;
+    Task *task = run_queue_first(queue);
+    Task *least_served = task;
+    while (!is_eligible(task) && queue->tasks.count > 1 && count < MAX_CANDIDATES) {
+        heap_remove(&queue->tasks, &task->node);
+        passed[count++] = task;
+        task = run_queue_first(queue);
+        if (task->standing.virtual_time < least_served->standing.virtual_time)
+            least_served = task;
+    }
+    while (count > 0) {
+        count--;
+        run_queue_put(passed[count], passed[count]->standing.deadline);
+    }
+    return is_eligible(task) ? task : least_served;
+}
+
+const SchedulerRules eevdf_scheduler = {
+    .start = start,
+    .wake = wake,
+    .lead = lead,
+    .charge = charge,
+    .tick = tick,
+    .requeue = requeue,
+    .leave = leave,
+    .pick = pick,
+};

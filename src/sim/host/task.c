@@ -1,0 +1,271 @@
+/* Blocking, waking and switching tasks, whichever scheduler chooses among them. */
+#include "sim/host/scheduler.h"
+
+static void enter_state(Task *task, ProcessState state, Reason waiting, SimTime now)
+{
+    task->state = state;
+    task->waiting = waiting;
+    task->since = now;
+    if (cpu_records(task->cpu, RECORD_PROCESS)) {
+        Ledger *ledger = task->host->ledger;
+        task->place.cpu = task->cpu->index;
+        ledger_add(ledger, RECORD_PROCESS, waiting, now, &task->place)->process = state;
+    }
+}
+
+static void ring_alarm(Event *alarm)
+{
+    task_wake(OWNER_OF(alarm, Task, alarm), NULL);
+}
+
+void task_init(Task *task, Host *host, const ProcessSpec *spec, Reason waiting)
+{
+    task->host = host;
+    task->cpu = &host->cpus[0];
+    task->alarm.fire = ring_alarm;
+    task->standing.nice = spec->nice;
+    host->run_queue.rules->start(task, spec);
+    enter_state(task, PROCESS_BLOCKED, waiting, 0);
+}
+
+/* Only softirq work comes before the switch, so the task no longer keeps anyone waiting. */
+static bool is_about_to_leave(const Cpu *cpu)
+{
+    return cpu->need_resched && !cpu->current->in_call;
+}
+
+static void charge_current(Cpu *cpu, SimTime now)
+{
+    RunQueue *queue = &cpu->host->run_queue;
+    SimTime length = now - cpu->charged_until;
+    if (length <= 0)
+        return;
+    cpu->charged_until = now;
+    if (queue->rules->charge)
+        queue->rules->charge(cpu->current, length);
+    if (queue->group_ran && !is_about_to_leave(cpu)) {
+        queue->group_ran[cpu->current->group] += length;
+        queue->all_ran += length;
+    }
+}
+
+static void charge_all_running(Host *host, SimTime now)
+{
+    for (int i = 0; i < host->cpu_count; i++) {
+        Cpu *cpu = &host->cpus[i];
+        if (cpu->current)
+            charge_current(cpu, now);
+    }
+}
+
+static SimTime others_ran(const Task *task)
+{
+    const RunQueue *queue = &task->host->run_queue;
+    return queue->all_ran - queue->group_ran[task->group];
+}
+
+static void begin_waiting(Task *task, SimTime now)
+{
+    enter_state(task, PROCESS_RUNNABLE, REASON_WAIT_CPU, now);
+    if (task->host->run_queue.group_ran)
+        task->others_ran_before = others_ran(task);
+}
+
+static void tell_of_wait(Task *task, SimTime now, const Task *rival)
+{
+    SimTime wait = (others_ran(task) - task->others_ran_before) / task->host->cpu_count;
+    wait = least(wait, now - task->since);
+    if (wait > 0 && task->kept_waiting)
+        task->kept_waiting(task, now - wait, now, rival ? rival->place.process : NOWHERE);
+}
+
+static void report_wait(Task *task, const Cpu *cpu)
+{
+    Host *host = task->host;
+    SimTime now = cpu->clock;
+    const Task *rival = host->run_queue.last_to_leave;
+    bool known = rival && rival->group != task->group;
+    bool was_idle = cpu->charged_until <= task->since;
+    charge_all_running(host, now);
+    /* Others that ran elsewhere were not in its way if this CPU was idle, or its own group's. */
+    if (host->cpu_count > 1 && (was_idle || !known))
+        return;
+    tell_of_wait(task, now, known ? rival : host->run_queue.last_of_other_group);
+}
+
+void task_report_unfinished_wait(Task *task, SimTime end)
+{
+    Host *host = task->host;
+    if (task->state != PROCESS_RUNNABLE || !host->run_queue.group_ran)
+        return;
+    for (int i = 0; i < host->cpu_count; i++) {
+        if (!host->cpus[i].current || host->cpus[i].current->group == task->group)
+            return;
+    }
+    charge_all_running(host, end);
+    tell_of_wait(task, end, host->cpus[0].current);
+}
+
+static void note_leaving(RunQueue *queue, const Task *task)
+{
+    if (!queue->group_ran)
+        return;
+    if (queue->last_to_leave && queue->last_to_leave->group != task->group)
+        queue->last_of_other_group = queue->last_to_leave;
+    queue->last_to_leave = task;
+}
+
+static bool is_free(const Cpu *cpu)
+{
+    return !cpu->need_resched && (!cpu->current || cpu->current->state != PROCESS_RUNNING);
+}
+
+/* A free CPU, for choice the one that the task last ran on; else the one whose task it outranks
+ * most; else none. */
+static Cpu *cpu_for(Task *task)
+{
+    Host *host = task->host;
+    if (is_free(task->cpu))
+        return task->cpu;
+    Cpu *weakest = NULL;
+    int64_t best_lead = 0;
+    for (int i = 0; i < host->cpu_count; i++) {
+        Cpu *cpu = &host->cpus[i];
+        if (is_free(cpu))
+            return cpu;
+        int64_t lead = cpu->need_resched ? 0 : host->run_queue.rules->lead(task, cpu->current);
+        if (lead > best_lead) {
+            best_lead = lead;
+            weakest = cpu;
+        }
+    }
+    return weakest;
+}
+
+void task_wake(Task *task, Cpu *waker)
+{
+    if (task->state != PROCESS_BLOCKED)
+        return;
+    Host *host = task->host;
+    SimTime now = greatest(waker ? waker->clock : host->queue->now, task->since);
+    /* It has not left the CPU yet, so it never leaves the run queue. */
+    if (task->cpu->current == task) {
+        enter_state(task, PROCESS_RUNNING, REASON_NONE, now);
+        return;
+    }
+    if (task->cpu->current || host->cpu_count > 1)
+        charge_all_running(host, now);
+    host->run_queue.rules->wake(task, now, !waker || waker->in_softirq);
+    begin_waiting(task, now);
+    Cpu *cpu = cpu_for(task);
+    if (!cpu)
+        return;
+    cpu->need_resched = true;
+    if (cpu != waker)
+        cpu_kick(cpu, now + (waker ? host->machine.costs.wake_other_cpu : 0));
+}
+
+void task_block(Task *task, Reason waiting)
+{
+    task->cpu->yielding = true;
+    enter_state(task, PROCESS_BLOCKED, waiting, task->cpu->clock);
+}
+
+void task_block_until(Task *task, Reason waiting, SimTime time)
+{
+    task_block(task, waiting);
+    event_schedule(task->host->queue, &task->alarm, time);
+}
+
+void task_end(Task *task)
+{
+    task->cpu->yielding = true;
+    enter_state(task, PROCESS_ENDED, REASON_NONE, task->cpu->clock);
+}
+
+/* Without a precise timer a sleep is rounded up to ticks, and one is added because the current
+ * tick is partly gone (Linux 2.4 sys_nanosleep; FreeBSD 4 tvtohz). */
+SimTime host_sleep_end(Host *host, SimTime now, SimTime length)
+{
+    if (host->kernel->clock.precise_sleep)
+        return now + length + host->kernel->clock.sleep_slack;
+    TickClock *clock = &host->clock;
+    return clock_time_of(clock,
+                         clock_ticks_at(clock, now) + clock_ticks_covering(clock, length) + 1);
+}
+
+void cpu_tick_current(Cpu *cpu, SimTime tick)
+{
+    charge_current(cpu, tick);
+    if (cpu->host->run_queue.rules->tick(cpu->current, tick))
+        cpu->need_resched = true;
+}
+
+static void switch_to(Cpu *cpu, Task *task)
+{
+    Host *host = cpu->host;
+    cpu->current = task;
+    cpu_show(cpu, CPU_SWITCHING);
+    /* Another CPU, whose clock is ahead of this one's, may have woken it. */
+    cpu_wait_until(cpu, task->since);
+    if (host->run_queue.group_ran)
+        report_wait(task, cpu);
+    cpu->charged_until = cpu->clock;
+    task->cpu = cpu;
+    enter_state(task, PROCESS_RUNNING, REASON_NONE, cpu->clock);
+    cpu_spend(cpu, host->machine.costs.context_switch);
+}
+
+/* A task that lost its CPU, or one that was meant for this CPU, may be left waiting. */
+static void share_with_idle_cpu(Cpu *cpu)
+{
+    Host *host = cpu->host;
+    for (int i = 0; i < host->cpu_count; i++) {
+        Cpu *other = &host->cpus[i];
+        if (other->pause == PAUSE_IDLE) {
+            other->need_resched = true;
+            cpu_kick(other, cpu->clock + host->machine.costs.wake_other_cpu);
+            return;
+        }
+    }
+}
+
+void cpu_dismiss_current(Cpu *cpu)
+{
+    const SchedulerRules *rules = cpu->host->run_queue.rules;
+    charge_current(cpu, cpu->clock);
+    note_leaving(&cpu->host->run_queue, cpu->current);
+    if (rules->leave)
+        rules->leave(cpu->current);
+    cpu->current = NULL;
+}
+
+void cpu_schedule(Cpu *cpu)
+{
+    Host *host = cpu->host;
+    RunQueue *queue = &host->run_queue;
+    const SchedulerRules *rules = queue->rules;
+    if (cpu->current && cpu->current->state != PROCESS_RUNNING)
+        cpu_dismiss_current(cpu);
+    Task *previous = cpu->current;
+    if (previous) {
+        charge_current(cpu, cpu->clock);
+        rules->requeue(previous);
+    }
+    cpu->need_resched = false;
+    cpu->yielding = queue->tasks.count == 0;
+    if (cpu->yielding)
+        return;
+    Task *next = rules->pick ? rules->pick(host, previous, cpu->clock) : run_queue_first(queue);
+    heap_remove(&queue->tasks, &next->node);
+    if (next == previous)
+        return;
+    if (previous) {
+        note_leaving(queue, previous);
+        cpu->current = NULL;
+        begin_waiting(previous, cpu->clock);
+    }
+    switch_to(cpu, next);
+    if (host->cpu_count > 1 && queue->tasks.count > 0)
+        share_with_idle_cpu(cpu);
+}

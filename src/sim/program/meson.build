@@ -1,0 +1,1 @@
+sources += files('amount.c', 'calls.c', 'process.c', 'sequence.c', 'walker.c')

@@ -1,0 +1,72 @@
+#include "sim/program/walker.h"
+
+#include <glib.h>
+
+#include "base/arithmetic.h"
+#include "sim/program/amount.h"
+
+void walker_init(Walker *walker, const Scenario *scenario, const ProcessSpec *process, int copy,
+                 const Sequence *sequences)
+{
+    *walker = (Walker){
+        .program = &process->program,
+        .sequences = sequences,
+        .loops = g_new(Loop, process->program.loop_depth),
+        .random = random_stream(scenario->seed, "process", process->name, copy),
+    };
+}
+
+void walker_clear(Walker *walker)
+{
+    g_free(walker->loops);
+    random_stream_clear(&walker->random);
+}
+
+int64_t walker_amount(Walker *walker, const Amount *amount)
+{
+    if (amount->kind == AMOUNT_FIXED)
+        return amount->value;
+    if (amount->kind != AMOUNT_COLUMN)
+        return amount_draw(amount, &walker->random);
+    return within(walker->loops[amount->loop].row[amount->column] + amount->value, amount->min,
+                  amount->max);
+}
+
+static void enter_loop(Walker *walker, const Step *step, int64_t rounds, const int64_t *row)
+{
+    if (rounds > 0)
+        walker->loops[walker->depth++] = (Loop){rounds, row};
+    else
+        walker->next = step->partner + 1;
+}
+
+static void end_round(Walker *walker, const Step *step)
+{
+    Loop *loop = &walker->loops[walker->depth - 1];
+    if (--loop->rounds_left == 0) {
+        walker->depth--;
+        return;
+    }
+    if (loop->row)
+        loop->row += walker->sequences[walker->program->steps[step->partner].sequence].columns;
+    walker->next = step->partner + 1;
+}
+
+const Step *walker_next(Walker *walker)
+{
+    if (walker->next == walker->program->step_count)
+        return NULL;
+    const Step *step = &walker->program->steps[walker->next++];
+    if (!step_is_loop(step))
+        return step;
+    if (step->kind == STEP_LOOP_END)
+        end_round(walker, step);
+    else if (step->kind == STEP_EACH)
+        enter_loop(walker, step, walker->sequences[step->sequence].rows,
+                   walker->sequences[step->sequence].values);
+    else
+        enter_loop(walker, step,
+                   step->kind == STEP_FOREVER ? INT64_MAX : walker_amount(walker, &step->amount),
+                   NULL);
+    return step;
+}

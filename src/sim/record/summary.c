@@ -1,0 +1,37 @@
+#include "sim/record/summary.h"
+
+#include <math.h>
+
+Summary *summary_new(const Scenario *scenario)
+{
+    Summary *summary = g_new0(Summary, 1);
+    summary->processes = g_new0(ProcessSummary, scenario->process_count);
+    summary->marks = g_new0(MarkSummary, scenario->mark_count);
+    summary->connections = g_new0(ConnectionSummary, scenario->connection_count);
+    summary->hosts = g_new0(HostSummary, scenario->host_count);
+    summary->bursts = g_new0(BurstSummary, scenario->burst_count);
+    summary->figures = g_new(double, scenario->figure_count);
+    for (int i = 0; i < scenario->figure_count; i++)
+        summary->figures[i] = NAN;
+    summary->stalls.main_cause = CAUSE_NONE;
+    return summary;
+}
+
+void summary_free(Summary *summary)
+{
+    if (!summary)
+        return;
+    g_free(summary->processes);
+    g_free(summary->marks);
+    g_free(summary->connections);
+    g_free(summary->hosts);
+    g_free(summary->bursts);
+    g_free(summary->figures);
+    g_free(summary);
+}
+
+double summary_per_s(const Summary *summary, int64_t amount)
+{
+    SimTime covered = summary->end - summary->start;
+    return covered > 0 ? (double)amount / time_to_s(covered) : 0;
+}

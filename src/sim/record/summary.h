@@ -1,0 +1,90 @@
+/* The totals of a run. Unless said otherwise they cover `start` to `end`, and add up over the
+ * copies of a process or connection. The lists follow the scenario's. */
+#pragma once
+
+#include <glib.h>
+
+#include "sim/record/record.h"
+
+typedef enum {
+    ENDED_DURATION,
+    ENDED_FINISHED,
+    ENDED_DEADLOCK
+} Ending;
+
+typedef struct ProcessSummary {
+    SimTime finished; /* when its last copy ended, or TIME_NEVER */
+    Reason waiting;   /* what its first unfinished copy was blocked on at the end, if anything */
+    bool cut_short;   /* a copy ended because its peer had closed */
+} ProcessSummary;
+
+typedef struct MarkSummary {
+    int64_t count;
+    int64_t intervals; /* how many the three figures below rest on; they are 0 without any */
+    SimTime p50;
+    SimTime p99;
+    SimTime max;
+} MarkSummary;
+
+/* What one end sent. */
+typedef struct DirectionSummary {
+    int64_t bytes;    /* read by the process at the other end */
+    int64_t segments; /* every packet, pure ACKs included */
+    int64_t retransmits;
+    int64_t drops; /* by the link or the receiver */
+    SimTime stalled[CAUSE_COUNT];
+} DirectionSummary;
+
+/* The values in effect at the end of the run, in the first copy. */
+typedef struct EndSummary {
+    int64_t sndbuf;
+    int64_t rcvbuf;
+    int64_t mss; /* 0 unless TCP */
+} EndSummary;
+
+typedef struct ConnectionSummary {
+    DirectionSummary from[2]; /* by the sending Side */
+    EndSummary ends[2];
+} ConnectionSummary;
+
+typedef struct HostSummary {
+    double cpu_busy; /* 0 to 1, over all its CPUs */
+} HostSummary;
+
+typedef struct StallSummary {
+    int64_t count;
+    SimTime longest;
+    SimTime by_cause[CAUSE_COUNT];
+    StallCause main_cause; /* CAUSE_NONE if no connection is stalled for 1% of the time */
+} StallSummary;
+
+/* Both medians are 0 while there is nothing to take them of. */
+typedef struct BurstSummary {
+    int64_t count; /* of pauses */
+    SimTime pause;
+    int64_t marks; /* in a burst whose end was seen */
+} BurstSummary;
+
+typedef struct Summary {
+    SimTime start; /* the warm-up's end */
+    SimTime end;
+    Ending ended;
+    ProcessSummary *processes;
+    MarkSummary *marks;
+    ConnectionSummary *connections;
+    HostSummary *hosts;
+    StallSummary stalls;
+    uint64_t events;   /* over the whole run */
+    uint64_t segments; /* TCP packets over the whole run */
+    /* study_run fills these in. */
+    BurstSummary *bursts;
+    double *figures; /* NaN where undefined */
+} Summary;
+
+/* All zeros but for undefined figures, with lists as long as the scenario's. */
+Summary *summary_new(const Scenario *scenario);
+void summary_free(Summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+/* An amount divided by the seconds that the summary covers; 0 if it covers none. */
+double summary_per_s(const Summary *summary, int64_t amount);

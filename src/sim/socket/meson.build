@@ -1,0 +1,1 @@
+sources += files('channel.c', 'socket.c', 'stack.c', 'udp.c', 'unix.c')

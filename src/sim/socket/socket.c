@@ -1,0 +1,100 @@
+#include "sim/socket/socket.h"
+
+#include "sim/tcp/tcp.h"
+
+bool socket_is_readable(const Socket *socket)
+{
+    if (socket->at_end)
+        return true;
+    if (socket->calls == &tcp_calls)
+        return tcp_has_enough_to_read(socket);
+    return socket->receive_queue.count > 0;
+}
+
+/* Linux (sock_setsockopt) doubles the request to allow for overhead. */
+static int64_t buffer_for(const KernelModel *kernel, int64_t asked, int64_t min, int64_t max)
+{
+    return greatest(least(asked, max) * (kernel->buffers.doubled ? 2 : 1), min);
+}
+
+/* Linux 2.4 (tcp_setsockopt) refuses each of the two while the other is on. */
+static void set_nagle_options(Socket *socket, const SocketOptions *options)
+{
+    bool exclusive = socket->kernel->options.cork_excludes_nodelay;
+    if ((options->given & OPTION_NODELAY) && !(exclusive && socket->cork))
+        socket->nodelay = options->nodelay;
+    if ((options->given & OPTION_CORK) && !(exclusive && socket->nodelay))
+        socket->cork = options->cork;
+}
+
+void socket_set_options(Socket *socket, const SocketOptions *options)
+{
+    const KernelModel *kernel = socket->kernel;
+    if (options->given & OPTION_SNDBUF) {
+        socket->sndbuf =
+            buffer_for(kernel, options->sndbuf, kernel->buffers.send_min, kernel->buffers.send_max);
+        socket->sndbuf_fixed = true;
+    }
+    if (options->given & OPTION_RCVBUF) {
+        socket->rcvbuf = buffer_for(kernel, options->rcvbuf, kernel->buffers.receive_min,
+                                    kernel->buffers.receive_max);
+        socket->rcvbuf_fixed = true;
+    }
+    if (options->given & OPTION_RCVLOWAT)
+        socket->rcvlowat = greatest(options->rcvlowat, 1);
+    if (options->given & OPTION_CONGESTION)
+        socket->congestion = options->congestion;
+    set_nagle_options(socket, options);
+    if (socket->calls->options_changed)
+        socket->calls->options_changed(socket, options);
+}
+
+void socket_deliver(Socket *socket, Transfer *read, int64_t bytes)
+{
+    cpu_spend_on_bytes(socket->cpu, socket->machine->costs.copy_per_byte, bytes);
+    CHECK(delivery(socket, bytes));
+    read->done += bytes;
+    socket->watch.last_read = socket_now(socket);
+    if (ledger_counts(socket->ledger, socket_now(socket)))
+        socket->endpoint.peer->sent->bytes += bytes;
+    if (socket_records(socket, RECORD_READ))
+        socket_record(socket, RECORD_READ, REASON_NONE)->call = (CallRecord){CALL_READ, bytes};
+}
+
+int64_t socket_consume(Socket *socket, int64_t bytes, SimTime cost_a_buffer)
+{
+    Ring *queue = &socket->receive_queue;
+    int64_t charge = 0;
+    socket->read_to += bytes;
+    for (; queue->count > 0 && RING_FIRST(queue, ReceiveBuffer)->end <= socket->read_to;
+         ring_pop(queue)) {
+        charge += RING_FIRST(queue, ReceiveBuffer)->charge;
+        socket_spend(socket, cost_a_buffer);
+    }
+    return charge;
+}
+
+int32_t socket_arrival_charge(const Socket *socket, const Packet *packet)
+{
+    const Card *card = socket->endpoint.card;
+    if (!card)
+        return packet->charge;
+    int64_t bytes = packet->length + packet->header_bytes;
+    if (bytes > card->model->frames.copy_break && bytes <= card->wire.spec->mtu)
+        return socket->full_frame_charge;
+    return stack_frame_charge(socket->stack, bytes);
+}
+
+void socket_record_buffers(const Socket *socket)
+{
+    BuffersRecord *buffers = &socket_record(socket, RECORD_BUFFERS, REASON_NONE)->buffers;
+    *buffers = (BuffersRecord){
+        .sndbuf = socket->sndbuf,
+        .send_charge = socket->send_charge,
+        .rcvbuf = socket->rcvbuf,
+        .receive_charge = socket->receive_charge,
+        .unread = socket_unread(socket),
+    };
+    if (socket->calls == &tcp_calls && socket->tcp.phase == TCP_ESTABLISHED)
+        tcp_describe_buffers(socket, buffers);
+}

@@ -1,0 +1,109 @@
+/* Connected UDP sockets, after Linux (udp.c). A write is one datagram and a read takes one. The
+ * sender is charged until the card has sent it; a receiver without room drops it. */
+#include "sim/socket/channel.h"
+
+enum {
+    UDP_HEADER = 8
+};
+
+/* There is no handshake. The server's host hears of the opening as if by a timer. */
+static void udp_connect(Socket *client)
+{
+    Socket *server = socket_peer(client);
+    channel_socket_is_up(client, client->cpu);
+    if (client->channel->listener_closed)
+        server->closed = true;
+    else
+        channel_socket_is_up(server, client->endpoint.card ? NULL : client->cpu);
+}
+
+static Progress udp_write(Socket *socket, Transfer *write)
+{
+    if (socket_peer(socket)->closed)
+        return CALL_FAILS;
+    if (socket->send_charge >= greatest(socket->sndbuf, 1))
+        return socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
+    Packet *packet = packet_new(socket->endpoint.network);
+    packet->length = packet->segment_size = (int32_t)write->wanted;
+    packet->header_bytes = socket_ip_header(socket) + UDP_HEADER;
+    packet->charge = stack_frame_charge(socket->stack, packet->length + packet->header_bytes);
+    if (socket->endpoint.card) {
+        packet->held_charge = packet->charge;
+        socket->send_charge += packet->charge;
+    }
+    socket_spend(socket, socket->machine->costs.allocate_buffer);
+    cpu_spend_on_bytes(socket->cpu, socket->machine->costs.copy_per_byte, packet->length);
+    socket_spend_on_packet(socket, socket->machine->costs.send_data, packet->length);
+    route_send(&socket->endpoint, packet, REASON_SEND_DATAGRAM, socket->cpu);
+    write->done = write->wanted;
+    return CALL_RETURNS;
+}
+
+static void udp_release(Endpoint *endpoint, int32_t charge, Cpu *cpu)
+{
+    Socket *socket = socket_of(endpoint);
+    socket->send_charge -= charge;
+    if (2 * socket->send_charge <= socket->sndbuf)
+        socket_wake(socket, socket->send_charge == 0 ? AWAIT_ROOM | AWAIT_ACKS : AWAIT_ROOM, cpu);
+}
+
+static void udp_input(Endpoint *endpoint, Packet *packet, Cpu *cpu)
+{
+    Socket *socket = socket_of(endpoint);
+    socket_enter(socket, cpu);
+    socket_spend_on_packet(socket, socket->machine->costs.receive_data, packet->length);
+    int32_t charge = socket_arrival_charge(socket, packet);
+    if (socket->closed || socket->receive_charge + charge >= socket->rcvbuf) {
+        packet_note_drop(packet, REASON_DROP_MEMORY, cpu->clock);
+    } else {
+        socket->receive_charge += charge;
+        socket_queue_received(socket, packet->length, charge, 0);
+        socket_wake(socket, AWAIT_DATA | AWAIT_POLL, cpu);
+    }
+    packet_free(endpoint->network, packet);
+    socket_leave(socket);
+}
+
+/* What does not fit in the read is thrown away. */
+static Progress udp_read(Socket *socket, Transfer *read)
+{
+    if (socket->receive_queue.count == 0)
+        return socket_sleep(socket, AWAIT_DATA, REASON_WAIT_DATA);
+    int64_t length = RING_FIRST(&socket->receive_queue, ReceiveBuffer)->end - socket->read_to;
+    socket_deliver(socket, read, least(length, read->wanted));
+    socket->receive_charge -= socket_consume(socket, length, socket->machine->costs.free_buffer);
+    return CALL_RETURNS;
+}
+
+/* Nothing is acknowledged here, so this waits until the card has sent everything. */
+static Progress udp_drain(Socket *socket)
+{
+    if (socket->send_charge == 0)
+        return CALL_RETURNS;
+    return socket_sleep(socket, AWAIT_ACKS, REASON_WAIT_ACKS);
+}
+
+/* The peer is not told. */
+static void udp_shutdown(Socket *socket G_GNUC_UNUSED)
+{
+}
+
+static bool udp_is_finished(const Socket *socket G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static void udp_lost(Endpoint *endpoint G_GNUC_UNUSED, const Packet *packet G_GNUC_UNUSED,
+                     Reason reason G_GNUC_UNUSED)
+{
+}
+
+const TransportCalls udp_calls = {
+    .connect = udp_connect,
+    .write = udp_write,
+    .read = udp_read,
+    .drain = udp_drain,
+    .shutdown = udp_shutdown,
+    .is_finished = udp_is_finished,
+    .hooks = {.input = udp_input, .release = udp_release, .lost = udp_lost},
+};

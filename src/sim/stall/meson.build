@@ -1,0 +1,1 @@
+sources += files('stall.c', 'stall_cause.c')

@@ -1,0 +1,175 @@
+/* What the receiver learns from each packet for the timing of its ACKs: how large a full segment
+ * is, how far apart data comes, and whether the connection is interactive. */
+#include "sim/tcp/tcp.h"
+
+void tcp_init_ack_state(Socket *socket)
+{
+    Tcp *tcp = &socket->tcp;
+    tcp->ack.peer_mss = tcp->send.mss;
+    /* Linux 2.4 and later (tcp_initialize_rcv_mss) guess low, and let the data correct them. */
+    if (socket->kernel->ack.peer_mss == PEER_MSS_WITH_PUSH) {
+        int64_t guess = least(least(tcp->receive.advertised_mss, tcp->send.mss),
+                              least(tcp->receive.window / 2, DEFAULT_MSS));
+        tcp->ack.peer_mss = (int32_t)greatest(guess, MIN_MSS);
+    }
+}
+
+/* Linux 2.2 (tcp_measure_rcv_mss): any larger segment, or the same length twice running. */
+static void measure_by_repeats(TcpAckState *ack, int32_t length)
+{
+    int32_t previous = ack->last_length;
+    ack->last_length = length < ack->peer_mss && length >= DEFAULT_MSS ? length : 0;
+    if (length >= ack->peer_mss || (length == previous && ack->last_length > 0))
+        ack->peer_mss = length;
+}
+
+/* Linux 2.4 and later (tcp_measure_rcv_mss): the same, and a segment that looks short is taken
+ * for the end of a message. A sender whose writes all have one size never looks short. */
+static void measure_with_push(Socket *socket, const Packet *packet)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    int32_t length = packet->segment_size;
+    int32_t previous = ack->last_length;
+    ack->last_length = 0;
+    if (length >= ack->peer_mss) {
+        if (length > ack->peer_mss)
+            tcp_measure_ratio(socket, packet->length, packet->charge);
+        ack->peer_mss = MIN(length, socket->tcp.receive.advertised_mss);
+        ack->pushed |= (packet->flags & TCP_PSH) && socket->kernel->ack.full_push_counts;
+        return;
+    }
+    int32_t with_options = length + (packet->timestamps ? TIMESTAMP_OPTION : 0);
+    if (with_options >= (packet->flags & (TCP_PSH | TCP_FIN) ? DEFAULT_MSS : MIN_MSS)) {
+        ack->last_length = length;
+        if (length == previous) {
+            ack->peer_mss = length;
+            return;
+        }
+    }
+    ack->pushed_twice = ack->pushed;
+    ack->pushed = true;
+}
+
+/* Linux 2.4 and later (tcp_incr_quickack): enough for half a window. */
+static void grant_credit(Socket *socket)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    int64_t credit = socket->tcp.receive.window / (2 * ack->peer_mss);
+    credit = least(credit == 0 ? 2 : credit, socket->kernel->ack.max_credit);
+    ack->credit = (int)greatest(ack->credit, credit);
+}
+
+/* Linux 2.4 and later (tcp_event_data_recv). */
+static void estimate_with_credit(Socket *socket, Ticks gap)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    Ticks shortest = socket->stack->ticks.ack_delay;
+    if (ack->ato == 0) {
+        grant_credit(socket);
+        ack->ato = shortest;
+    } else if (gap <= shortest / 2) {
+        ack->ato = ack->ato / 2 + shortest / 2;
+    } else if (gap < ack->ato) {
+        ack->ato = least(ack->ato / 2 + gap, socket->tcp.rtt.rto);
+    } else if (gap > socket->tcp.rtt.rto) {
+        grant_credit(socket);
+    }
+}
+
+/* Linux 2.1 and 2.2 (tcp_delack_estimator): the delay follows the gaps between segments. Every
+ * gap counts as at least a tick, so 2.2 settles at one; 2.1 has a floor of two. */
+static void estimate_from_gaps(Socket *socket, const Packet *packet, Ticks gap)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    bool floored = socket->kernel->ack.delay_rule == ACK_DELAY_GAP_FLOORED;
+    Ticks shortest = socket->stack->ticks.ack_delay;
+    if (ack->ato == 0) {
+        ack->ato = shortest;
+        ack->quick = true;
+    } else if (gap > socket->tcp.rtt.rto) {
+        ack->ato = socket->tcp.rtt.rto;
+        ack->quick &= !floored;
+    } else {
+        ack->ato = ack->ato / 2 + greatest(gap, 1);
+        if (floored && ack->ato <= shortest)
+            ack->ato = 2 * shortest;
+        ack->quick = false;
+    }
+    if (!(packet->flags & TCP_PSH) || packet->length >= socket->tcp.send.mss / 2)
+        return;
+    Ticks after_push = socket->stack->ticks.short_push_delay;
+    ack->ato = floored ? after_push : least(ack->ato, after_push);
+    ack->quick &= !floored;
+}
+
+void tcp_note_data_received(Socket *socket, const Packet *packet)
+{
+    const KernelModel *kernel = socket->kernel;
+    TcpAckState *ack = &socket->tcp.ack;
+    Ticks now = socket_ticks(socket);
+    ack->owed = true;
+    ack->segments++;
+    ack->not_on_read = REASON_NONE;
+    if (kernel->ack.peer_mss == PEER_MSS_WITH_PUSH)
+        measure_with_push(socket, packet);
+    else if (kernel->ack.peer_mss == PEER_MSS_REPEATED_LENGTH)
+        measure_by_repeats(ack, packet->segment_size);
+    if (kernel->ack.delay_rule == ACK_DELAY_PINGPONG)
+        estimate_with_credit(socket, now - ack->last_data);
+    else if (kernel->ack.delay_rule >= ACK_DELAY_GAP_FLOORED)
+        estimate_from_gaps(socket, packet, now - ack->last_data);
+    ack->last_data = now;
+    tcp_measure_receiver_rtt(socket, packet);
+    tcp_grow_window(socket, packet->length, packet->charge);
+}
+
+/* Linux 2.4 and later (tcp_event_data_sent): a prompt reply makes the connection interactive, and
+ * from then on ACKs wait for the next reply. */
+void tcp_note_data_sent(Socket *socket)
+{
+    Tcp *tcp = &socket->tcp;
+    Ticks now = socket_ticks(socket);
+    tcp->send.last_sent = socket_now(socket);
+    tcp->send.last_sent_tick = now;
+    if (socket->kernel->ack.delay_rule == ACK_DELAY_PINGPONG &&
+        now - tcp->ack.last_data < tcp->ack.ato && !tcp_is_interactive(socket))
+        tcp->ack.pingpong++;
+}
+
+static void spend_credit(Socket *socket, const Packet *packet)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    int64_t cost = ack->owed;
+    if (!socket->kernel->ack.spend_only_when_owed)
+        cost = packet->length > 0 ? divide_up(packet->length, packet->segment_size) : 1;
+    ack->credit = (int)greatest(ack->credit - cost, 0);
+    if (ack->credit == 0)
+        ack->ato = socket->stack->ticks.ack_delay;
+}
+
+void tcp_note_ack_sent(Socket *socket, const Packet *packet)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    if (ack->credit > 0)
+        spend_credit(socket, packet);
+    if (ack->quick && socket->kernel->ack.delay_rule == ACK_DELAY_GAP_FLOORED)
+        ack->ato = 2 * socket->stack->ticks.ack_delay;
+    socket->tcp.receive.acked = packet->ack;
+    ack->owed = ack->pushed = ack->pushed_twice = ack->blocked = ack->quick = false;
+    ack->segments = 0;
+    ack->due = ack->deferred = ack->not_on_read = REASON_NONE;
+    tcp_stop_timer(socket, TIMER_DELAYED_ACK);
+}
+
+void tcp_enter_quick_mode(Socket *socket)
+{
+    TcpAckState *ack = &socket->tcp.ack;
+    AckDelayRule rule = socket->kernel->ack.delay_rule;
+    if (rule == ACK_DELAY_PINGPONG) {
+        grant_credit(socket);
+        ack->pingpong = 0;
+        ack->ato = socket->stack->ticks.ack_delay;
+    } else if (rule >= ACK_DELAY_GAP_FLOORED) {
+        ack->quick = true;
+    }
+}

@@ -1,0 +1,77 @@
+/* Rules by which a sender waits for its own card. Loopback frees a packet at once, so they never
+ * apply there. */
+#include "sim/tcp/tcp.h"
+
+/* A packet that the card may not have sent yet. */
+typedef struct Queued {
+    SimTime leaves;
+    int64_t charge;
+} Queued;
+
+static void push_after_completion(Work *work, Cpu *cpu)
+{
+    Socket *socket = OWNER_OF(work, Socket, tcp.card.completion_work);
+    Reason hold = socket->tcp.phase == TCP_ESTABLISHED ? tcp_hold(socket) : REASON_NONE;
+    if (hold != REASON_HOLD_AUTOCORK && hold != REASON_HOLD_SMALL_QUEUE)
+        return;
+    socket_enter(socket, cpu);
+    tcp_push(socket, PUSH_PLAIN);
+    socket_leave(socket);
+}
+
+static void card_has_sent(Event *event)
+{
+    Socket *socket = OWNER_OF(event, Socket, tcp.card.completion);
+    cpu_interrupt(&socket->stack->host->cpus[0], &socket->tcp.card.completion_work);
+}
+
+static void push_again_at(Socket *socket, SimTime time)
+{
+    TcpCardQueue *card = &socket->tcp.card;
+    card->completion.fire = card_has_sent;
+    card->completion_work.run = push_after_completion;
+    event_schedule_by(socket->stack->host->queue, &card->completion, time);
+}
+
+/* Linux 3.14 and later (tcp_should_autocork): a short buffer may as well grow while an earlier
+ * packet is still in the card. */
+bool tcp_autocorks(Socket *socket, int64_t length)
+{
+    const TcpSender *send = &socket->tcp.send;
+    if (!socket->kernel->write.autocork || length >= send->size_goal || send->flight.count == 0 ||
+        socket->endpoint.last_leaves <= socket_now(socket))
+        return false;
+    tcp_note_hold(socket, REASON_HOLD_AUTOCORK);
+    push_again_at(socket, socket->endpoint.last_leaves);
+    return true;
+}
+
+static void forget_what_has_left(Socket *socket)
+{
+    TcpCardQueue *card = &socket->tcp.card;
+    for (; card->packets.count > 0 &&
+           RING_FIRST(&card->packets, Queued)->leaves <= socket_now(socket);
+         ring_pop(&card->packets))
+        card->charge -= RING_FIRST(&card->packets, Queued)->charge;
+}
+
+void tcp_note_queued_in_card(Socket *socket, int32_t charge)
+{
+    TcpCardQueue *card = &socket->tcp.card;
+    forget_what_has_left(socket);
+    *RING_PUSH(&card->packets, Queued) = (Queued){socket->endpoint.last_leaves, charge};
+    card->charge += charge;
+}
+
+/* Linux 3.6 and later (tcp_small_queue_check): two packets like this one, or a millisecond at the
+ * pacing rate. The rest stays in the socket, where it counts against the send buffer. */
+bool tcp_card_has_enough(Socket *socket, int64_t length)
+{
+    TcpCardQueue *card = &socket->tcp.card;
+    forget_what_has_left(socket);
+    if (card->packets.count < 2 || card->charge <= 2 * (length + socket->stack->empty_charge) ||
+        card->charge <= tcp_paced_millisecond(socket))
+        return false;
+    push_again_at(socket, RING_FIRST(&card->packets, Queued)->leaves);
+    return true;
+}

@@ -1,0 +1,159 @@
+/* Opening a connection (RFC 9293 3.5), and agreeing on its options (RFC 7323, RFC 2018). */
+#include "sim/stall/stall.h"
+#include "sim/tcp/tcp.h"
+
+enum {
+    MSS_OPTION = 4,
+    SCALE_OPTION = 4,
+    SACK_PERMITTED_OPTION = 4, /* it fits in the timestamp option's padding */
+    MAX_SCALE = 14,
+    FIRST_RATIO = 128,
+};
+
+/* The scale has to cover the largest window that the buffer may ever be tuned to. */
+static int8_t window_scale(const Socket *socket)
+{
+    const KernelModel *kernel = socket->kernel;
+    int64_t largest = tcp_window_from_memory(socket, socket->rcvbuf);
+    if (kernel->buffers.receive_tuning >= RECEIVE_TUNING_TWICE_READ && !socket->rcvbuf_fixed)
+        largest = greatest(kernel->buffers.receive_ceiling, kernel->buffers.receive_max);
+    int8_t scale = 0;
+    while (scale < MAX_SCALE && largest >> scale > MAX_UNSCALED_WINDOW)
+        scale++;
+    return scale;
+}
+
+static void send_syn(Socket *socket, bool again)
+{
+    Tcp *tcp = &socket->tcp;
+    bool answers = tcp->phase == TCP_SYN_RECEIVED;
+    Packet *packet = tcp_new_packet(socket, 0, 0, answers ? TCP_SYN | TCP_ACK : TCP_SYN);
+    packet->ack = answers ? 1 : 0;
+    packet->window = (int32_t)tcp->receive.window;
+    packet->mss_option = (uint16_t)tcp_own_mss_option(socket);
+    packet->window_scale = tcp->scaling ? tcp->receive.scale : NO_WINDOW_SCALE;
+    packet->sack_permitted = tcp->sack;
+    packet->retransmission = again;
+    packet->header_bytes = socket_ip_header(socket) + TCP_HEADER + MSS_OPTION +
+                           (tcp->scaling ? SCALE_OPTION : 0) +
+                           (tcp->timestamps ? TIMESTAMP_OPTION : 0) +
+                           (tcp->sack && !tcp->timestamps ? SACK_PERMITTED_OPTION : 0);
+    tcp_hand_down(socket, packet, again ? REASON_SEND_TIMEOUT : REASON_SEND_HANDSHAKE);
+    tcp->send.last_sent = socket_now(socket);
+}
+
+void tcp_resend_syn(Socket *socket)
+{
+    send_syn(socket, true);
+}
+
+static void begin(Socket *socket, TcpPhase phase)
+{
+    Tcp *tcp = &socket->tcp;
+    const KernelModel *kernel = socket->kernel;
+    tcp->phase = phase;
+    tcp->timestamps = kernel->options.timestamps;
+    tcp->sack = kernel->options.sack;
+    tcp->scaling = kernel->options.window_scaling;
+    tcp->header_bytes = socket_ip_header(socket) + TCP_HEADER;
+    tcp->send.nxt = tcp->send.written = tcp->send.pushed = 1;
+    tcp->receive.ratio = FIRST_RATIO;
+    tcp->receive.scale = tcp->scaling ? window_scale(socket) : 0;
+    tcp->rtt.rto = socket->stack->ticks.first_rto;
+    tcp_init_timers(socket);
+    stall_note_activity(socket, socket_now(socket));
+}
+
+void tcp_connect(Socket *client)
+{
+    begin(client, TCP_SYN_SENT);
+    client->tcp.receive.window = tcp_first_window(client, tcp_own_mss_option(client));
+    send_syn(client, false);
+    tcp_start_timer(client, TIMER_RETRANSMIT, client->tcp.rtt.rto);
+}
+
+static void take_peer_syn(Socket *socket, const Packet *syn)
+{
+    Tcp *tcp = &socket->tcp;
+    tcp->timestamps &= syn->timestamps;
+    tcp->sack &= syn->sack_permitted;
+    tcp->scaling &= syn->window_scale != NO_WINDOW_SCALE;
+    if (!tcp->scaling)
+        tcp->receive.scale = 0;
+    tcp->receive.nxt = tcp->receive.offer_seq = tcp->receive.acked = 1;
+    tcp->receive.stamp_to_echo = syn->stamp;
+    tcp->send.window = tcp->send.max_window = syn->window;
+    tcp_settle_mss(socket, syn->mss_option);
+}
+
+static void establish(Socket *socket, const Packet *packet, bool timed)
+{
+    Tcp *tcp = &socket->tcp;
+    tcp->phase = TCP_ESTABLISHED;
+    tcp->send.una = 1;
+    tcp->rtt.rto = socket->stack->ticks.first_rto;
+    if (tcp->timestamps)
+        tcp_sample_rtt(socket, packet->echo);
+    else if (timed && tcp->send.backoff == 0)
+        tcp_sample_rtt(socket, tcp->send.last_sent);
+    tcp->send.backoff = 0;
+    tcp->send.last_sent_tick = socket_ticks(socket);
+    tcp_stop_timer(socket, TIMER_RETRANSMIT);
+    tcp_init_cwnd(socket);
+    tcp_set_rto(socket);
+    tcp_tune_at_connect(socket);
+    tcp_init_window(socket);
+    tcp_init_ack_state(socket);
+    if (stall_is_suspected(socket))
+        stall_data_moved(socket, true, socket_now(socket));
+    socket->watch.drop = REASON_NONE;
+    channel_socket_is_up(socket, socket->cpu);
+}
+
+static void refuse(Socket *server)
+{
+    tcp_send_reset(server);
+    tcp_abort(server);
+    server->closed = true;
+}
+
+static void answer_syn(Socket *server, const Packet *syn)
+{
+    if (!channel_has_room_to_listen(server->channel))
+        return;
+    begin(server, TCP_SYN_RECEIVED);
+    if (server->channel->listener_closed) {
+        server->tcp.receive.nxt = 1;
+        refuse(server);
+        return;
+    }
+    take_peer_syn(server, syn);
+    server->tcp.receive.window = tcp_first_window(server, server->tcp.receive.advertised_mss);
+    send_syn(server, false);
+    tcp_start_timer(server, TIMER_RETRANSMIT, server->tcp.rtt.rto);
+}
+
+bool tcp_handshake_input(Socket *socket, const Packet *packet)
+{
+    Tcp *tcp = &socket->tcp;
+    bool syn = packet->flags & TCP_SYN;
+    if (tcp->phase == TCP_LISTENING && syn) {
+        answer_syn(socket, packet);
+    } else if (tcp->phase == TCP_SYN_SENT && syn) {
+        take_peer_syn(socket, packet);
+        establish(socket, packet, true);
+        tcp_send_ack(socket, REASON_SEND_HANDSHAKE);
+    } else if (tcp->phase == TCP_SYN_RECEIVED && syn) {
+        tcp->send.backoff = MAX(tcp->send.backoff, 1);
+        send_syn(socket, true);
+    } else if (tcp->phase == TCP_SYN_RECEIVED && socket->channel->listener_closed) {
+        refuse(socket);
+    } else if (tcp->phase == TCP_SYN_RECEIVED) {
+        tcp->send.window = tcp->send.max_window = packet->window;
+        tcp_update_mss(socket);
+        /* Only a kernel with a fine clock times its SYN-ACK without timestamps. */
+        establish(socket, packet, socket->kernel->retransmit.microsecond_rtt);
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,93 @@
+/* Sending new data for as long as the rules allow. */
+#include "sim/tcp/tcp.h"
+
+void tcp_note_hold(Socket *socket, Reason reason)
+{
+    TcpSender *send = &socket->tcp.send;
+    if (socket_records(socket, RECORD_HELD) &&
+        (reason != send->hold || send->written != send->recorded_hold_end)) {
+        send->recorded_hold_end = send->written;
+        tcp_describe_hold(socket, &socket_record(socket, RECORD_HELD, reason)->held);
+    }
+    send->hold = reason;
+}
+
+void tcp_send_data(Socket *socket, int64_t length, Reason reason)
+{
+    TcpSender *send = &socket->tcp.send;
+    bool first_in_flight = send->flight.count == 0;
+    bool push = false;
+    int32_t charge = length > 0 ? tcp_take_unsent(socket, length, &push) : 0;
+    push |= length > 0 && (reason == REASON_SEND_PERSIST ||
+                           (length > send->mss && socket->kernel->send.rule == SEND_PACED_BURSTS));
+    bool fin = send->fin_queued && length == tcp_unsent(socket);
+    Packet *packet =
+        tcp_new_packet(socket, send->nxt, length, (push ? TCP_PSH : 0) | (fin ? TCP_FIN : 0));
+    if (length > 0) {
+        packet->charge = charge;
+        tcp_add_to_flight(socket, length, charge, push ? SEGMENT_PUSH : 0);
+        if (length != send->mss && length % send->mss != 0)
+            send->short_end = send->nxt;
+    }
+    if (fin) {
+        tcp_add_to_flight(socket, 1, 0, SEGMENT_FIN);
+        send->fin_sent = true;
+    }
+    send->hold = REASON_NONE;
+    tcp_transmit(socket, packet, reason);
+    if (socket->kernel->send.small_queues && socket->endpoint.card)
+        tcp_note_queued_in_card(socket, charge);
+    tcp_time_new_data(socket, first_in_flight, socket->in_timer && !first_in_flight);
+}
+
+/* BSD asks once a call whether anything is unacknowledged. Since FreeBSD 4.5 (TF_LASTIDLE) the
+ * answer lasts through all the calls of one write, so that Nagle does not hold its tail. */
+static bool counts_as_idle(Socket *socket, unsigned flags)
+{
+    TcpSender *send = &socket->tcp.send;
+    bool idle = send->una == send->nxt || send->stays_idle;
+    send->stays_idle =
+        idle && (flags & PUSH_MORE_TO_COME) && socket->kernel->send.idle_carries_over;
+    return idle;
+}
+
+static void send_while_allowed(Socket *socket, Attempt *attempt)
+{
+    const KernelModel *kernel = socket->kernel;
+    /* Linux 2.4 (__tcp_push_pending_frames) looks only at whether the first buffer is last. */
+    if (kernel->send.queue_skips_nagle && socket->tcp.send.buffers.count > 1)
+        attempt->flags |= PUSH_SKIP_NAGLE;
+    while (tcp_unsent(socket) > 0) {
+        Verdict verdict = tcp_next_packet(socket, attempt);
+        if (verdict.length == 0) {
+            tcp_note_hold(socket, verdict.reason);
+            return;
+        }
+        tcp_send_data(socket, verdict.length,
+                      attempt->flags & PUSH_PROBE ? REASON_SEND_TAIL_PROBE : verdict.reason);
+        attempt->sent++;
+        attempt->idle &= kernel->send.rule == SEND_STREAM_BSD;
+        if (attempt->flags & (PUSH_ONE | PUSH_PROBE))
+            return;
+    }
+}
+
+bool tcp_push(Socket *socket, unsigned flags)
+{
+    TcpSender *send = &socket->tcp.send;
+    Attempt attempt = {.flags = flags, .idle = counts_as_idle(socket, flags)};
+    if (tcp_unsent(socket) > 0) {
+        send_while_allowed(socket, &attempt);
+        tcp_note_cwnd_use(socket, attempt.sent > 0);
+    } else if (send->fin_queued && !send->fin_sent) {
+        tcp_send_data(socket, 0, REASON_SEND_FIN);
+        attempt.sent++;
+    }
+    if (attempt.sent > 0)
+        return true;
+    if (socket->kernel->send.rule == SEND_STREAM_BSD && tcp_window_gain_is_worth_sending(socket))
+        tcp_send_ack(socket, REASON_ACK_WINDOW_UPDATE);
+    if (tcp_unsent(socket) > 0 && send->flight.count == 0 && !timer_running(&send->timer))
+        tcp_start_persist(socket);
+    return false;
+}

@@ -1,0 +1,210 @@
+/* The state of one end of a TCP connection. Sequence numbers are 64 bits wide and never wrap:
+ * the SYN is 0 and the first byte 1. */
+#pragma once
+
+#include "base/ring.h"
+#include "sim/net/packet.h"
+#include "sim/tcp/ranges.h"
+
+typedef enum {
+    TCP_LISTENING,
+    TCP_SYN_SENT,
+    TCP_SYN_RECEIVED,
+    TCP_ESTABLISHED, /* closing is told by the flags of each direction */
+    TCP_ABORTED,
+} TcpPhase;
+
+/* Under true-size accounting, data not yet sent; it takes its charge along when it leaves.
+ * Under byte accounting, the storage of all data not yet acknowledged. */
+typedef struct SendBuffer {
+    int64_t end;
+    int32_t charge;
+    int32_t room; /* how much more it takes at no further charge */
+    bool push;
+} SendBuffer;
+
+typedef enum {
+    SEGMENT_SACKED = 1 << 0,
+    SEGMENT_LOST = 1 << 1,
+    SEGMENT_RESENT = 1 << 2, /* and that copy is believed to be in flight */
+    SEGMENT_EVER_RESENT = 1 << 3,
+    SEGMENT_PUSH = 1 << 4,
+    SEGMENT_FIN = 1 << 5, /* a FIN is always listed by itself */
+} SegmentFlag;
+
+/* Sent and not yet acknowledged. */
+typedef struct Segment {
+    int64_t start;
+    SimTime sent;
+    int32_t length;
+    int32_t charge;
+    unsigned flags;
+} Segment;
+
+static inline bool segment_awaits_resend(const Segment *segment)
+{
+    return (segment->flags & (SEGMENT_LOST | SEGMENT_RESENT)) == SEGMENT_LOST;
+}
+
+typedef struct TcpSender {
+    int64_t una;
+    int64_t nxt;
+    int64_t written;   /* the end of the data that the program has written */
+    int64_t short_end; /* of the latest segment shorter than the MSS */
+    int64_t pushed;    /* `written` when PSH was last marked */
+    int64_t window;
+    int64_t max_window;
+    int64_t window_seq; /* of the packet that last set the window */
+    int32_t mss;
+    int32_t path_mss; /* before the peer's window limits it */
+    int32_t size_goal;
+    int32_t peer_mss_option;
+    Ring buffers; /* of SendBuffer */
+    Ring flight;  /* of Segment */
+    SimTime last_sent;
+    Ticks last_sent_tick;
+    int64_t recorded_hold_end;
+    Reason hold;
+    bool segments_itself; /* a buffer may hold several segments */
+    bool skip_nagle_once;
+    bool stays_idle;
+    bool wants_room; /* a writer has found the buffer full */
+    bool fin_queued;
+    bool fin_sent;
+    bool timer_put_off;
+    TimerKind timer_kind;
+    KernelTimer timer;
+    int backoff;
+    int persist_backoff;
+} TcpSender;
+
+/* This socket's packets that wait in the card. */
+typedef struct TcpCardQueue {
+    Ring packets;
+    int64_t charge;
+    Event completion; /* of the packet that held data waits for */
+    Work completion_work;
+} TcpCardQueue;
+
+typedef enum {
+    LOSS_NONE,
+    LOSS_FAST_RECOVERY,
+    LOSS_TIMEOUT
+} LossPhase;
+
+typedef struct TcpLoss {
+    LossPhase phase;
+    /* Counts of the segments in the flight. Without SACK, `sacked` counts duplicate ACKs. */
+    int32_t sacked;
+    int32_t lost;
+    int32_t resent;
+    int64_t recover;          /* recovery is over when this is acknowledged */
+    int64_t judged_to;        /* every segment below that is not SACKed is marked lost */
+    int64_t resend_from;      /* no segment below waits to be resent */
+    SimTime newest_delivered; /* the latest sending time of a segment known to have arrived */
+    int64_t probe_end;        /* `nxt` when the tail-loss probe was sent; 0 if none is out */
+    bool probe_was_resend;
+    RangeSet scoreboard;
+} TcpLoss;
+
+typedef struct TcpCongestion {
+    int64_t cwnd; /* in bytes under the growth rule "bytes", else in segments */
+    int64_t ssthresh;
+    int64_t acks; /* towards the next step of congestion avoidance */
+    /* Whether cwnd has been the limit in this round trip, and the most in flight. */
+    bool limited;
+    int32_t peak_flight;
+    int64_t round_end;
+    /* Proportional rate reduction. */
+    int64_t cwnd_before;
+    int64_t delivered;
+    int64_t sent;
+    /* CUBIC. */
+    SimTime epoch; /* 0 until the first step after a loss */
+    double plateau;
+    double seconds_to_plateau;
+    double reno_cwnd;
+} TcpCongestion;
+
+/* In ticks, or in microseconds where the kernel measures so. */
+typedef struct TcpRoundTrip {
+    int64_t srtt_x8; /* 0 before the first sample */
+    int64_t deviation_x4;
+    int64_t round_deviation_x4;
+    int64_t variance;
+    int64_t round_end;
+    int64_t least;
+    Ticks rto;
+} TcpRoundTrip;
+
+typedef struct TcpReceiver {
+    int64_t nxt;
+    int64_t window;    /* the last offer recorded */
+    int64_t offer_seq; /* `nxt` at that time */
+    int64_t acked;     /* the last ACK sent */
+    int64_t clamp;
+    int64_t threshold; /* rcv_ssthresh */
+    int32_t advertised_mss;
+    int32_t ratio; /* payload in 256 bytes of memory */
+    int8_t scale;
+    bool zero_window_sent;
+    bool withdraw_window;
+    SimTime stamp_to_echo;
+    int64_t fin_seq; /* 0 until a FIN has been seen */
+    RangeSet out_of_order;
+    int64_t latest_out_of_order;
+    SeqRange duplicate; /* to report in the next ACK */
+    SimTime probe_answered;
+} TcpReceiver;
+
+/* The receiver's measure of how much is read in a round trip. */
+typedef struct TcpReceiveTuning {
+    SimTime rtt;
+    SimTime last_echo;
+    int64_t timed_seq;
+    SimTime timed_since;
+    int64_t best;
+    int64_t read_before;
+    SimTime period_start;
+} TcpReceiveTuning;
+
+typedef struct TcpAckState {
+    bool owed;
+    bool pushed;
+    bool pushed_twice;
+    bool blocked;   /* the timer fired while a call held the socket */
+    bool quick;     /* under the gap rules */
+    bool deferring; /* while the backlog is processed */
+    int pingpong;
+    int credit;
+    int segments; /* received since the last ACK */
+    int32_t peer_mss;
+    int32_t last_length;
+    Ticks ato;
+    Ticks last_data;
+    Ticks deadline; /* as asked for, before the timer rounds it */
+    KernelTimer timer;
+    Reason due; /* why an ACK has to go at once */
+    Reason deferred;
+    Reason not_on_arrival;
+    Reason not_on_read;
+} TcpAckState;
+
+typedef struct Tcp {
+    TcpPhase phase;
+    bool timestamps;
+    bool sack;
+    bool scaling;
+    uint8_t header_bytes;
+    TcpSender send;
+    TcpReceiver receive;
+    TcpAckState ack;
+    TcpCongestion congestion;
+    TcpRoundTrip rtt;
+    TcpLoss loss;
+    TcpReceiveTuning tuning;
+    PacketList backlog;
+    PacketList prequeue;
+    int64_t prequeue_charge;
+    TcpCardQueue card;
+} Tcp;

@@ -1,0 +1,239 @@
+/* The sender's one timer, which serves for retransmission, the tail-loss probe and persist. */
+#include "sim/stall/stall.h"
+#include "sim/tcp/tcp.h"
+
+#define TAIL_PROBE_MARGIN (2 * TIME_MS)
+
+enum {
+    MAX_BACKOFF = 16,
+    MAX_ROUND_TRIP_BACKOFF = 6,
+};
+
+static KernelTimer *timer_of_kind(Socket *socket, TimerKind kind)
+{
+    return kind == TIMER_DELAYED_ACK ? &socket->tcp.ack.timer : &socket->tcp.send.timer;
+}
+
+void tcp_record_timer(Socket *socket, RecordKind what, TimerKind kind, Ticks expires)
+{
+    socket_record(socket, what, REASON_NONE)->timer =
+        (TimerRecord){kind, clock_time_of(&socket->stack->host->clock, expires)};
+}
+
+void tcp_set_timer(Socket *socket, TimerKind kind, Ticks expires)
+{
+    KernelTimer *timer = timer_of_kind(socket, kind);
+    bool same_kind = kind == TIMER_DELAYED_ACK || kind == socket->tcp.send.timer_kind;
+    if (timer->expires == expires && same_kind)
+        return;
+    if (kind != TIMER_DELAYED_ACK) {
+        socket->tcp.send.timer_kind = kind;
+        socket->tcp.send.timer_put_off = false;
+    }
+    timer_set(socket->stack->host, timer, expires);
+    if (socket_records(socket, RECORD_TIMER_SET))
+        tcp_record_timer(socket, RECORD_TIMER_SET, kind, expires);
+}
+
+/* 4.4BSD (tcp_slowtimo) counts the beats of a clock that runs whether or not a timer is set. */
+void tcp_start_timer(Socket *socket, TimerKind kind, Ticks length)
+{
+    Ticks now = socket_ticks(socket);
+    Ticks beat = socket->stack->ticks.granularity;
+    if (beat > 0)
+        tcp_set_timer(socket, kind, (now / beat + divide_up(greatest(length, 1), beat)) * beat);
+    else
+        tcp_set_timer(socket, kind, timer_expiry(socket->kernel->clock.rounding, now, length));
+}
+
+void tcp_stop_timer(Socket *socket, TimerKind kind)
+{
+    KernelTimer *timer = timer_of_kind(socket, kind);
+    if (socket_records(socket, RECORD_TIMER_STOPPED) && timer_running(timer))
+        tcp_record_timer(socket, RECORD_TIMER_STOPPED, kind, timer->expires);
+    timer_stop(timer);
+    if (kind != TIMER_DELAYED_ACK)
+        socket->tcp.send.timer_put_off = false;
+}
+
+void tcp_restart_rto(Socket *socket)
+{
+    tcp_start_timer(socket, TIMER_RETRANSMIT, socket->tcp.rtt.rto);
+}
+
+static Ticks rto_left_for_oldest(Socket *socket)
+{
+    const TickClock *clock = &socket->stack->host->clock;
+    SimTime sent = tcp_segment(socket, 0)->sent;
+    if (socket->kernel->retransmit.microsecond_rtt)
+        return socket->tcp.rtt.rto - clock_whole_ticks(clock, socket_now(socket) - sent);
+    return socket->tcp.rtt.rto - (socket_ticks(socket) - clock_ticks_at(clock, sent));
+}
+
+/* Linux 7.0 (tcp_schedule_loss_probe): two round trips; with one segment in flight, long enough
+ * for a delayed ACK as well. */
+static bool start_tail_probe(Socket *socket, bool rto_restarts)
+{
+    const Tcp *tcp = &socket->tcp;
+    const KernelModel *kernel = socket->kernel;
+    if (!kernel->retransmit.tail_loss_probe || !tcp->sack || tcp->loss.phase != LOSS_NONE)
+        return false;
+    SimTime margin = tcp->send.flight.count == 1 ? kernel->retransmit.min : TAIL_PROBE_MARGIN;
+    Ticks wait = clock_ticks_covering(&socket->stack->host->clock, 2 * tcp_srtt(socket) + margin);
+    Ticks rto = rto_restarts ? tcp->rtt.rto : rto_left_for_oldest(socket);
+    tcp_start_timer(socket, TIMER_TAIL_PROBE, rto > 0 ? least(wait, rto) : wait);
+    return true;
+}
+
+void tcp_time_new_data(Socket *socket, bool first_in_flight, bool is_probe)
+{
+    TcpSender *send = &socket->tcp.send;
+    send->persist_backoff = 0;
+    if (!is_probe && start_tail_probe(socket, first_in_flight))
+        return;
+    if (first_in_flight)
+        tcp_restart_rto(socket);
+}
+
+void tcp_time_after_ack(Socket *socket)
+{
+    TcpSender *send = &socket->tcp.send;
+    if (send->flight.count == 0)
+        tcp_stop_timer(socket, send->timer_kind);
+    else if (socket->kernel->retransmit.from_oldest_segment)
+        tcp_start_timer(socket, TIMER_RETRANSMIT, greatest(rto_left_for_oldest(socket), 1));
+    else if (!start_tail_probe(socket, true))
+        tcp_restart_rto(socket);
+}
+
+/* FreeBSD 4 (tcp_setpersist) starts from the round trip, without the RTO's floor. On a LAN the
+ * interval therefore never rises above its own least. */
+static Ticks persist_interval(const Socket *socket)
+{
+    int backoff = socket->tcp.send.persist_backoff;
+    if (socket->kernel->persist.from_round_trip)
+        return greatest(tcp_srtt_and_deviation_ticks(socket), 1)
+               << MIN(backoff, MAX_ROUND_TRIP_BACKOFF);
+    return socket->tcp.rtt.rto << backoff;
+}
+
+void tcp_start_persist(Socket *socket)
+{
+    const Stack *stack = socket->stack;
+    Ticks interval = persist_interval(socket);
+    tcp_start_timer(socket, TIMER_PERSIST,
+                    within(interval, stack->ticks.min_persist, stack->ticks.max_persist));
+}
+
+/* Linux (tcp_ack_probe): any ACK starts the wait afresh, unless the next buffer now fits. */
+void tcp_persist_on_ack(Socket *socket)
+{
+    TcpSender *send = &socket->tcp.send;
+    if (socket->kernel->persist.probe != PROBE_EMPTY || tcp_unsent(socket) == 0 ||
+        tcp_counts_bytes(socket))
+        return;
+    if (RING_FIRST(&send->buffers, SendBuffer)->end > send->una + send->window) {
+        tcp_start_persist(socket);
+        return;
+    }
+    send->persist_backoff = 0;
+    tcp_stop_timer(socket, TIMER_PERSIST);
+}
+
+/* Linux sends an empty segment from before the window. BSD sends the next byte, without counting
+ * it as sent; if the peer has room, it is data like any other. */
+static void probe_closed_window(Socket *socket)
+{
+    TcpSender *send = &socket->tcp.send;
+    bool one_byte = socket->kernel->persist.probe == PROBE_ONE_BYTE;
+    Packet *packet = tcp_new_packet(socket, one_byte ? send->nxt : send->una - 1, one_byte, 0);
+    packet->is_probe = true;
+    tcp_transmit(socket, packet, REASON_SEND_WINDOW_PROBE);
+    send->persist_backoff = MIN(send->persist_backoff + 1, MAX_BACKOFF);
+    tcp_start_persist(socket);
+}
+
+/* Whatever fits the window goes now, short or corked as it may be. */
+static void persist(Socket *socket)
+{
+    const TcpSender *send = &socket->tcp.send;
+    int64_t length = least(tcp_unsent(socket), send->mss);
+    if (length == 0)
+        return;
+    if (!tcp_counts_bytes(socket))
+        length = least(length, RING_FIRST(&send->buffers, SendBuffer)->end - send->nxt);
+    int64_t room = tcp_window_room(socket);
+    if (room <= 0) {
+        probe_closed_window(socket);
+        return;
+    }
+    tcp_send_data(socket, least(length, room), REASON_SEND_PERSIST);
+    if (tcp_unsent(socket) > 0 && room <= length)
+        tcp_note_hold(socket, REASON_HOLD_WINDOW);
+}
+
+/* Linux 7.0 (tcp_send_loss_probe): new data if the window allows, else the last segment again.
+ * Only one probe may be out. */
+static void probe_tail(Socket *socket)
+{
+    Tcp *tcp = &socket->tcp;
+    bool sent = false;
+    if (tcp->loss.probe_end == 0) {
+        sent = tcp_unsent(socket) > 0 && tcp_push(socket, PUSH_PROBE);
+        tcp->loss.probe_was_resend = !sent;
+        sent = sent || tcp_resend(socket, tcp->send.flight.count - 1, REASON_SEND_TAIL_PROBE);
+    }
+    if (sent)
+        tcp->loss.probe_end = tcp->send.nxt;
+    tcp_start_timer(socket, TIMER_RETRANSMIT,
+                    sent ? tcp->rtt.rto : greatest(rto_left_for_oldest(socket), 1));
+}
+
+static void time_out(Socket *socket)
+{
+    Tcp *tcp = &socket->tcp;
+    if (tcp->phase == TCP_ESTABLISHED)
+        tcp_enter_timeout(socket);
+    else
+        tcp_resend_syn(socket);
+    tcp->send.backoff = MIN(tcp->send.backoff + 1, MAX_BACKOFF);
+    tcp->rtt.rto = least(2 * tcp->rtt.rto, socket->stack->ticks.max_rto);
+    tcp_restart_rto(socket);
+}
+
+void tcp_run_sender_timer(Socket *socket)
+{
+    TimerKind kind = socket->tcp.send.timer_kind;
+    socket->tcp.send.timer_put_off = false;
+    if (socket_records(socket, RECORD_TIMER_FIRED))
+        tcp_record_timer(socket, RECORD_TIMER_FIRED, kind, socket_ticks(socket));
+    stall_timer_fired(socket, kind, socket_now(socket));
+    socket->in_timer = true;
+    if (kind == TIMER_PERSIST)
+        persist(socket);
+    else if (kind == TIMER_TAIL_PROBE)
+        probe_tail(socket);
+    else
+        time_out(socket);
+    socket->in_timer = false;
+}
+
+static void sender_timer_fired(KernelTimer *timer, Cpu *cpu)
+{
+    Socket *socket = OWNER_OF(timer, Socket, tcp.send.timer);
+    Ticks retry = socket->stack->ticks.retry_when_locked;
+    socket_enter(socket, cpu);
+    if (!socket->locked)
+        tcp_run_sender_timer(socket);
+    else if (retry > 0)
+        tcp_start_timer(socket, socket->tcp.send.timer_kind, retry);
+    else
+        socket->tcp.send.timer_put_off = true;
+    socket_leave(socket);
+}
+
+void tcp_init_timers(Socket *socket)
+{
+    socket->tcp.send.timer.fire = sender_timer_fired;
+    socket->tcp.ack.timer.fire = tcp_ack_timer_fired;
+}

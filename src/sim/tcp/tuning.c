@@ -1,0 +1,204 @@
+/* Buffers that grow by themselves, unless the program has set their size. */
+#include "sim/tcp/tcp.h"
+
+enum {
+    /* Linux 2.4 and 2.6 allow this much beside each buffer's headers and descriptor. */
+    SLACK = 16,
+    RCVBUF_STEP = 128,
+};
+
+static int64_t segment_cost(const Socket *socket, int64_t mss)
+{
+    const KernelModel *kernel = socket->kernel;
+    return mss + kernel->memory.header_room + SLACK + kernel->memory.descriptor;
+}
+
+static void raise_sndbuf(Socket *socket, int64_t size)
+{
+    socket->sndbuf = greatest(socket->sndbuf, least(size, socket->kernel->buffers.send_ceiling));
+}
+
+/* Linux 3.13 and later (tcp_sndbuf_expand): two windows of buffers as the allocator gives them. */
+static void expand_by_powers_of_two(Socket *socket)
+{
+    const KernelModel *kernel = socket->kernel;
+    int64_t size = socket->tcp.send.peer_mss_option + kernel->memory.header_room;
+    int64_t cost = (INT64_C(1) << g_bit_storage(size - 1)) + kernel->memory.descriptor;
+    int64_t segments = tcp_cwnd_bytes(socket) / socket->tcp.send.mss;
+    raise_sndbuf(socket, 2 * greatest(kernel->congestion.initial, segments) * cost);
+}
+
+/* Linux 2.4 and later (tcp_new_space): when the writer has run out of room and cwnd has not. */
+void tcp_tune_sndbuf(Socket *socket)
+{
+    SendTuningRule rule = socket->kernel->buffers.send_tuning;
+    if (socket->sndbuf_fixed || rule == SEND_TUNING_NONE || tcp_cwnd_room(socket) <= 0)
+        return;
+    if (rule == SEND_TUNING_POWER_OF_TWO) {
+        expand_by_powers_of_two(socket);
+        return;
+    }
+    const TcpSender *send = &socket->tcp.send;
+    int64_t segments = greatest(tcp_cwnd_bytes(socket) / send->mss, DUPLICATE_THRESHOLD + 1);
+    raise_sndbuf(socket, 2 * segments * segment_cost(socket, send->peer_mss_option));
+}
+
+/* Linux 2.4 and 2.6 (tcp_fixup_rcvbuf): the memory whose window is one segment. */
+static int64_t memory_a_segment(const Socket *socket)
+{
+    int64_t mss = socket->tcp.receive.advertised_mss;
+    int64_t memory = segment_cost(socket, mss);
+    while (tcp_window_from_memory(socket, memory) < mss)
+        memory += RCVBUF_STEP;
+    return memory;
+}
+
+static bool raise_rcvbuf(Socket *socket, int64_t size)
+{
+    size = least(size, socket->kernel->buffers.receive_ceiling);
+    if (socket->rcvbuf_fixed || size <= socket->rcvbuf)
+        return false;
+    socket->rcvbuf = size;
+    return true;
+}
+
+void tcp_tune_at_connect(Socket *socket)
+{
+    const KernelModel *kernel = socket->kernel;
+    ReceiveTuningRule receive = kernel->buffers.receive_tuning;
+    if (receive == RECEIVE_TUNING_AT_CONNECT || receive == RECEIVE_TUNING_TWICE_READ)
+        raise_rcvbuf(socket, 4 * memory_a_segment(socket));
+    if (socket->sndbuf_fixed)
+        return;
+    if (kernel->buffers.send_tuning == SEND_TUNING_BUFFERS)
+        raise_sndbuf(socket, 3 * segment_cost(socket, socket->tcp.send.peer_mss_option));
+    else if (kernel->buffers.send_tuning == SEND_TUNING_POWER_OF_TWO)
+        expand_by_powers_of_two(socket);
+}
+
+static bool tunes_by_reads(const Socket *socket)
+{
+    return socket->kernel->buffers.receive_tuning >= RECEIVE_TUNING_TWICE_READ &&
+           !socket->rcvbuf_fixed;
+}
+
+static SimTime tick_length(const Socket *socket)
+{
+    return socket->stack->tick_length;
+}
+
+/* Linux (tcp_rcv_rtt_measure): the time that a window of data takes to come is an upper bound. */
+static void time_a_window(Socket *socket)
+{
+    TcpReceiveTuning *tuning = &socket->tcp.tuning;
+    const TcpReceiver *receive = &socket->tcp.receive;
+    if (receive->nxt < tuning->timed_seq)
+        return;
+    SimTime shortest = socket->kernel->retransmit.microsecond_rtt ? TIME_US : tick_length(socket);
+    SimTime bound = greatest(socket_now(socket) - tuning->timed_since, shortest);
+    if (tuning->timed_seq > 0 && (tuning->rtt == 0 || bound < tuning->rtt))
+        tuning->rtt = bound;
+    tuning->timed_seq = receive->nxt + receive->window;
+    tuning->timed_since = socket_now(socket);
+}
+
+/* Linux 7.0 (tcp_rcv_rtt_measure_ts): timestamps count milliseconds, and a sample of 0 is thrown
+ * away. So on a short path only a window is timed, stalls and all, and the buffer grows far. */
+static void time_an_echo_in_ms(Socket *socket, const Packet *packet)
+{
+    TcpReceiveTuning *tuning = &socket->tcp.tuning;
+    SimTime echo = round_down(packet->echo, TIME_MS);
+    if (echo == tuning->last_echo)
+        return;
+    tuning->last_echo = echo;
+    SimTime sample = round_down(socket_now(socket), TIME_MS) - echo;
+    if (sample == 0 || packet->length < socket->tcp.ack.peer_mss)
+        return;
+    if (tuning->rtt == 0 || sample < tuning->rtt)
+        tuning->rtt = sample;
+    else if (socket_unread(socket) == 0)
+        tuning->rtt += (sample - tuning->rtt) / 8;
+}
+
+/* Linux 2.6.18 (tcp_rcv_rtt_measure_ts): a sample of less than a tick counts as one. */
+static void time_an_echo_in_ticks(Socket *socket, const Packet *packet)
+{
+    TcpReceiveTuning *tuning = &socket->tcp.tuning;
+    if (packet->length < socket->tcp.ack.peer_mss || packet->echo == tuning->last_echo)
+        return;
+    tuning->last_echo = packet->echo;
+    SimTime sample = greatest(socket_now(socket) - packet->echo, tick_length(socket));
+    tuning->rtt += tuning->rtt == 0 ? sample : (sample - tuning->rtt) / 8;
+}
+
+void tcp_measure_receiver_rtt(Socket *socket, const Packet *packet)
+{
+    if (!tunes_by_reads(socket))
+        return;
+    time_a_window(socket);
+    if (packet->timestamps && socket->kernel->retransmit.microsecond_rtt)
+        time_an_echo_in_ms(socket, packet);
+    else if (packet->timestamps)
+        time_an_echo_in_ticks(socket, packet);
+}
+
+/* Linux 2.6.18 (tcp_rcv_space_adjust): room for twice what was read in a round trip. */
+static void follow_twice_read(Socket *socket, int64_t read)
+{
+    Tcp *tcp = &socket->tcp;
+    int64_t space = 2 * read;
+    if (space <= tcp->tuning.best)
+        return;
+    tcp->tuning.best = space;
+    int64_t segments = greatest(space / tcp->receive.advertised_mss, 1);
+    if (raise_rcvbuf(socket, segments * memory_a_segment(socket)))
+        tcp->receive.clamp = space;
+}
+
+/* Linux 7.0 (tcp_rcvbuf_grow): twice what was read, and more while that is rising fast. */
+static void follow_growth_rate(Socket *socket, int64_t read)
+{
+    Tcp *tcp = &socket->tcp;
+    int64_t best = greatest(tcp->tuning.best, 1);
+    read = least(read - socket_unread(socket), socket->kernel->buffers.receive_ceiling);
+    if (read <= best)
+        return;
+    tcp->tuning.best = read;
+    SimTime low_rtt = socket->kernel->buffers.low_rtt;
+    int64_t window = 2 * read;
+    window += tcp->tuning.rtt < low_rtt ? window * tcp->tuning.rtt / low_rtt
+                                        : 2 * window * (read - best) / best;
+    if (raise_rcvbuf(socket, least(window, INT32_MAX) * 256 / tcp->receive.ratio))
+        tcp->receive.clamp = tcp_window_from_memory(socket, socket->rcvbuf);
+}
+
+void tcp_tune_rcvbuf(Socket *socket)
+{
+    TcpReceiveTuning *tuning = &socket->tcp.tuning;
+    if (tuning->rtt == 0 || socket_now(socket) - tuning->period_start < tuning->rtt ||
+        !tunes_by_reads(socket))
+        return;
+    int64_t read = socket->read_to - tuning->read_before;
+    if (socket->kernel->buffers.receive_tuning == RECEIVE_TUNING_TWICE_READ)
+        follow_twice_read(socket, read);
+    else
+        follow_growth_rate(socket, read);
+    tuning->read_before = socket->read_to;
+    tuning->period_start = socket_now(socket);
+}
+
+/* Linux (tcp_set_rcvlowat) limits the mark to half the buffer, or grows the buffer to fit it.
+ * BSD (sosetopt) limits it to the buffer. */
+void tcp_apply_rcvlowat(Socket *socket)
+{
+    const KernelModel *kernel = socket->kernel;
+    if (!kernel->read.wake_at_low_water) {
+        socket->rcvlowat = least(socket->rcvlowat, socket->rcvbuf);
+        return;
+    }
+    int64_t buffer = socket->rcvbuf_fixed ? socket->rcvbuf : kernel->buffers.receive_ceiling;
+    socket->rcvlowat = within(buffer / 2, 1, socket->rcvlowat);
+    int32_t ratio = socket->tcp.receive.ratio;
+    if (raise_rcvbuf(socket, ratio > 0 ? socket->rcvlowat * 256 / ratio : 2 * socket->rcvlowat))
+        socket->tcp.receive.clamp = socket->rcvlowat;
+}

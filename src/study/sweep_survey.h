@@ -1,9 +1,0 @@
-/* Builds enough of a grid's points, before any is run, to find its bad values and its columns. */
-#pragma once
-
-#include "study/sweep_grid.h"
-
-/* Every summary path that some point has, ending with NULL; free with g_strfreev. Fails if the
- * grid has a value with which no point can be built. */
-char **sweep_survey(const Grid *grid, const ScenarioSource *source, const ScenarioChanges *changes,
-                    GError **error);

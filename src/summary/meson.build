@@ -1,0 +1,1 @@
+sources += files('summary_views.c', 'summary_walk.c')

@@ -1,0 +1,24 @@
+/* The rules behind a run's stalls, kept so that two runs can be compared. */
+#pragma once
+
+#include "sim/record/summary.h"
+
+typedef struct Evidence Evidence;
+
+Evidence *evidence_new(const Scenario *scenario);
+void evidence_free(Evidence *evidence);
+
+Observer *evidence_observer(Evidence *evidence);
+
+/* What differs between a run that stalls and one that does not. */
+typedef struct Flip {
+    Place place;       /* the end that had data to send */
+    StallRecord stall; /* the latest of the kind that gained the most time */
+    int64_t count;     /* of that kind */
+    Reason wait;       /* what kept the data back */
+    Reason rule;       /* the one that flips: `wait`, or else the one that delayed the ACK */
+    Reason instead;    /* in the other run, why the ACK came that ended the same wait; or none */
+} Flip;
+
+/* False if `stalled` has no stall of that cause. */
+bool evidence_compare(const Evidence *stalled, const Evidence *calm, StallCause cause, Flip *flip);

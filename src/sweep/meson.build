@@ -1,0 +1,15 @@
+sources += files(
+  'cliff.c',
+  'cliff_evidence.c',
+  'sweep.c',
+  'sweep_file.c',
+  'sweep_grid.c',
+  'sweep_merge.c',
+  'sweep_pool.c',
+  'sweep_reader.c',
+  'sweep_stats.c',
+  'sweep_survey.c',
+  'sweep_table.c',
+  'sweep_values.c',
+  'sweep_worker.c',
+)

@@ -1,0 +1,110 @@
+#include "sweep/sweep.h"
+
+#include <string.h>
+
+#include "base/embed/embedded.h"
+#include "base/text/json_text.h"
+#include "sweep/sweep_survey.h"
+
+static void hash_text(GChecksum *hash, const char *text)
+{
+    g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+/* By content, so that the same files in another folder or on another machine agree. */
+static void hash_scenario(GChecksum *hash, const ScenarioSource *source)
+{
+    g_autoptr(cJSON) document = scenario_source_document(source, NULL, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_append(text, document, JSON_ONE_LINE);
+    hash_text(hash, text->str);
+
+    g_auto(GStrv) files = scenario_source_files(source);
+    for (char **file = files; *file; file++) {
+        g_autofree char *bytes = NULL;
+        gsize length = 0;
+        if (!g_str_equal(*file, scenario_source_name(source)) &&
+            g_file_test(*file, G_FILE_TEST_IS_REGULAR) &&
+            g_file_get_contents(*file, &bytes, &length, NULL))
+            g_checksum_update(hash, (const guchar *)bytes, (gssize)length + 1);
+    }
+    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
+        if (g_str_has_prefix(file->path, "models/"))
+            hash_text(hash, file->text);
+    }
+}
+
+static char *make_id(const SweepInputs *inputs)
+{
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    hash_text(hash, STALLSIM_VERSION);
+    hash_scenario(hash, inputs->source);
+    hash_text(hash, inputs->changes->variant ? inputs->changes->variant : "");
+    for (const char *const *setting = inputs->changes->settings; setting && *setting; setting++)
+        hash_text(hash, *setting);
+    const Grid *grid = inputs->grid;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, grid->seeds,
+                    inputs->max_events);
+    for (int i = 0; i < grid->axis_count; i++) {
+        g_string_append_printf(text, "\n%s=", grid->axes[i].path);
+        sweep_values_describe(grid->axes[i].values, text);
+    }
+    hash_text(hash, text->str);
+    /* The letter keeps a reader of CSV from taking it for a number. */
+    return g_strdup_printf("s%.16s", g_checksum_get_string(hash));
+}
+
+/* No two columns share a name. A parameter gives way as "params.NAME"; a summary path such as a
+ * buffer's size in effect gives way to the size that was asked for, as "summary.PATH". */
+static void name_columns(Sweep *sweep, char **paths)
+{
+    static const char *const last[] = {"error", "run", "runs", "sweep", NULL};
+    const Grid *grid = sweep->inputs.grid;
+    GPtrArray *columns = g_ptr_array_new();
+    for (int i = 0; i < grid->axis_count && grid->axes[i].kind != AXIS_SEED; i++) {
+        const char *path = grid->axes[i].path;
+        bool taken = !strchr(path, '.') && (g_strv_contains(last, path) ||
+                                            g_strv_contains((const char *const *)paths, path));
+        g_ptr_array_add(columns, g_strconcat(taken ? "params." : "", path, NULL));
+    }
+    sweep->varied_count = (int)columns->len;
+    g_ptr_array_add(columns, g_strdup("seed"));
+    for (char **path = paths; *path; path++) {
+        bool taken = false;
+        for (int i = 0; i < sweep->varied_count; i++)
+            taken = taken || g_str_equal(columns->pdata[i], *path);
+        g_ptr_array_add(columns, g_strconcat(taken ? "summary." : "", *path, NULL));
+        g_hash_table_insert(sweep->summary_places, g_strdup(*path),
+                            GINT_TO_POINTER(++sweep->summary_count));
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(last); i++)
+        g_ptr_array_add(columns, g_strdup(last[i]));
+    sweep->columns = (char **)g_ptr_array_free(columns, FALSE);
+}
+
+Sweep *sweep_new(const SweepInputs *inputs, GError **error)
+{
+    g_auto(GStrv) paths = sweep_survey(inputs->grid, inputs->source, inputs->changes, error);
+    if (!paths)
+        return NULL;
+    Sweep *sweep = g_new0(Sweep, 1);
+    sweep->inputs = *inputs;
+    sweep->runs = (int64_t)grid_size(inputs->grid);
+    sweep->id = make_id(inputs);
+    sweep->summary_places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    name_columns(sweep, paths);
+    sweep->header = table_header(inputs->format, (const char *const *)sweep->columns);
+    return sweep;
+}
+
+void sweep_free(Sweep *sweep)
+{
+    if (!sweep)
+        return;
+    g_free(sweep->id);
+    g_strfreev(sweep->columns);
+    g_free(sweep->header);
+    g_hash_table_unref(sweep->summary_places);
+    g_free(sweep);
+}

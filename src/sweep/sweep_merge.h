@@ -1,0 +1,11 @@
+/* Puts the rows of a sweep's shards back in order. */
+#pragma once
+
+#include "sweep/sweep_reader.h"
+
+/* Gets the reader that stands at the next row. */
+typedef bool (*MergeHandler)(void *context, const SweepReader *reader, GError **error);
+
+/* Fails unless the files hold every run of one sweep exactly once; by then `handler` may have had
+ * some of them. `paths` ends with NULL. */
+bool sweep_merge(const char *const *paths, MergeHandler handler, void *context, GError **error);

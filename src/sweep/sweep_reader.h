@@ -1,0 +1,31 @@
+/* Reads a sweep's result row by row. Errors name the file and the line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "sweep/sweep_table.h"
+
+typedef struct SweepReader {
+    char *name;
+    TableFormat format;
+    char *header;        /* a CSV's first line, once that is whole */
+    const SweepRow *row; /* NULL at the end */
+    char *line;          /* the row as written, with a plain newline */
+    int64_t line_number;
+    int64_t whole_bytes; /* of the lines read so far */
+    bool torn;           /* the file ended within `line` */
+    FILE *stream;
+    size_t capacity;
+    RowParser *parser;
+} SweepReader;
+
+/* Stands at the first row, if there is one. "-" is standard input. */
+SweepReader *sweep_reader_open(const char *path, GError **error);
+void sweep_reader_free(SweepReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SweepReader, sweep_reader_free)
+
+bool sweep_reader_next(SweepReader *reader, GError **error);
+
+/* Sets an error at the current line, and returns false. */
+bool sweep_reader_fail(const SweepReader *reader, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);

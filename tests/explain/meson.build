@@ -1,0 +1,1 @@
+suite_files = files('promise.c', 'test_builtins.c', 'test_cures.c', 'test_diagnosis.c')

@@ -1,0 +1,1 @@
+suite_files = files('targets.c', 'test_corpus.c')

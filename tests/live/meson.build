@@ -1,0 +1,1 @@
+suite_files = files('fixture.c', 'test_draw.c', 'test_ending.c', 'test_machine.c', 'test_steps.c')

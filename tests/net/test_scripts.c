@@ -1,6 +1,0 @@
-#include "support/script.h"
-
-TEST_CASES(scripts)
-{
-    add_script_cases("net");
-}

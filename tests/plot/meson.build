@@ -1,0 +1,1 @@
+suite_files = files('test_plot.c', 'test_time_bins.c')

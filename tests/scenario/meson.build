@@ -1,0 +1,10 @@
+suite_files = files(
+  'fixture.c',
+  'test_build.c',
+  'test_changes.c',
+  'test_document.c',
+  'test_models.c',
+  'test_program.c',
+  'test_source.c',
+  'test_units.c',
+)

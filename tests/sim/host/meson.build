@@ -1,0 +1,1 @@
+suite_files = files('test_clock.c', 'test_scripts.c')

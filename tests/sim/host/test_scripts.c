@@ -1,0 +1,6 @@
+#include "support/script.h"
+
+TEST_CASES(scripts)
+{
+    add_script_cases("sim/host");
+}

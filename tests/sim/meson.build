@@ -1,0 +1,1 @@
+suite_files = files('test_loss.c', 'test_scripts.c')
