@@ -43,7 +43,7 @@ subdir('src')
 
 main = files('src/cli/main.c')
 
-# A release compiles the simulation again, across files and guided by a profile of bench/train.sh.
+# A release compiles the simulation again, across files and guided by a profile of tests/bench/train.sh.
 # That copy takes the place of the library's in the program.
 tuned = {}
 if (
@@ -69,7 +69,7 @@ if (
   )
   trained = custom_target(
     output: 'trained.h',
-    command: [find_program('bench/train.sh'), trainer, profile, '@OUTPUT@'],
+    command: [find_program('tests/bench/train.sh'), trainer, profile, '@OUTPUT@'],
   )
   # A packet's path is many small rules. Inlining all of it saves a tenth of the instructions.
   across_files = [

@@ -1,7 +1,7 @@
 /* The machine or card model that a calibration is making, and its file. */
 #pragma once
 
-#include "scenario/model.h"
+#include "scenario/models/model.h"
 
 typedef struct ModelDraft {
     /* Stands in for the model in scenarios. Its name is the model's model_identity. */

@@ -63,7 +63,7 @@ static cJSON *figure_json(const Reported *figure, double simulated)
 {
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, "id", figure->id);
-    cJSON_AddStringToObject(row, "scenario", scenario_source_name(figure->source));
+    cJSON_AddStringToObject(row, "scenario", scenario_file_name(figure->source));
     json_add_optional_string(row, "variant", figure->variant);
     cJSON_AddStringToObject(row, "metric", figure->metric);
     cJSON_AddNumberToObject(row, "reported", figure->value);

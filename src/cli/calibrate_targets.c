@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/reported_options.h"
-#include "scenario/metric.h"
+#include "scenario/build/metric.h"
 
 #define DEFAULT_TOLERANCE 0.02
 
@@ -72,7 +72,7 @@ static bool check_target(const Reported *target, const Calibration *calibration,
                        model->name, kind, model->name));
 }
 
-static GPtrArray *typed_targets(const Arguments *arguments, const ScenarioSource *source,
+static GPtrArray *typed_targets(const Arguments *arguments, const ScenarioFile *source,
                                 const Calibration *calibration, GError **error)
 {
     double tolerance = 0;

@@ -53,7 +53,7 @@ static OutputSet *protected_outputs(const Arguments *arguments, const GPtrArray 
     for (guint i = 0; i < draft->inputs->len; i++)
         output_set_protect(files, draft->inputs->pdata[i]);
     for (guint i = 0; i < sources->len; i++) {
-        g_auto(GStrv) inputs = scenario_source_files(sources->pdata[i]);
+        g_auto(GStrv) inputs = scenario_file_paths_read(sources->pdata[i]);
         for (char **input = inputs; *input; input++)
             output_set_protect(files, *input);
     }
@@ -97,7 +97,7 @@ static bool calibrate(const Arguments *arguments, GError **error)
     if (!sources)
         return false;
     for (guint i = 0; i < sources->len; i++)
-        scenario_source_stand_in(sources->pdata[i], calibration->draft->model);
+        scenario_file_substitute_model(sources->pdata[i], calibration->draft->model);
     g_autoptr(GPtrArray) targets = calibrate_targets(arguments, sources, calibration, error);
     if (!targets)
         return false;

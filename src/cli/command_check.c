@@ -1,12 +1,12 @@
 #include "base/text/human_text.h"
 #include "cli/scenario_options.h"
 #include "lesson/lesson.h"
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 #include "scenario/reported.h"
 
-static bool check_variants(const ScenarioSource *source, int *count, GError **error)
+static bool check_variants(const ScenarioFile *source, int *count, GError **error)
 {
-    for (const char *const *variant = scenario_source_variants(source); *variant; variant++) {
+    for (const char *const *variant = scenario_file_variants(source); *variant; variant++) {
         g_autoptr(GError) mistake = NULL;
         g_autoptr(Scenario) scenario =
             scenario_build(source, &(ScenarioChanges){.variant = *variant}, &mistake);
@@ -42,7 +42,7 @@ static bool check_scenario(const Arguments *arguments, GError **error)
     g_autoptr(ChosenScenario) chosen = chosen_scenario_open(arguments, error);
     if (!chosen)
         return false;
-    const Document *document = scenario_source_original(chosen->source);
+    const Document *document = scenario_file_original(chosen->source);
     if (lesson_is_meant(document)) {
         g_autofree char *folder = g_path_get_dirname(reference);
         return report_lesson(arguments, lesson_read(document_copy(document), folder, error), error);
@@ -57,7 +57,7 @@ static bool check_scenario(const Arguments *arguments, GError **error)
                      !reported_read(chosen->source, NULL, reported, error)))
         return false;
 
-    g_autofree char *name = human_line(scenario_source_name(chosen->source));
+    g_autofree char *name = human_line(scenario_file_name(chosen->source));
     g_autofree char *variants = human_count(variant_count, "variant");
     if (variant_count > 0)
         printf("%s is valid, with its %s\n", name, variants);

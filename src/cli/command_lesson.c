@@ -16,7 +16,7 @@ static OutputSet *outputs_sparing_inputs(const Lesson *lesson, const char *refer
 {
     OutputSet *files = output_set_new();
     output_set_protect(files, reference);
-    g_auto(GStrv) inputs = scenario_source_files(lesson->source);
+    g_auto(GStrv) inputs = scenario_file_paths_read(lesson->source);
     for (char **input = inputs; *input; input++)
         output_set_protect(files, *input);
     return files;

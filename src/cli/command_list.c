@@ -5,8 +5,8 @@
 #include "base/text/nearest.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "scenario/catalogue.h"
-#include "scenario/source.h"
+#include "scenario/models/catalogue.h"
+#include "scenario/scenario_file.h"
 
 static const char *const plurals[BUILTIN_ANY + 1] = {
     [BUILTIN_KERNEL] = "kernels", [BUILTIN_PATCH] = "patches",      [BUILTIN_MACHINE] = "machines",
@@ -35,9 +35,9 @@ static const char *basis_in_words(const char *basis)
 static cJSON *variant_names(const Builtin *scenario)
 {
     /* The tests load every built-in, so this cannot fail. */
-    g_autoptr(ScenarioSource) source =
-        scenario_source_from_text(scenario->text, scenario->name, NULL, NULL);
-    const char *const *names = scenario_source_variants(source);
+    g_autoptr(ScenarioFile) source =
+        scenario_file_from_text(scenario->text, scenario->name, NULL, NULL);
+    const char *const *names = scenario_file_variants(source);
     return cJSON_CreateStringArray(names, (int)g_strv_length((char **)names));
 }
 
@@ -95,10 +95,10 @@ static void append_builtins(GString *text, const cJSON *entries)
     }
 }
 
-static ScenarioSource *open_scenario(const char *reference, GError **error)
+static ScenarioFile *open_scenario(const char *reference, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    ScenarioSource *source = scenario_source_open(reference, &failure);
+    ScenarioFile *source = scenario_file_open(reference, &failure);
     if (source)
         return source;
     const char *kind = nearest_name(reference, plurals);
@@ -114,13 +114,13 @@ static ScenarioSource *open_scenario(const char *reference, GError **error)
 
 static cJSON *describe_variants(const char *reference, GError **error)
 {
-    g_autoptr(ScenarioSource) source = open_scenario(reference, error);
-    cJSON *document = source ? scenario_source_document(source, NULL, error) : NULL;
+    g_autoptr(ScenarioFile) source = open_scenario(reference, error);
+    cJSON *document = source ? scenario_file_document(source, NULL, error) : NULL;
     if (!document)
         return NULL;
     const cJSON *variants = cJSON_GetObjectItemCaseSensitive(document, "variants");
     cJSON *entries = cJSON_CreateArray();
-    for (const char *const *name = scenario_source_variants(source); *name; name++) {
+    for (const char *const *name = scenario_file_variants(source); *name; name++) {
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddItemToArray(entries, entry);
         cJSON_AddStringToObject(entry, "name", *name);

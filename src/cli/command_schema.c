@@ -2,7 +2,7 @@
 
 #include "base/text/json_text.h"
 #include "cli/command.h"
-#include "scenario/schema.h"
+#include "scenario/schema/schema.h"
 
 static bool print_schema(const Arguments *arguments, G_GNUC_UNUSED GError **error)
 {

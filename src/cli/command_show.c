@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "model/fields.h"
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 
 /* What a field is where no model sets it. */
 static const char *zero_in_words(const Field *field)

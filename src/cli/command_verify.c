@@ -23,7 +23,7 @@ static bool check_each_has_figures(const GPtrArray *sources, const GPtrArray *fi
             found = ((const Reported *)figures->pdata[j])->source == sources->pdata[i];
         if (!found)
             return input_fail(error, "%s has no \"reported\" figures to verify",
-                              scenario_source_name(sources->pdata[i]));
+                              scenario_file_name(sources->pdata[i]));
     }
     return true;
 }

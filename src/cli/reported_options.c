@@ -2,7 +2,7 @@
 
 #include "base/text/nearest.h"
 #include "cli/watched_run.h"
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 
 enum {
     MAX_JOBS = 1024
@@ -17,7 +17,7 @@ const Option reported_options[] = {
     {0},
 };
 
-static bool add_source(GPtrArray *sources, ScenarioSource *source)
+static bool add_source(GPtrArray *sources, ScenarioFile *source)
 {
     if (source)
         g_ptr_array_add(sources, source);
@@ -31,7 +31,7 @@ static bool add_builtins(GPtrArray *sources, GError **error)
     for (guint i = 0; i < builtins->len; i++) {
         const Builtin *builtin = builtins->pdata[i];
         if (!add_source(sources,
-                        scenario_source_from_text(builtin->text, builtin->name, NULL, error)))
+                        scenario_file_from_text(builtin->text, builtin->name, NULL, error)))
             return false;
     }
     return true;
@@ -40,12 +40,12 @@ static bool add_builtins(GPtrArray *sources, GError **error)
 GPtrArray *reported_open_sources(const Arguments *arguments, GError **error)
 {
     g_autoptr(GPtrArray) sources =
-        g_ptr_array_new_with_free_func((GDestroyNotify)scenario_source_free);
+        g_ptr_array_new_with_free_func((GDestroyNotify)scenario_file_free);
     const char *const *operands = arguments_operands(arguments);
     if (!*operands && !add_builtins(sources, error))
         return NULL;
     for (; *operands; operands++) {
-        if (!add_source(sources, scenario_source_open(*operands, error)))
+        if (!add_source(sources, scenario_file_open(*operands, error)))
             return NULL;
     }
     return g_steal_pointer(&sources);

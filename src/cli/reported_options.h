@@ -8,7 +8,7 @@
 /* --only and --jobs */
 extern const Option reported_options[];
 
-/* The ScenarioSource of each operand, or without any, of every built-in scenario. */
+/* The ScenarioFile of each operand, or without any, of every built-in scenario. */
 GPtrArray *reported_open_sources(const Arguments *arguments, GError **error);
 
 /* The Reported of all the sources, with `settings` (which may be NULL) applied last. */

@@ -52,7 +52,7 @@ static bool finish(Observer *state, const RunContext *run, const Summary *summar
 {
     const HtmlOutput *output = (HtmlOutput *)state;
     const ChosenScenario *chosen = run->chosen;
-    g_autofree char *file_name = g_path_get_basename(scenario_source_name(chosen->source));
+    g_autofree char *file_name = g_path_get_basename(scenario_file_name(chosen->source));
     g_autofree char *title =
         g_strjoin(", variant ", chosen->scenario->title ? chosen->scenario->title : file_name,
                   chosen->changes.variant, NULL);

@@ -161,7 +161,7 @@ static bool add_other_run(Plot *plot, const ChosenScenario *chosen, const char *
 /* Other variants may read model files of their own, after some outputs have been opened. */
 static bool protect_new_inputs(const RunContext *run, GError **error)
 {
-    g_auto(GStrv) inputs = scenario_source_files(run->chosen->source);
+    g_auto(GStrv) inputs = scenario_file_paths_read(run->chosen->source);
     for (char **input = inputs; *input; input++) {
         if (!output_set_protect_late(run->files, *input, error))
             return false;

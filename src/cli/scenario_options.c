@@ -36,7 +36,7 @@ ChosenScenario *chosen_scenario_open(const Arguments *arguments, GError **error)
     chosen->changes.variant = arguments_text(arguments, "variant");
     chosen->changes.settings = (const char *const *)gather_settings(arguments, error);
     if (chosen->changes.settings)
-        chosen->source = scenario_source_open(reference, error);
+        chosen->source = scenario_file_open(reference, error);
     return chosen->source ? g_steal_pointer(&chosen) : NULL;
 }
 
@@ -54,7 +54,7 @@ void chosen_scenario_free(ChosenScenario *chosen)
     if (!chosen)
         return;
     g_clear_pointer(&chosen->scenario, scenario_free);
-    g_clear_pointer(&chosen->source, scenario_source_free);
+    g_clear_pointer(&chosen->source, scenario_file_free);
     g_strfreev((char **)chosen->changes.settings);
     g_free(chosen);
 }
@@ -62,7 +62,7 @@ void chosen_scenario_free(ChosenScenario *chosen)
 OutputSet *chosen_scenario_outputs(const ChosenScenario *chosen)
 {
     OutputSet *set = output_set_new();
-    g_auto(GStrv) inputs = scenario_source_files(chosen->source);
+    g_auto(GStrv) inputs = scenario_file_paths_read(chosen->source);
     for (char **input = inputs; *input; input++)
         output_set_protect(set, *input);
     if (chosen->from_stdin)

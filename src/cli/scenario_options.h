@@ -3,12 +3,12 @@
 
 #include "base/text/output_file.h"
 #include "cli/command.h"
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 
 extern const Option scenario_options[];
 
 typedef struct ChosenScenario {
-    ScenarioSource *source;
+    ScenarioFile *source;
     ScenarioChanges changes; /* --seed is the last of the settings */
     Scenario *scenario;      /* built with the changes; NULL after chosen_scenario_open */
     bool from_stdin;

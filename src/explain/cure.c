@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text/json_text.h"
-#include "scenario/draft.h"
+#include "scenario/expanded.h"
 
 RunResult run_result_of(const Scenario *scenario, const Summary *summary)
 {
@@ -41,14 +41,14 @@ char **cure_settings(const cJSON *set)
     return (char **)g_ptr_array_free(settings, FALSE);
 }
 
-Patient *patient_new(const ScenarioSource *source, const ScenarioChanges *changes,
+Patient *patient_new(const ScenarioFile *source, const ScenarioChanges *changes,
                      const Diagnosis *diagnosis, GError **error)
 {
-    g_autoptr(ScenarioDraft) draft = scenario_draft_new(source, changes, error);
-    cJSON *written = draft ? scenario_source_document(source, changes, error) : NULL;
+    g_autoptr(ExpandedScenario) draft = expanded_scenario_new(source, changes, error);
+    cJSON *written = draft ? scenario_file_document(source, changes, error) : NULL;
     if (!written)
         return NULL;
-    const Reader reader = scenario_draft_reader(draft, NULL);
+    const Reader reader = expanded_scenario_reader(draft, NULL);
     Patient *patient = g_new(Patient, 1);
     *patient = (Patient){source,    changes,
                          diagnosis, diagnosis->scenario,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "explain/diagnosis.h"
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 
 typedef struct RunResult {
     double rate;    /* a second: of the first mark, or without marks, of the bytes read */
@@ -34,7 +34,7 @@ char **cure_settings(const cJSON *set);
 
 /* The scenario to be cured. Any number of threads may share one. */
 typedef struct Patient {
-    const ScenarioSource *source;
+    const ScenarioFile *source;
     const ScenarioChanges *changes;
     const Diagnosis *diagnosis;
     const Scenario *scenario;
@@ -43,7 +43,7 @@ typedef struct Patient {
 } Patient;
 
 /* The arguments must outlive the result. */
-Patient *patient_new(const ScenarioSource *source, const ScenarioChanges *changes,
+Patient *patient_new(const ScenarioFile *source, const ScenarioChanges *changes,
                      const Diagnosis *diagnosis, GError **error);
 void patient_free(Patient *patient);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patient, patient_free)

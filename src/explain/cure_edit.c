@@ -1,7 +1,7 @@
 #include "explain/cure_edit.h"
 
 #include "base/text/json_text.h"
-#include "scenario/format.h"
+#include "scenario/document/format.h"
 
 static cJSON *member_of(const cJSON *object, const char *key)
 {

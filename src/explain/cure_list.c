@@ -2,8 +2,8 @@
 #include "explain/cure_edit.h"
 #include "explain/explain_words.h"
 #include "run/report.h"
-#include "scenario/catalogue.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
+#include "scenario/models/catalogue.h"
 
 /* Cures are tried one by one on this many connections, and all at once on every connection. */
 enum {

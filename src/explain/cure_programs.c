@@ -1,8 +1,8 @@
 /* The cures that rewrite a program. None changes the bytes that it sends or reads. */
 #include "base/text/input_limits.h"
 #include "explain/cure_edit.h"
-#include "scenario/expression.h"
-#include "scenario/reader.h"
+#include "scenario/document/expression.h"
+#include "scenario/document/reader.h"
 
 /* As good as forever, which would need the scenario to have a duration. */
 #define UNTIL_THE_END 1e12

@@ -4,7 +4,7 @@
 #include "explain/cure_edit.h"
 #include "explain/explain_words.h"
 #include "run/run.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
 
 enum {
     TRIAL_EVENTS = 200000,

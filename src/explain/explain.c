@@ -14,7 +14,7 @@ typedef struct Clinic {
 /* The loader's message without its place, which is a setting that the user never typed. */
 static char *cause_in(const Patient *patient, const GError *error)
 {
-    const char *name = scenario_source_name(patient->source);
+    const char *name = scenario_file_name(patient->source);
     const char *message = error->message;
     const char *kernel =
         strstr(message + (g_str_has_prefix(message, name) ? strlen(name) : 0), ": the ");
@@ -53,7 +53,7 @@ static int fastest_first(const void *first, const void *second)
     return (first_rate < second_rate) - (first_rate > second_rate);
 }
 
-Explanation *explain(const ScenarioSource *source, const ScenarioChanges *changes,
+Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
                      const Diagnosis *diagnosis, const MeasureOptions *options, GError **error)
 {
     g_autoptr(Patient) patient = patient_new(source, changes, diagnosis, error);

@@ -13,7 +13,7 @@ typedef struct Explanation {
 
 /* `diagnosis` is finished, is of the scenario that `source` and `changes` give, and outlives the
  * result. A cure that needs more than the options' events is not available. */
-Explanation *explain(const ScenarioSource *source, const ScenarioChanges *changes,
+Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
                      const Diagnosis *diagnosis, const MeasureOptions *options, GError **error);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)

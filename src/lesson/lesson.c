@@ -4,8 +4,8 @@
 
 #include "base/text/json_text.h"
 #include "lesson/switches.h"
-#include "scenario/catalogue.h"
-#include "scenario/metric.h"
+#include "scenario/build/metric.h"
+#include "scenario/models/catalogue.h"
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -21,23 +21,22 @@ static bool require_text(const Reader *reader, const cJSON *object, const char *
 }
 
 /* As with models, a built-in comes first unless the name ends in ".json". */
-static ScenarioSource *open_named_scenario(const char *name, const char *folder, GError **error)
+static ScenarioFile *open_named_scenario(const char *name, const char *folder, GError **error)
 {
     if (!g_str_has_suffix(name, ".json")) {
         g_autoptr(Builtin) builtin = catalogue_locate(BUILTIN_SCENARIO, name, error);
-        return builtin ? scenario_source_from_text(builtin->text, builtin->name, NULL, error)
-                       : NULL;
+        return builtin ? scenario_file_from_text(builtin->text, builtin->name, NULL, error) : NULL;
     }
     g_autofree char *path =
         folder && !g_path_is_absolute(name) ? g_build_filename(folder, name, NULL) : g_strdup(name);
-    return scenario_source_open(path, error);
+    return scenario_file_open(path, error);
 }
 
 static bool read_source(const Reader *reader, const char *folder, Lesson *lesson)
 {
     const cJSON *node = reader_member(reader->document->root, "scenario");
     if (cJSON_IsObject(node)) {
-        lesson->source = scenario_source_from_node(reader->document, node, folder, reader->error);
+        lesson->source = scenario_file_from_node(reader->document, node, folder, reader->error);
         return lesson->source != NULL;
     }
     if (!cJSON_IsString(node))
@@ -279,7 +278,7 @@ void lesson_free(Lesson *lesson)
     g_array_unref(lesson->pages);
     g_array_unref(lesson->headlines);
     g_ptr_array_unref(lesson->scenarios);
-    scenario_source_free(lesson->source);
+    scenario_file_free(lesson->source);
     document_free(lesson->document);
     g_free(lesson);
 }

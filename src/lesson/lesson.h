@@ -2,8 +2,8 @@
 #pragma once
 
 #include "replay/page_data.h"
-#include "scenario/reader.h"
-#include "scenario/source.h"
+#include "scenario/document/reader.h"
+#include "scenario/scenario_file.h"
 
 /* A setting is a choice of one option for every switch. Settings are numbered from 0, with the
  * last switch changing fastest. */
@@ -36,7 +36,7 @@ typedef struct LessonPage {
 typedef struct Lesson {
     Document *document;
     const char *title;
-    ScenarioSource *source;
+    ScenarioFile *source;
     const cJSON *switches; /* checked; may be NULL */
     GPtrArray *scenarios;  /* one for each setting */
     GArray *headlines;     /* of Headline */

@@ -1,7 +1,7 @@
 /* A lesson's switches, and the numbers of their settings. `switches` may be NULL. */
 #pragma once
 
-#include "scenario/reader.h"
+#include "scenario/document/reader.h"
 
 bool switches_check(const Reader *reader, const cJSON *switches);
 

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "live/live.h"
-#include "scenario/model.h"
+#include "scenario/models/model.h"
 
 enum {
     MAX_THREADS = 10000

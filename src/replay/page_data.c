@@ -6,7 +6,7 @@
 #include "base/text/json_text.h"
 #include "replay/wording.h"
 #include "run/figures.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
 
 /* A list in which equal values are stored once. */
 typedef struct Pool {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "scenario/expression.h"
+#include "scenario/document/expression.h"
 #include "summary/summary_walk.h"
 
 typedef struct Run {

@@ -6,7 +6,7 @@
 #include "base/text/json_text.h"
 #include "run/figures.h"
 #include "run/parallel.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
 
 typedef struct Batch {
     const MeasureOptions *options;
@@ -37,10 +37,10 @@ static void job_free(void *data)
 }
 
 /* Equal for two runs that differ only in how their changes are spelled. */
-static char *describe_inputs(const ScenarioSource *source, const ScenarioChanges *changes,
+static char *describe_inputs(const ScenarioFile *source, const ScenarioChanges *changes,
                              GError **error)
 {
-    g_autoptr(cJSON) document = scenario_source_document(source, changes, error);
+    g_autoptr(cJSON) document = scenario_file_document(source, changes, error);
     if (!document)
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -94,7 +94,7 @@ static bool check_jobs(Batch *batch, GError **error)
         if (job->summary)
             continue;
         g_propagate_error(error, g_steal_pointer(&job->error));
-        g_prefix_error(error, "%s: %s: ", scenario_source_name(job->first_user->source),
+        g_prefix_error(error, "%s: %s: ", scenario_file_name(job->first_user->source),
                        job->first_user->id);
         return false;
     }

@@ -1,32 +1,5 @@
-sources += files(
-  'amount.c',
-  'build.c',
-  'build_bursts.c',
-  'build_connection.c',
-  'build_figures.c',
-  'build_host.c',
-  'build_link.c',
-  'build_process.c',
-  'build_program.c',
-  'build_sequence.c',
-  'catalogue.c',
-  'changes.c',
-  'document.c',
-  'expression.c',
-  'format.c',
-  'json_parser.c',
-  'kernel_conflict.c',
-  'metric.c',
-  'model.c',
-  'model_cache.c',
-  'model_merge.c',
-  'model_values.c',
-  'node.c',
-  'params.c',
-  'paths.c',
-  'reader.c',
-  'reported.c',
-  'scenario_free.c',
-  'schema.c',
-  'source.c',
-)
+subdir('document')
+subdir('models')
+subdir('build')
+subdir('schema')
+sources += files('reported.c', 'scenario_file.c')

@@ -4,9 +4,9 @@
 
 #include "base/text/input_limits.h"
 #include "base/text/json_text.h"
-#include "scenario/draft.h"
-#include "scenario/format.h"
-#include "scenario/metric.h"
+#include "scenario/build/metric.h"
+#include "scenario/document/format.h"
+#include "scenario/expanded.h"
 
 static const char *const kind_names[] = {"predicted", "calibrated", NULL};
 
@@ -15,7 +15,7 @@ const char *reported_kind_name(ReportedKind kind)
     return kind_names[kind];
 }
 
-Reported *reported_new(const ScenarioSource *source)
+Reported *reported_new(const ScenarioFile *source)
 {
     Reported *figure = g_new0(Reported, 1);
     figure->source = source;
@@ -71,7 +71,7 @@ static bool read_texts(const Reader *reader, const cJSON *node, Reported *figure
         return false;
     if (figure->known_miss && !*figure->known_miss)
         return reader_fail(reader, reader_member(node, "known_miss"), "give the reason");
-    const char *const *variants = scenario_source_variants(figure->source);
+    const char *const *variants = scenario_file_variants(figure->source);
     return !figure->variant || g_strv_contains(variants, figure->variant) ||
            reader_fail_unknown(reader, reader_member(node, "variant"), "variant", figure->variant,
                                variants);
@@ -160,18 +160,18 @@ static bool check_new_id(const Reader *reader, const cJSON *node, const GPtrArra
         if (g_str_equal(other->id, id))
             return reader_fail(reader, reader_member(node, "id"),
                                "the id \"%s\" is already used in %s", id,
-                               scenario_source_name(other->source));
+                               scenario_file_name(other->source));
     }
     return true;
 }
 
-bool reported_read(const ScenarioSource *source, const char *const *settings, GPtrArray *list,
+bool reported_read(const ScenarioFile *source, const char *const *settings, GPtrArray *list,
                    GError **error)
 {
-    g_autoptr(ScenarioDraft) draft = scenario_draft_new(source, NULL, error);
-    if (!draft)
+    g_autoptr(ExpandedScenario) expanded = expanded_scenario_new(source, NULL, error);
+    if (!expanded)
         return false;
-    const Reader reader = scenario_draft_reader(draft, error);
+    const Reader reader = expanded_scenario_reader(expanded, error);
     const cJSON *section = reader_member(reader.document->root, "reported");
     if (!reader_list(&reader, section))
         return false;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 
 typedef enum {
     REPORTED_PREDICTED,  /* nothing was fitted to it */
@@ -25,13 +25,13 @@ typedef struct Reported {
     char *note;
     char *known_miss; /* why the simulation does not reach it */
     char *variant;
-    const ScenarioSource *source;
+    const ScenarioFile *source;
     /* For each run, its settings as ScenarioChanges takes them. The figure is their median. */
     GPtrArray *runs;
 } Reported;
 
 /* With no runs yet. */
-Reported *reported_new(const ScenarioSource *source);
+Reported *reported_new(const ScenarioFile *source);
 void reported_free(Reported *figure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reported, reported_free)
 
@@ -40,7 +40,7 @@ GPtrArray *reported_list_new(void);
 
 /* Appends the source's figures to `list`, refusing an id that it already has. Each of their runs
  * is built, with `settings` (which may be NULL) after its own, so that it is known to be valid. */
-bool reported_read(const ScenarioSource *source, const char *const *settings, GPtrArray *list,
+bool reported_read(const ScenarioFile *source, const char *const *settings, GPtrArray *list,
                    GError **error);
 
 ScenarioChanges reported_changes(const Reported *figure, guint run);

@@ -5,7 +5,7 @@
 #include "sweep/sweep_grid.h"
 
 typedef struct CliffSearch {
-    const ScenarioSource *source;
+    const ScenarioFile *source;
     const ScenarioChanges *changes;
     const Grid *grid; /* one axis, of rising numbers */
     StallCause cause; /* CAUSE_NONE for the one that differs most */

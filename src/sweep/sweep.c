@@ -12,18 +12,18 @@ static void hash_text(GChecksum *hash, const char *text)
 }
 
 /* By content, so that the same files in another folder or on another machine agree. */
-static void hash_scenario(GChecksum *hash, const ScenarioSource *source)
+static void hash_scenario(GChecksum *hash, const ScenarioFile *source)
 {
-    g_autoptr(cJSON) document = scenario_source_document(source, NULL, NULL);
+    g_autoptr(cJSON) document = scenario_file_document(source, NULL, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     json_append(text, document, JSON_ONE_LINE);
     hash_text(hash, text->str);
 
-    g_auto(GStrv) files = scenario_source_files(source);
+    g_auto(GStrv) files = scenario_file_paths_read(source);
     for (char **file = files; *file; file++) {
         g_autofree char *bytes = NULL;
         gsize length = 0;
-        if (!g_str_equal(*file, scenario_source_name(source)) &&
+        if (!g_str_equal(*file, scenario_file_name(source)) &&
             g_file_test(*file, G_FILE_TEST_IS_REGULAR) &&
             g_file_get_contents(*file, &bytes, &length, NULL))
             g_checksum_update(hash, (const guchar *)bytes, (gssize)length + 1);

@@ -8,7 +8,7 @@
 
 /* What these point to must outlive the sweep. */
 typedef struct SweepInputs {
-    const ScenarioSource *source;
+    const ScenarioFile *source;
     const ScenarioChanges *changes;
     const Grid *grid;   /* of at most 2^53 runs */
     int64_t max_events; /* of a run; 0 for no limit */

@@ -5,8 +5,8 @@
 #include "base/text/input_limits.h"
 #include "base/text/json_text.h"
 #include "base/text/text_file.h"
-#include "scenario/json_parser.h"
-#include "scenario/reader.h"
+#include "scenario/document/json_parser.h"
+#include "scenario/document/reader.h"
 
 Grid *grid_new(void)
 {
@@ -175,7 +175,7 @@ static char *setting_of(const Axis *axis, const cJSON *value)
     return g_string_free(setting, FALSE);
 }
 
-Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioSource *source,
+Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioFile *source,
                      const ScenarioChanges *changes, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -188,7 +188,7 @@ Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioSou
         if (axis->kind == AXIS_VARIANT) {
             const char *name = cJSON_GetStringValue(value);
             bool is_plain = !name || (g_str_equal(name, "none") &&
-                                      !g_strv_contains(scenario_source_variants(source), name));
+                                      !g_strv_contains(scenario_file_variants(source), name));
             g_free(variant);
             variant = is_plain ? NULL : g_strdup(name);
         } else {

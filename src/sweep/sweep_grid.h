@@ -1,7 +1,7 @@
 /* What a sweep varies. Its points are numbered with the last axis changing fastest. */
 #pragma once
 
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 #include "sweep/sweep_values.h"
 
 typedef enum {
@@ -51,7 +51,7 @@ double grid_size(const Grid *grid);
 GridPoint grid_point(const Grid *grid, int64_t number);
 
 /* The scenario with `changes`, and then the point's values. */
-Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioSource *source,
+Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioFile *source,
                      const ScenarioChanges *changes, GError **error);
 
 /* Rewrites an error of grid_build so that it speaks of the axis, not of --set. */

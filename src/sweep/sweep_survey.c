@@ -11,7 +11,7 @@ typedef uint64_t AxisSet;
 
 typedef struct Survey {
     const Grid *grid;
-    const ScenarioSource *source;
+    const ScenarioFile *source;
     const ScenarioChanges *changes;
     GridPoint good; /* the last point that could be built */
     GQueue paths;
@@ -117,7 +117,7 @@ static void visit_shapes(Survey *survey)
     }
 }
 
-char **sweep_survey(const Grid *grid, const ScenarioSource *source, const ScenarioChanges *changes,
+char **sweep_survey(const Grid *grid, const ScenarioFile *source, const ScenarioChanges *changes,
                     GError **error)
 {
     g_autoptr(GHashTable) links = g_hash_table_new(g_str_hash, g_str_equal);

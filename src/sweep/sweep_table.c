@@ -5,7 +5,7 @@
 
 #include "base/text/input_error.h"
 #include "base/text/json_text.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
 
 TableFormat table_format_of_name(const char *path)
 {

@@ -6,8 +6,8 @@
 #include "base/text/input_limits.h"
 #include "base/text/json_text.h"
 #include "base/text/number_text.h"
-#include "scenario/expression.h"
-#include "scenario/json_parser.h"
+#include "scenario/document/expression.h"
+#include "scenario/document/json_parser.h"
 
 enum {
     MOST_GEOMETRIC_STEPS = 100000,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/text/units.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
 
 typedef struct SweepValues SweepValues;
 

@@ -65,7 +65,7 @@ static void move_to_point(SweepWorker *worker, int64_t number)
         grid_build(inputs->grid, &worker->point, inputs->source, inputs->changes, &error);
     if (error)
         worker->refusal =
-            human_line(without_file(error->message, scenario_source_name(inputs->source)));
+            human_line(without_file(error->message, scenario_file_name(inputs->source)));
 }
 
 static bool is_within_limit(const SweepWorker *worker, uint64_t events)

@@ -1,7 +1,7 @@
 /* An exchange of the workbench's "talk" takes four system calls, and copies its bytes twice. So
  * 5 us a call and 10 ns a byte give 1 / (20 us + 2 * 10 ns * (size + 1)) exchanges a second. */
 #include "cli/command.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
 #include "workbench.h"
 
 #define TALK "'metric': 'marks.job.per_s', 'variant': 'talk', "

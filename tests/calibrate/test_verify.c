@@ -128,8 +128,7 @@ TEST(verify, shares_equal_runs_and_can_be_stopped)
 {
     g_autoptr(TempFolder) folder = folder_with_figures();
     g_autoptr(GError) error = NULL;
-    g_autoptr(ScenarioSource) source =
-        scenario_source_open(temp_path(folder, "bench.json"), &error);
+    g_autoptr(ScenarioFile) source = scenario_file_open(temp_path(folder, "bench.json"), &error);
     g_autoptr(GPtrArray) figures = reported_list_new();
     g_assert_true(reported_read(source, NULL, figures, &error));
     guint runs = 0;

@@ -1,6 +1,6 @@
 #include "explain/promise.h"
 
-#include "scenario/reader.h"
+#include "scenario/document/reader.h"
 
 static Outcome *run_case(const char *command, Case given, const cJSON *set)
 {

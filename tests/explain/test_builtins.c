@@ -1,6 +1,6 @@
 /* Every built-in scenario has a known main cause, and a best cure that does what it promises. */
 #include "explain/promise.h"
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 
 typedef struct Expected {
     const char *scenario;

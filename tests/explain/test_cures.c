@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "explain/promise.h"
-#include "scenario/reader.h"
+#include "scenario/document/reader.h"
 
 #define ECHO LOOP("{'read': 108}, {'write': 108}")
 #define BRIEF "--set=duration=300ms"

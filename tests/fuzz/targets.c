@@ -4,9 +4,9 @@
 
 #include "base/event_queue.h"
 #include "lesson/lesson.h"
-#include "scenario/catalogue.h"
-#include "scenario/document.h"
-#include "scenario/expression.h"
+#include "scenario/document/document.h"
+#include "scenario/document/expression.h"
+#include "scenario/models/catalogue.h"
 #include "scenario/reported.h"
 #include "support/audit.h"
 #include "sweep/sweep_grid.h"
@@ -58,18 +58,18 @@ static bool stays_in_folder(const char *bytes, size_t length)
     return !document || !may_name_a_file_outside(document->root);
 }
 
-static ScenarioSource *open_scenario(TempFolder *folder, const char *bytes, size_t length)
+static ScenarioFile *open_scenario(TempFolder *folder, const char *bytes, size_t length)
 {
     if (!stays_in_folder(bytes, length))
         return NULL;
     GError *error = NULL;
-    ScenarioSource *source =
-        scenario_source_open(store(folder, "scenario.json", bytes, length), &error);
+    ScenarioFile *source =
+        scenario_file_open(store(folder, "scenario.json", bytes, length), &error);
     judge(source, &error);
     return source;
 }
 
-static Scenario *build(const ScenarioSource *source, const char *variant)
+static Scenario *build(const ScenarioFile *source, const char *variant)
 {
     GError *error = NULL;
     Scenario *scenario = scenario_build(source, &(ScenarioChanges){.variant = variant}, &error);
@@ -79,10 +79,10 @@ static Scenario *build(const ScenarioSource *source, const char *variant)
 
 static bool feed_scenario(TempFolder *folder, const char *bytes, size_t length)
 {
-    g_autoptr(ScenarioSource) source = open_scenario(folder, bytes, length);
+    g_autoptr(ScenarioFile) source = open_scenario(folder, bytes, length);
     if (!source)
         return false;
-    const char *const *variants = scenario_source_variants(source);
+    const char *const *variants = scenario_file_variants(source);
     for (int i = 0; variants[i] && i < MOST_VARIANTS; i++) {
         Scenario *varied = build(source, variants[i]);
         g_clear_pointer(&varied, scenario_free);
@@ -96,7 +96,7 @@ static bool feed_scenario(TempFolder *folder, const char *bytes, size_t length)
 
 static bool feed_run(TempFolder *folder, const char *bytes, size_t length)
 {
-    g_autoptr(ScenarioSource) source = open_scenario(folder, bytes, length);
+    g_autoptr(ScenarioFile) source = open_scenario(folder, bytes, length);
     g_autoptr(Scenario) scenario = source ? build(source, NULL) : NULL;
     int processes = 0;
     for (int i = 0; scenario && i < scenario->process_count; i++)

@@ -1,7 +1,7 @@
 /* Scenarios drawn at random. The same number always gives the same one, for a given catalogue. */
 #pragma once
 
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 
 typedef struct Drawn {
     char *text;

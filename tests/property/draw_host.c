@@ -1,6 +1,6 @@
 /* A host: its models, and how far they stray from the built-in ones. */
 #include "property/drawing.h"
-#include "scenario/kernel_conflict.h"
+#include "scenario/models/kernel_conflict.h"
 
 typedef union Constants {
     KernelModel kernel;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "property/draw.h"
-#include "scenario/model.h"
+#include "scenario/models/model.h"
 
 struct Deck {
     GPtrArray *models[BUILTIN_SCENARIO]; /* of Model, by kind */

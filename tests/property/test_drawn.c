@@ -44,7 +44,7 @@ static void audit_one(const Deck *deck, Tally *tally)
 {
     g_auto(Drawn) drawn = draw_scenario(deck, tally->next);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ScenarioSource) source = scenario_source_from_text(drawn.text, "drawn", NULL, &error);
+    g_autoptr(ScenarioFile) source = scenario_file_from_text(drawn.text, "drawn", NULL, &error);
     g_assert_no_error(error);
     g_autoptr(Scenario) scenario = scenario_build(source, NULL, &error);
     if (!scenario && drawn.may_be_refused && strstr(error->message, "kernel cannot work")) {

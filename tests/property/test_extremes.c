@@ -1,7 +1,7 @@
 /* Every kernel, past the points where a 32-bit sequence number or tick count would wrap. */
 #include "run/run.h"
-#include "scenario/catalogue.h"
-#include "scenario/source.h"
+#include "scenario/models/catalogue.h"
+#include "scenario/scenario_file.h"
 #include "support/test.h"
 
 static const char scenario_text[] =
@@ -23,7 +23,7 @@ static Summary *finished_run(const char *kernel, const char *const *settings, in
     g_strv_builder_addv(builder, (const char **)settings);
     g_strv_builder_add(builder, choice);
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    g_autoptr(ScenarioSource) source = scenario_source_from_text(scenario_text, "long", NULL, NULL);
+    g_autoptr(ScenarioFile) source = scenario_file_from_text(scenario_text, "long", NULL, NULL);
     g_autoptr(Scenario) scenario =
         scenario_build(source, &(ScenarioChanges){.settings = (const char *const *)all}, &error);
     g_assert_no_error(error);

@@ -1,6 +1,6 @@
 #include "replay/recording.h"
 #include "run/run.h"
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 #include "support/program.h"
 
 static const ReelLimits limits = {.length = 60, .samples = 4};
@@ -27,7 +27,7 @@ static void assert_clips_are_bounded_and_ordered(const Reel *reel, SimTime longe
 
 TEST(reel, keeps_the_longest_stall_and_every_byte_in_bounded_memory)
 {
-    g_autoptr(ScenarioSource) source = scenario_source_open("paysan", NULL);
+    g_autoptr(ScenarioFile) source = scenario_file_open("paysan", NULL);
     g_autoptr(Scenario) scenario = scenario_build(source, NULL, NULL);
     g_autoptr(GArray) tracks = tracks_choose(scenario, NULL, 1, NULL);
     g_autoptr(Recording) recording = recording_new(scenario, tracks, limits);

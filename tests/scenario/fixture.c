@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-#include "scenario/model_values.h"
+#include "scenario/models/model_values.h"
 
 char *double_quoted(const char *text)
 {
@@ -72,7 +72,7 @@ void folder_free(Folder *folder)
     g_free(folder);
 }
 
-ScenarioSource *open_sample(const Folder *folder, const char *extra)
+ScenarioFile *open_sample(const Folder *folder, const char *extra)
 {
     g_autofree char *text = g_strconcat(
         "{'duration': '10s', 'params': {'size': 100},\n"
@@ -86,7 +86,7 @@ ScenarioSource *open_sample(const Folder *folder, const char *extra)
         extra, "}", NULL);
     g_autofree char *json = double_quoted(text);
     g_autoptr(GError) error = NULL;
-    ScenarioSource *source = scenario_source_from_text(json, "test.json", folder->path, &error);
+    ScenarioFile *source = scenario_file_from_text(json, "test.json", folder->path, &error);
     g_assert_no_error(error);
     return source;
 }
@@ -94,7 +94,7 @@ ScenarioSource *open_sample(const Folder *folder, const char *extra)
 static Scenario *try_sample(const Folder *folder, const char *const *settings, GError **error)
 {
     g_autoptr(Folder) own = folder ? NULL : folder_new();
-    g_autoptr(ScenarioSource) source = open_sample(folder ? folder : own, "");
+    g_autoptr(ScenarioFile) source = open_sample(folder ? folder : own, "");
     g_auto(GStrv) quoted = g_strdupv((char **)settings);
     for (char **setting = quoted; setting && *setting; setting++)
         g_strdelimit(*setting, "'", '"');

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 #include "support/test.h"
 
 /* A scratch folder with a non-ASCII name. It holds "kernel.json", which gives every constant its
@@ -25,7 +25,7 @@ char *double_quoted(const char *text);
 /* The hosts "near" and "far", joined by "wire"; the processes "app" and "daemon", both on "near"
  * and joined by "rpc"; and the parameter "size". `extra` is further members. It is called
  * "test.json". */
-ScenarioSource *open_sample(const Folder *folder, const char *extra);
+ScenarioFile *open_sample(const Folder *folder, const char *extra);
 
 /* Builds the sample with settings, in a new folder if `folder` is NULL. */
 Scenario *build_sample(const Folder *folder, const char *const *settings);

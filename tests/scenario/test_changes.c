@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "scenario/draft.h"
+#include "scenario/expanded.h"
 
 static int64_t first_amount(const Scenario *scenario, int process)
 {
@@ -77,8 +77,8 @@ TEST(changes, a_star_sets_every_member)
 TEST(changes, settings_follow_the_variant_and_leave_the_source_alone)
 {
     g_autoptr(Folder) folder = folder_new();
-    g_autoptr(ScenarioSource) source = open_sample(folder, VARIANTS);
-    g_assert_cmpstrv(scenario_source_variants(source), STRINGS("v2.4", "bad", "typo"));
+    g_autoptr(ScenarioFile) source = open_sample(folder, VARIANTS);
+    g_assert_cmpstrv(scenario_file_variants(source), STRINGS("v2.4", "bad", "typo"));
     g_autoptr(Scenario) changed =
         scenario_build(source, &(ScenarioChanges){"v2.4", STRINGS("seed=4", "seed=5")}, NULL);
     g_assert_cmpint(first_amount(changed, 0), ==, 5);
@@ -95,7 +95,7 @@ TEST(changes, errors_point_into_the_variant)
         {"v2.5", "unknown variant 'v2.5'; did you mean 'v2.4'?"},
     };
     g_autoptr(Folder) folder = folder_new();
-    g_autoptr(ScenarioSource) source = open_sample(folder, VARIANTS);
+    g_autoptr(ScenarioFile) source = open_sample(folder, VARIANTS);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GError) error = NULL;
         g_assert_null(scenario_build(source, &(ScenarioChanges){.variant = rows[i][0]}, &error));
@@ -106,9 +106,9 @@ TEST(changes, errors_point_into_the_variant)
 TEST(changes, the_document_keeps_parameters_by_name)
 {
     g_autoptr(Folder) folder = folder_new();
-    g_autoptr(ScenarioSource) source = open_sample(folder, "");
+    g_autoptr(ScenarioFile) source = open_sample(folder, "");
     g_autoptr(cJSON) root =
-        scenario_source_document(source, &(ScenarioChanges){.settings = STRINGS("size=8")}, NULL);
+        scenario_file_document(source, &(ScenarioChanges){.settings = STRINGS("size=8")}, NULL);
     g_autofree char *text = cJSON_PrintUnformatted(root);
     assert_contains(text, "\"params\":{\"size\":8}");
     assert_contains(text, "{\"write\":\"$size\"}");
@@ -117,10 +117,10 @@ TEST(changes, the_document_keeps_parameters_by_name)
 TEST(draft, lets_other_code_check_its_own_keys)
 {
     g_autoptr(Folder) folder = folder_new();
-    g_autoptr(ScenarioSource) source = open_sample(folder, "'bursts': {'gap': '$size * 1ms'}");
-    g_autoptr(ScenarioDraft) draft = scenario_draft_new(source, NULL, NULL);
+    g_autoptr(ScenarioFile) source = open_sample(folder, "'bursts': {'gap': '$size * 1ms'}");
+    g_autoptr(ExpandedScenario) draft = expanded_scenario_new(source, NULL, NULL);
     g_autoptr(GError) error = NULL;
-    const Reader reader = scenario_draft_reader(draft, &error);
+    const Reader reader = expanded_scenario_reader(draft, &error);
     const cJSON *gap = reader_member(reader_member(reader.document->root, "bursts"), "gap");
     SimTime time = 0;
     g_assert_false(reader_integer(&reader, gap, (Range){UNIT_TIME, 0, TIME_MS}, &time));

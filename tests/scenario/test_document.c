@@ -1,7 +1,7 @@
 #include "base/text/input_limits.h"
 #include "base/text/nearest.h"
 #include "fixture.h"
-#include "scenario/reader.h"
+#include "scenario/document/reader.h"
 
 static const char clean[] =
     "{\"title\": \"Gr\u00f6\u00dfe 40\u00b5s\", \"list\": [1, 2.5, true, null]}";

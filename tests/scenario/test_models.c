@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "scenario/model.h"
+#include "scenario/models/model.h"
 
 #define PATCH                                                               \
     "{'kind': 'patch', 'requires': {'send.nagle': ['classic', 'minshall']," \

@@ -1,7 +1,7 @@
 #include "base/embed/embedded.h"
 #include "fixture.h"
-#include "scenario/catalogue.h"
-#include "scenario/node.h"
+#include "scenario/document/node.h"
+#include "scenario/models/catalogue.h"
 
 TEST(source, finds_models_beside_the_file_and_lists_what_it_read)
 {
@@ -10,12 +10,12 @@ TEST(source, finds_models_beside_the_file_and_lists_what_it_read)
                  "{'hosts': {'h': {'kernel': 'modern.json'}},"
                  " 'processes': {'p': {'host': 'h', 'program': []}}}");
     g_autofree char *path = folder_path(folder, "run.json");
-    g_autoptr(ScenarioSource) source = scenario_source_open(path, NULL);
+    g_autoptr(ScenarioFile) source = scenario_file_open(path, NULL);
     g_autoptr(Scenario) scenario = scenario_build(source, NULL, NULL);
     g_assert_true(scenario->hosts[0].kernel.options.cork);
-    g_assert_cmpstr(scenario_source_name(source), ==, path);
+    g_assert_cmpstr(scenario_file_name(source), ==, path);
 
-    g_auto(GStrv) files = scenario_source_files(source);
+    g_auto(GStrv) files = scenario_file_paths_read(source);
     g_assert_cmpuint(g_strv_length(files), ==, 4);
     for (const char *const *name =
              STRINGS("run.json", "modern.json", "kernel.json", "machine.json");
@@ -42,7 +42,7 @@ TEST(source, says_why_it_cannot_open)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GError) error = NULL;
-        g_assert_null(scenario_source_open(rows[i][0], &error));
+        g_assert_null(scenario_file_open(rows[i][0], &error));
         assert_error_has(error, rows[i][1]);
     }
 }
@@ -61,7 +61,7 @@ static gpointer build_many(gpointer source)
 TEST(source, serves_several_threads)
 {
     g_autoptr(Folder) folder = folder_new();
-    g_autoptr(ScenarioSource) source = open_sample(folder, "");
+    g_autoptr(ScenarioFile) source = open_sample(folder, "");
     GThread *threads[4];
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
         threads[i] = g_thread_new("build", build_many, source);
@@ -98,9 +98,9 @@ TEST(catalogue, holds_the_source_trees_files)
 static void assert_every_variant_builds(const char *name)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ScenarioSource) source = scenario_source_open(name, &error);
+    g_autoptr(ScenarioFile) source = scenario_file_open(name, &error);
     g_assert_no_error(error);
-    const char *const *variant = scenario_source_variants(source);
+    const char *const *variant = scenario_file_variants(source);
     do {
         scenario_free(scenario_build(source, &(ScenarioChanges){.variant = *variant}, &error));
         g_assert_no_error(error);

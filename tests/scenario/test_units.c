@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "scenario/expression.h"
+#include "scenario/document/expression.h"
 
 static bool look_up(const char *name, Quantity *value, void *context, GError **error)
 {

@@ -1,6 +1,6 @@
 /* The schemas against the loader's tables, and against a real validator. */
-#include "scenario/format.h"
-#include "scenario/schema.h"
+#include "scenario/document/format.h"
+#include "scenario/schema/schema.h"
 #include "support/program.h"
 
 /* Debian's, and not another that may come first on the path. */

@@ -1,5 +1,5 @@
 /* Every built-in kernel gets all its data through a lossy link. */
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 #include "support/script.h"
 
 static void delivers_every_byte(const void *kernel)

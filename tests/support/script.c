@@ -1,7 +1,7 @@
 /* Reading scripts, and running their cases. */
 #include "support/script.h"
 
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 #include "sim/run.h"
 #include "summary/summary_walk.h"
 #include "support/json_path.h"

@@ -1,5 +1,5 @@
 /* From a script's set-up lines to a scenario, by way of settings. */
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 #include "support/script.h"
 
 char **script_words(const char *text)
@@ -138,7 +138,7 @@ Scenario *script_scenario(const GPtrArray *setup)
     for (guint i = 0; i < setup->len; i++)
         add_line(settings, setup->pdata[i]);
     g_autoptr(GError) error = NULL;
-    g_autoptr(ScenarioSource) source = scenario_source_from_text(
+    g_autoptr(ScenarioFile) source = scenario_file_from_text(
         "{\"duration\": \"1s\", \"hosts\": {\"near\": {\"kernel\": \"textbook\"}}}", "script",
         SOURCE_ROOT "/tests/support", &error);
     g_assert_no_error(error);

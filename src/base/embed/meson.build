@@ -3,7 +3,7 @@ embedded_rules = [
   'models:*.json',
   'scenarios:*.json',
   'plots:*.gp',
-  'schema:*.json',
+  'src/scenario/schema:*.json',
   'src/replay/page:*.html',
   'src/replay/page:*.css',
   'src/replay/page:*.js',

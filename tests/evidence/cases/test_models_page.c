@@ -1,6 +1,6 @@
 /* docs/models.md has a row for every built-in model and every choice of a rule. */
 #include "model/fields.h"
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 #include "support/test.h"
 
 #include <string.h>

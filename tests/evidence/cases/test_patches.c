@@ -1,6 +1,6 @@
 /* Each built-in patch on each built-in kernel: it does its work, or is refused by name. */
 #include "evidence/cases/prediction.h"
-#include "scenario/catalogue.h"
+#include "scenario/models/catalogue.h"
 
 typedef struct PatchTrial {
     const char *patch;

@@ -1,5 +1,5 @@
 /* The checker has to notice damage. Each case stops a sound run half way and does some. */
-#include "scenario/source.h"
+#include "scenario/scenario_file.h"
 #include "sim/check/checker.h"
 #include "support/test.h"
 
@@ -58,7 +58,7 @@ static void do_damage(World *world, Damage damage)
 
 static void run_and_damage(Damage damage)
 {
-    g_autoptr(ScenarioSource) source = scenario_source_from_text(scenario_text, "x", NULL, NULL);
+    g_autoptr(ScenarioFile) source = scenario_file_from_text(scenario_text, "x", NULL, NULL);
     g_autoptr(Scenario) scenario = scenario_build(source, NULL, NULL);
     g_autoptr(World) world = world_new(scenario, NULL, 0);
     if (!world->checker)

@@ -1,0 +1,63 @@
+/* What the files of this folder share. Each fills in its part of the Scenario, and may rely on the
+ * parts that are declared before it here. A part that fails is still safe to free. */
+#pragma once
+
+#include "base/text/input_limits.h"
+#include "scenario/build/build.h"
+#include "scenario/document/format.h"
+#include "scenario/models/model.h"
+
+#define RANGE_SIZE ((Range){UNIT_SIZE, 1, LIMIT_TRANSFER})
+#define RANGE_TIME ((Range){UNIT_TIME, 0, LIMIT_TIME})
+#define RANGE_COUNT ((Range){UNIT_NONE, 0, LIMIT_INTEGER})
+
+/* What the values of a sequence's column have in common. */
+typedef struct ColumnFacts {
+    bool has_times;
+    bool has_numbers;    /* sizes or counts, other than 0 */
+    int64_t least_fixed; /* INT64_MAX if all are drawn */
+    int64_t most_fixed;
+    int64_t most; /* the drawn ones included */
+} ColumnFacts;
+
+typedef struct SequenceFacts {
+    ColumnFacts columns[LIMIT_COLUMNS];
+} SequenceFacts;
+
+typedef struct Builder {
+    const Reader *reader;
+    ModelCache *models;
+    Scenario *scenario;
+    /* The document's sections, whose members are in the order of the Scenario's arrays. */
+    const cJSON *hosts;
+    const cJSON *links;
+    const cJSON *processes;
+    const cJSON *connections;
+    const cJSON *sequences;
+    SequenceFacts *sequence_facts;
+    GPtrArray *marks;
+    const cJSON *endless_loop; /* the first in a foreground process */
+} Builder;
+
+bool build_host(Builder *builder, const cJSON *node, int index);
+bool build_link(Builder *builder, const cJSON *node, int index);
+bool build_process(Builder *builder, const cJSON *node, int index);
+bool build_connection(Builder *builder, const cJSON *node, int index);
+bool build_sequence(Builder *builder, const cJSON *node, int index);
+bool build_program(Builder *builder, const cJSON *process_node, int index);
+
+/* These two come last, because they refer to the marks and to the summary's paths. */
+bool build_bursts(const Reader *reader, Scenario *scenario);
+bool build_figures(const Reader *reader, Scenario *scenario);
+
+/* The link between two hosts among the first `count`, or NO_LINK. */
+int builder_find_link(const Builder *builder, int count, int host, int other_host);
+
+/* Reads the socket options among the members of `object`, for one end of a connection. */
+bool build_options(const Builder *builder, const cJSON *object, EndRef end, SocketOptions *options);
+
+/* Refuses `node` unless the connection is TCP and `kernel_has_it`. */
+bool builder_require_tcp(const Builder *builder, const cJSON *node, EndRef end, const char *feature,
+                         bool kernel_has_it);
+
+const HostSpec *builder_end_host(const Builder *builder, EndRef end);

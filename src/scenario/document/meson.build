@@ -1,0 +1,11 @@
+sources += files(
+  'changes.c',
+  'document.c',
+  'expression.c',
+  'format.c',
+  'json_parser.c',
+  'node.c',
+  'params.c',
+  'paths.c',
+  'reader.c',
+)

@@ -1,0 +1,71 @@
+#include "scenario/models/model.h"
+
+struct ModelCache {
+    GMutex lock;
+    char *folder;
+    GHashTable *models;    /* "KIND REFERENCE" to Model */
+    GPtrArray *paths;      /* in the order of reading; the models own them */
+    const Model *stand_in; /* may be NULL; not owned */
+};
+
+ModelCache *model_cache_new(const char *folder)
+{
+    ModelCache *cache = g_new0(ModelCache, 1);
+    g_mutex_init(&cache->lock);
+    cache->folder = g_strdup(folder);
+    cache->models =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)model_free);
+    cache->paths = g_ptr_array_new();
+    return cache;
+}
+
+void model_cache_free(ModelCache *cache)
+{
+    g_mutex_clear(&cache->lock);
+    g_free(cache->folder);
+    g_hash_table_unref(cache->models);
+    g_ptr_array_unref(cache->paths);
+    g_free(cache);
+}
+
+void model_cache_substitute(ModelCache *cache, const Model *model)
+{
+    cache->stand_in = model;
+}
+
+static bool is_stood_in_for(const ModelCache *cache, BuiltinKind kind, const char *reference)
+{
+    if (!cache->stand_in || cache->stand_in->kind != kind)
+        return false;
+    g_autofree char *identity = model_identity(kind, reference, cache->folder);
+    return g_str_equal(identity, cache->stand_in->name);
+}
+
+const Model *model_cache_get(ModelCache *cache, BuiltinKind kind, const char *reference,
+                             GError **error)
+{
+    if (is_stood_in_for(cache, kind, reference))
+        return cache->stand_in;
+    g_autofree char *key = g_strconcat(builtin_kind_name(kind), " ", reference, NULL);
+    g_mutex_lock(&cache->lock);
+    Model *model = g_hash_table_lookup(cache->models, key);
+    if (!model) {
+        model = model_load(kind, reference, cache->folder, error);
+        if (model) {
+            g_hash_table_insert(cache->models, g_steal_pointer(&key), model);
+            g_ptr_array_extend(cache->paths, model->paths, NULL, NULL);
+        }
+    }
+    g_mutex_unlock(&cache->lock);
+    return model;
+}
+
+void model_cache_list_files(ModelCache *cache, GPtrArray *paths)
+{
+    g_mutex_lock(&cache->lock);
+    for (guint i = 0; i < cache->paths->len; i++) {
+        if (!g_ptr_array_find_with_equal_func(paths, cache->paths->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(paths, g_strdup(cache->paths->pdata[i]));
+    }
+    g_mutex_unlock(&cache->lock);
+}

@@ -1,0 +1,56 @@
+/* A model and all that it extends, as one model file. */
+#include "scenario/models/model.h"
+
+static void put(cJSON *object, const char *key, cJSON *value)
+{
+    if (cJSON_GetObjectItemCaseSensitive(object, key))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, key, value);
+    else
+        cJSON_AddItemToObject(object, key, value);
+}
+
+/* A note on a constant does not hold for the value that replaces it. */
+static void drop_stale_notes(cJSON *merged, const cJSON *file)
+{
+    cJSON *sources = cJSON_GetObjectItemCaseSensitive(merged, "sources");
+    cJSON *fitted = cJSON_GetObjectItemCaseSensitive(merged, "fitted");
+    FOR_EACH_CHILD (group, file) {
+        FOR_EACH_CHILD (member, cJSON_IsObject(group) ? group : NULL) {
+            if (cJSON_IsNull(member))
+                continue;
+            g_autofree char *path = g_strconcat(group->string, ".", member->string, NULL);
+            cJSON_DeleteItemFromObjectCaseSensitive(sources, path);
+            cJSON_DeleteItemFromObjectCaseSensitive(fitted, path);
+        }
+    }
+}
+
+static void overlay(cJSON *merged, const cJSON *object)
+{
+    FOR_EACH_CHILD (member, object) {
+        cJSON *earlier = cJSON_GetObjectItemCaseSensitive(merged, member->string);
+        if (cJSON_IsObject(earlier) && cJSON_IsObject(member))
+            overlay(earlier, member);
+        else if (!cJSON_IsNull(member))
+            put(merged, member->string, cJSON_Duplicate(member, true));
+    }
+}
+
+cJSON *catalogue_resolve_model(BuiltinKind kind, const char *reference, GError **error)
+{
+    g_autoptr(Model) model = model_load(kind, reference, NULL, error);
+    if (!model)
+        return NULL;
+    cJSON *merged = cJSON_CreateObject();
+    cJSON_AddNumberToObject(merged, "format", 1);
+    cJSON_AddStringToObject(merged, "kind", builtin_kind_name(model->kind));
+    for (guint i = 0; i < model->documents->len; i++) {
+        const Document *document = model->documents->pdata[i];
+        drop_stale_notes(merged, document->root);
+        overlay(merged, document->root);
+    }
+    cJSON_DeleteItemFromObjectCaseSensitive(merged, "extends");
+    if (model->machine)
+        put(merged, "machine", cJSON_CreateString(model->machine));
+    return merged;
+}

@@ -1,0 +1,8 @@
+sources += files(
+  'cache.c',
+  'catalogue.c',
+  'kernel_conflict.c',
+  'merge.c',
+  'model.c',
+  'model_values.c',
+)

@@ -1,0 +1,47 @@
+/* Kernel, patch, machine and card files, checked and with all that they extend. */
+#pragma once
+
+#include "scenario/models/catalogue.h"
+#include "scenario/models/model_values.h"
+
+typedef struct Requirement {
+    const Field *field;
+    GArray *allowed; /* of int64_t */
+} Requirement;
+
+typedef struct Model {
+    BuiltinKind kind;
+    char *name;           /* the built-in's name, or the path as it was given */
+    GArray *values;       /* of FieldValue, the most basic file's first */
+    char *machine;        /* a kernel's default, as a name or an absolute path; may be NULL */
+    GArray *requirements; /* a patch's, of Requirement */
+    char *refusal;        /* may be NULL */
+    GPtrArray *documents; /* its files, the most basic first */
+    GPtrArray *paths;     /* of those that are not built in */
+} Model;
+
+/* `reference` is a built-in's name, or a path relative to `folder`, which may be NULL. */
+Model *model_load(BuiltinKind kind, const char *reference, const char *folder, GError **error);
+
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* The same for any two references to one model, even one that does not exist: a file's absolute
+ * path, or a built-in's name. The caller frees it. */
+char *model_identity(BuiltinKind kind, const char *reference, const char *folder);
+
+/* Models that are loaded once and then shared between threads. */
+typedef struct ModelCache ModelCache;
+
+ModelCache *model_cache_new(const char *folder);
+void model_cache_free(ModelCache *cache);
+
+/* From now on `model` is given for every reference whose model_identity is its name. */
+void model_cache_substitute(ModelCache *cache, const Model *model);
+
+/* The cache owns the result. */
+const Model *model_cache_get(ModelCache *cache, BuiltinKind kind, const char *reference,
+                             GError **error);
+
+/* Adds a copy of the path of each file that was read, unless `paths` has it. */
+void model_cache_list_files(ModelCache *cache, GPtrArray *paths);

@@ -1,0 +1,161 @@
+#include "scenario/scenario_file.h"
+
+#include <string.h>
+
+#include "scenario/document/changes.h"
+#include "scenario/document/params.h"
+#include "scenario/document/paths.h"
+#include "scenario/expanded.h"
+#include "scenario/models/model.h"
+
+struct ScenarioFile {
+    Document *document;
+    char *path; /* NULL unless read from a file */
+    const char **variants;
+    ModelCache *models;
+};
+
+struct ExpandedScenario {
+    Document *document;
+    Params *params;
+    ModelCache *models;
+};
+
+static bool check_variants(const Reader *reader, const cJSON *variants)
+{
+    if (!reader_object(reader, variants, NULL))
+        return false;
+    FOR_EACH_CHILD (variant, variants) {
+        if (!reader_check_name(reader, variant, variant->string, ".") ||
+            !reader_object(reader, variant, NULL))
+            return false;
+    }
+    return true;
+}
+
+/* Takes the document, which is NULL if reading it failed. */
+static ScenarioFile *file_new(Document *document, const char *folder, GError **error)
+{
+    if (!document)
+        return NULL;
+    const Reader reader = {.document = document, .error = error};
+    const cJSON *variants = reader_member(document->root, "variants");
+    if (!reader_format(&reader) || !check_variants(&reader, variants)) {
+        document_free(document);
+        return NULL;
+    }
+    ScenarioFile *file = g_new(ScenarioFile, 1);
+    *file = (ScenarioFile){
+        .document = document, .variants = node_keys(variants), .models = model_cache_new(folder)};
+    return file;
+}
+
+ScenarioFile *scenario_file_open(const char *reference, GError **error)
+{
+    const char *path = NULL;
+    Document *document = catalogue_read(BUILTIN_SCENARIO, reference, &path, error);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    ScenarioFile *file = file_new(document, folder, error);
+    if (file)
+        file->path = g_strdup(path);
+    return file;
+}
+
+ScenarioFile *scenario_file_from_node(const Document *document, const cJSON *node,
+                                      const char *folder, GError **error)
+{
+    Document part = *document;
+    part.root = (cJSON *)node;
+    return file_new(document_copy(&part), folder, error);
+}
+
+ScenarioFile *scenario_file_from_text(const char *text, const char *name, const char *folder,
+                                      GError **error)
+{
+    return file_new(document_parse(text, strlen(text), name, error), folder, error);
+}
+
+void scenario_file_free(ScenarioFile *file)
+{
+    if (!file)
+        return;
+    document_free(file->document);
+    g_free(file->path);
+    g_free(file->variants);
+    model_cache_free(file->models);
+    g_free(file);
+}
+
+const Document *scenario_file_original(const ScenarioFile *file)
+{
+    return file->document;
+}
+
+const char *scenario_file_name(const ScenarioFile *file)
+{
+    return file->document->name;
+}
+
+const char *const *scenario_file_variants(const ScenarioFile *file)
+{
+    return file->variants;
+}
+
+char **scenario_file_paths_read(const ScenarioFile *file)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    if (file->path)
+        g_ptr_array_add(paths, g_strdup(file->path));
+    model_cache_list_files(file->models, paths);
+    g_ptr_array_add(paths, NULL);
+    return (char **)g_ptr_array_free(paths, FALSE);
+}
+
+void scenario_file_substitute_model(ScenarioFile *file, const Model *model)
+{
+    model_cache_substitute(file->models, model);
+}
+
+cJSON *scenario_file_document(const ScenarioFile *file, const ScenarioChanges *changes,
+                              GError **error)
+{
+    g_autoptr(Document) document = changes_apply(file->document, changes, error);
+    return document ? g_steal_pointer(&document->root) : NULL;
+}
+
+ExpandedScenario *expanded_scenario_new(const ScenarioFile *file, const ScenarioChanges *changes,
+                                        GError **error)
+{
+    g_autoptr(ExpandedScenario) expanded = g_new0(ExpandedScenario, 1);
+    expanded->models = file->models;
+    expanded->document = changes_apply(file->document, changes, error);
+    if (expanded->document)
+        expanded->params = params_fill_in(expanded->document, error);
+    return expanded->params ? g_steal_pointer(&expanded) : NULL;
+}
+
+void expanded_scenario_free(ExpandedScenario *expanded)
+{
+    if (!expanded)
+        return;
+    params_free(expanded->params);
+    document_free(expanded->document);
+    g_free(expanded);
+}
+
+Reader expanded_scenario_reader(const ExpandedScenario *expanded, GError **error)
+{
+    return (Reader){expanded->document, error, params_lookup, expanded->params};
+}
+
+Scenario *expanded_scenario_build(const ExpandedScenario *expanded, GError **error)
+{
+    const Reader reader = expanded_scenario_reader(expanded, error);
+    return build_scenario(&reader, expanded->models);
+}
+
+Scenario *scenario_build(const ScenarioFile *file, const ScenarioChanges *changes, GError **error)
+{
+    g_autoptr(ExpandedScenario) expanded = expanded_scenario_new(file, changes, error);
+    return expanded ? expanded_scenario_build(expanded, error) : NULL;
+}

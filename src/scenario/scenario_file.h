@@ -1,0 +1,54 @@
+/* From a scenario file to the checked Scenario that the simulation takes.
+ *
+ * Open a file once, then build from it as often as needed, from any number of threads.
+ * Every error is in the INPUT_ERROR domain. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "scenario/build/build.h"
+#include "scenario/document/changes.h"
+
+typedef struct ScenarioFile ScenarioFile;
+
+/* `reference` is a path, "-" for standard input, or the name of a built-in scenario. */
+ScenarioFile *scenario_file_open(const char *reference, GError **error);
+
+/* `name` stands for the file in messages. Model paths are relative to `folder`, or to the
+ * current folder if that is NULL. */
+ScenarioFile *scenario_file_from_text(const char *text, const char *name, const char *folder,
+                                      GError **error);
+
+/* A scenario that stands within another file. The result does not refer to `document`. */
+ScenarioFile *scenario_file_from_node(const Document *document, const cJSON *node,
+                                      const char *folder, GError **error);
+
+void scenario_file_free(ScenarioFile *file);
+
+/* The file as it was read. */
+const Document *scenario_file_original(const ScenarioFile *file);
+
+/* The path or the built-in's name, or "standard input". */
+const char *scenario_file_name(const ScenarioFile *file);
+
+/* The variants' names in the file's order, ending with NULL. The file owns them. */
+const char *const *scenario_file_variants(const ScenarioFile *file);
+
+/* The paths of the files read so far. Model files are read by the first build that needs them,
+ * so ask after building. Free with g_strfreev. */
+char **scenario_file_paths_read(const ScenarioFile *file);
+
+/* Later builds use `model`, as it is then, wherever a host has the model that it is named for.
+ * The caller keeps it. See model_cache_substitute. */
+struct Model;
+void scenario_file_substitute_model(ScenarioFile *file, const struct Model *model);
+
+/* The document with the changes made, parameters left as "$name", and not yet checked.
+ * Free with cJSON_Delete. */
+cJSON *scenario_file_document(const ScenarioFile *file, const ScenarioChanges *changes,
+                              GError **error);
+
+/* The result does not refer to the file. */
+Scenario *scenario_build(const ScenarioFile *file, const ScenarioChanges *changes, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScenarioFile, scenario_file_free)

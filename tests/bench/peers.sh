@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Runs stallsim, ns-2 and ns-3 on the three workloads of scenarios/bench, and compares their CPU
+# time for the same simulated time.
+# shellcheck disable=SC2317 # in_turns calls the functions
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+c++ -O2 -std=c++17 "$here/ns3.cc" -o "$folder/ns3" \
+    -lns3-internet -lns3-point-to-point -lns3-network -lns3-core
+
+# row SIMULATOR SEGMENTS WALL CPU KIB
+row() {
+    printf '%-11s %-9s %9.3f %12d %12.0f %9.1f\n' "$workload" "$1" "$4" "$2" \
+        "$(calculate "$2 / $4")" "$(calculate "$5 / 1024")"
+}
+
+run_ours() {
+    timed "$stallsim" run "$workload" --set "duration=${seconds}s" --json
+}
+
+run_ns2() {
+    timed ns "$here/ns2.tcl" "$workload" "$seconds"
+}
+
+printf '%-11s %-9s %9s %12s %12s %9s\n' Workload Simulator 'CPU s' Segments 'A second' 'Peak MiB'
+checks=()
+# shellcheck disable=SC2086 # a measurement is three words
+while read -r workload seconds target; do
+    in_turns run_ours run_ns2
+    row stallsim "$(jq .engine.segments "$folder/first")" $first
+    row ns-2 "$(cat "$folder/second")" $second
+    checks+=("$workload $ratio $target $spread")
+    measurement=$(timed "$folder/ns3" "$workload" "$seconds")
+    row ns-3 "$(cat "$folder/out")" $measurement
+done <<'END'
+bulk 10 3
+many-flows 10 5
+ping-pong 30 40
+END
+echo "Debian's ns-3 has its logging compiled in; an optimised build is about 2.4 times as fast."
+for line in "${checks[@]}"; do
+    read -r workload ratio target spread <<<"$line"
+    check "ns-2's CPU over stallsim's, $workload ($spread)" "$ratio" '' ">= $target"
+done
+exit $status

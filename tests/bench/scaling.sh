@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Measures how a run's time and memory follow its connections, its duration and its HZ.
+# shellcheck disable=SC2317 # in_turns calls the functions
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+# The queue holds every flow's window, so that none is lost.
+flows() {
+    timed "$stallsim" run many-flows --set queue=1000000 --set "flows=$1" "${@:2}" --json
+}
+
+few_busy() { flows 10 --set duration=30s; }
+many_busy() { flows 10000 --set duration=30s; }
+in_turns few_busy many_busy
+segments=$(jq -n '[inputs.engine.segments] | .[1] / .[0]' "$folder"/{first,second})
+check 'Cost of a segment, 10,000 connections over 10' "$(calculate "$ratio / $segments")" '' '<= 3'
+
+idle=(--set 'processes.writer.program=[{"write":100},{"sleep":"100s"}]')
+few_idle() { flows 10000 "${idle[@]}"; }
+many_idle() { flows 100000 "${idle[@]}"; }
+in_turns few_idle many_idle
+check 'Set-up of 100,000 connections over 10,000' "$ratio" '' '< 15'
+check 'An idle connection, with its two processes' \
+    "$(calculate "(${second##* } - ${first##* }) / 90000")" KiB '< 4'
+
+outputs=(--trace /dev/null --events /dev/null --pcap /dev/null)
+while read -r workload seconds; do
+    read -r _ _ short < <(timed "$stallsim" run "$workload" "${outputs[@]}")
+    read -r _ _ long < <(timed "$stallsim" run "$workload" --set "duration=${seconds}0s" "${outputs[@]}")
+    check "Peak memory with trace, events and pcap, $workload" "$(calculate "$short / 1024")" MiB '< 16'
+    check '  at ten times the duration, over that' "$(calculate "$long / $short")" '' '< 1.1'
+done <<'END'
+bulk 10
+many-flows 10
+ping-pong 30
+END
+
+slow_clock() { timed "$stallsim" run moskal --set duration=3600s --set hosts.box.hz=100; }
+fast_clock() { timed "$stallsim" run moskal --set duration=3600s --set hosts.box.hz=1000; }
+in_turns slow_clock fast_clock
+check "An hour of Moskal's stall, HZ 1000 over HZ 100" "$ratio" '' '< 1.1'
+
+# shellcheck disable=SC2016 # the inner shell expands it
+read -r wall _ _ < <(best bash -c 'for _ in {1..100}; do "$0" run moskal --set duration=1ms; done' "$stallsim")
+check 'A trivial run, from start to exit' "$(calculate "$wall * 10")" ms '< 10'
+exit $status
