@@ -84,7 +84,7 @@ static const CliffSide *stalled_side(const Cliff *cliff)
     return cliff->rises ? cliff->above : cliff->below;
 }
 
-static const CliffSide *calm_side(const Cliff *cliff)
+static const CliffSide *unstalled_side(const Cliff *cliff)
 {
     return cliff->rises ? cliff->below : cliff->above;
 }
@@ -94,20 +94,20 @@ static void add_reason(cJSON *object, const char *key, Reason reason)
     json_add_optional_string(object, key, reason == REASON_NONE ? NULL : reason_name(reason));
 }
 
-static cJSON *flip_to_json(const Scenario *scenario, const Flip *flip)
+static cJSON *rule_to_json(const Scenario *scenario, const RuleChange *change)
 {
     cJSON *json = cJSON_CreateObject();
-    add_reason(json, "name", flip->rule);
-    cJSON_AddStringToObject(json, "because", reason_clause(flip->rule));
-    add_reason(json, "instead", flip->instead);
-    add_reason(json, "wait", flip->wait);
-    add_reason(json, "on_arrival", flip->stall.on_arrival);
-    add_reason(json, "on_read", flip->stall.on_read);
-    cJSON_AddNumberToObject(json, "held_bytes", (double)flip->stall.held.bytes);
-    bool placed = flip->place.connection != NOWHERE;
+    add_reason(json, "name", change->rule);
+    cJSON_AddStringToObject(json, "because", reason_clause(change->rule));
+    add_reason(json, "instead", change->instead);
+    add_reason(json, "wait", change->wait);
+    add_reason(json, "on_arrival", change->stall.on_arrival);
+    add_reason(json, "on_read", change->stall.on_read);
+    cJSON_AddNumberToObject(json, "held_bytes", (double)change->stall.held.bytes);
+    bool placed = change->place.connection != NOWHERE;
     json_add_optional_string(json, "connection",
-                             placed ? scenario->connections[flip->place.connection].name : NULL);
-    json_add_optional_string(json, "direction", placed ? direction_name(flip->place.side) : NULL);
+                             placed ? scenario->connections[change->place.connection].name : NULL);
+    json_add_optional_string(json, "direction", placed ? direction_name(change->place.side) : NULL);
     return json;
 }
 
@@ -120,7 +120,7 @@ static cJSON *side_to_json(const CliffSide *side, StallCause cause)
     return json;
 }
 
-static void print_json(const char *path, const Cliff *cliff, const Flip *flip)
+static void print_json(const char *path, const Cliff *cliff, const RuleChange *change)
 {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "path", path);
@@ -128,8 +128,8 @@ static void print_json(const char *path, const Cliff *cliff, const Flip *flip)
     cJSON_AddStringToObject(json, "stalls", cliff->rises ? "above" : "below");
     cJSON_AddNumberToObject(json, "threshold", cliff->threshold);
     cJSON_AddNumberToObject(json, "runs", cliff->runs);
-    cJSON_AddItemToObject(json, "rule",
-                          flip ? flip_to_json(cliff->below->scenario, flip) : cJSON_CreateNull());
+    cJSON_AddItemToObject(
+        json, "rule", change ? rule_to_json(cliff->below->scenario, change) : cJSON_CreateNull());
     cJSON_AddItemToObject(json, "below", side_to_json(cliff->below, cliff->cause));
     cJSON_AddItemToObject(json, "above", side_to_json(cliff->above, cliff->cause));
     console_print_json(json);
@@ -158,37 +158,38 @@ static void add_side(TextTable *table, const char *path, const CliffSide *side, 
     text_table_add(table, "%s=%s\t%s\tstalled %s of the time", path, value, rate, share);
 }
 
-static void say_flip(GString *text, const Cliff *cliff, const Flip *flip)
+static void describe_rule(GString *text, const Cliff *cliff, const RuleChange *change)
 {
     g_autofree char *stalled = value_text(stalled_side(cliff));
-    g_autofree char *calm = value_text(calm_side(cliff));
-    const StallRecord *stall = &flip->stall;
-    say(text, "The rule that flips is %s: %s.", reason_name(flip->rule), reason_clause(flip->rule));
-    if (flip->place.connection != NOWHERE) {
+    g_autofree char *unstalled = value_text(unstalled_side(cliff));
+    const StallRecord *stall = &change->stall;
+    say(text, "The rule that flips is %s: %s.", reason_name(change->rule),
+        reason_clause(change->rule));
+    if (change->place.connection != NOWHERE) {
         g_autofree char *bytes = human_count(stall->held.bytes, "unsent byte");
         g_autofree char *length = human_time(stall->end - stall->start);
-        bool is_news = flip->wait != flip->rule && flip->wait != REASON_NONE;
-        say(text, "At %s, the %s of %s waits %s%s%s%s%s.", stalled, side_name(flip->place.side),
-            cliff->below->scenario->connections[flip->place.connection].name, length,
+        bool is_news = change->wait != change->rule && change->wait != REASON_NONE;
+        say(text, "At %s, the %s of %s waits %s%s%s%s%s.", stalled, side_name(change->place.side),
+            cliff->below->scenario->connections[change->place.connection].name, length,
             stall->held.bytes > 0 ? " with " : "", stall->held.bytes > 0 ? bytes : "",
-            is_news ? ", because " : "", is_news ? reason_clause(flip->wait) : "");
+            is_news ? ", because " : "", is_news ? reason_clause(change->wait) : "");
     }
     bool read_adds = stall->on_read != REASON_NONE && stall->on_read != stall->on_arrival;
     if (stall->released_by == TIMER_DELAYED_ACK && stall->on_arrival != REASON_NONE)
         say(text, "No ACK comes until the timer, because %s%s%s.", reason_clause(stall->on_arrival),
             read_adds ? "; and " : "", read_adds ? reason_clause(stall->on_read) : "");
-    if (flip->instead != REASON_NONE)
-        say(text, "At %s the same wait ends without the timer, by the rule %s: %s.", calm,
-            reason_name(flip->instead), reason_clause(flip->instead));
+    if (change->instead != REASON_NONE)
+        say(text, "At %s the same wait ends without the timer, by the rule %s: %s.", unstalled,
+            reason_name(change->instead), reason_clause(change->instead));
 }
 
-static void print_report(const char *typed_path, const Cliff *cliff, const Flip *flip)
+static void print_report(const char *typed_path, const Cliff *cliff, const RuleChange *change)
 {
     g_autofree char *path = human_line(typed_path);
     g_autofree char *below = value_text(cliff->below);
     g_autofree char *above = value_text(cliff->above);
     static const char *const verbs[2][2] = {{"shrinks", "grows"}, {"ends", "starts"}};
-    bool vanishes = calm_side(cliff)->summary->stalls.main_cause != cliff->cause;
+    bool vanishes = unstalled_side(cliff)->summary->stalls.main_cause != cliff->cause;
     g_autoptr(GString) text = g_string_new(NULL);
     say(text, "The stall %s %s between %s=%s and %s (%d runs).", cause_name(cliff->cause),
         verbs[vanishes][cliff->rises], path, below, above, cliff->runs);
@@ -197,9 +198,9 @@ static void print_report(const char *typed_path, const Cliff *cliff, const Flip 
     add_side(table, path, cliff->above, cliff->cause);
     g_string_append_c(text, '\n');
     text_table_append(text, table, 2, 0);
-    if (flip) {
+    if (change) {
         g_string_append_c(text, '\n');
-        say_flip(text, cliff, flip);
+        describe_rule(text, cliff, change);
     }
     fputs(text->str, stdout);
 }
@@ -233,11 +234,11 @@ static bool run_cliff(const Arguments *arguments, GError **error)
         return false;
     if (!cliff->found)
         return report_none(cliff, error);
-    Flip flip;
-    bool explained = evidence_compare(stalled_side(cliff)->evidence, calm_side(cliff)->evidence,
-                                      cliff->cause, &flip);
+    RuleChange change;
+    bool explained = stall_rules_compare(stalled_side(cliff)->rules, unstalled_side(cliff)->rules,
+                                         cliff->cause, &change);
     (arguments_given(arguments, "json") ? print_json : print_report)(grid->axes[0].path, cliff,
-                                                                     explained ? &flip : NULL);
+                                                                     explained ? &change : NULL);
     return true;
 }
 

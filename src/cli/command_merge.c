@@ -1,13 +1,15 @@
+#include <sys/resource.h>
+
 #include "cli/console.h"
-#include "cli/sweep_digest.h"
+#include "cli/sweep_options.h"
 #include "sweep/sweep_merge.h"
 
-typedef struct Merging {
+typedef struct MergeState {
     OutputSet *outputs;
     OutputFile *file;
-    Digest *digest;
+    SweepReport *report;
     int64_t rows;
-} Merging;
+} MergeState;
 
 static bool check_interrupt(GError **error)
 {
@@ -22,12 +24,12 @@ static bool skip_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const SweepReade
 
 static bool write_row(void *context, const SweepReader *reader, GError **error)
 {
-    Merging *merging = context;
-    if (merging->rows++ == 0 && reader->header)
-        output_print(merging->file, reader->header);
-    output_print(merging->file, reader->line);
-    return digest_add(merging->digest, reader->row, error) && check_interrupt(error) &&
-           output_set_check(merging->outputs, error);
+    MergeState *state = context;
+    if (state->rows++ == 0 && reader->header)
+        output_print(state->file, reader->header);
+    output_print(state->file, reader->line);
+    return sweep_report_add(state->report, reader->row, error) && check_interrupt(error) &&
+           output_set_check(state->outputs, error);
 }
 
 static bool can_be_read_twice(const char *const *paths)
@@ -39,26 +41,38 @@ static bool can_be_read_twice(const char *const *paths)
     return true;
 }
 
+/* Every shard is open at once, and a job array may have more than the usual 1024. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 static bool run_merge(const Arguments *arguments, GError **error)
 {
     const char *const *paths = arguments_operands(arguments);
-    const char *out = arguments_given(arguments, "out") ? arguments_text(arguments, "out") : "-";
+    const char *out = sweep_out_path(arguments);
+    allow_many_files();
     console_catch_interrupts();
     g_autoptr(OutputSet) outputs = output_set_new();
     for (const char *const *path = paths; *path; path++)
         output_set_protect(outputs, *path);
-    Merging merging = {.outputs = outputs, .file = output_open(outputs, out, error)};
-    g_autoptr(Digest) digest = merging.file ? digest_new(arguments, outputs, error) : NULL;
-    if (!digest)
+    MergeState state = {.outputs = outputs, .file = output_open(outputs, out, error)};
+    g_autoptr(SweepReport) report =
+        state.file ? report_options_open(arguments, outputs, error) : NULL;
+    if (!report)
         return false;
-    merging.digest = digest;
+    state.report = report;
 
-    /* What has gone to standard output cannot be taken back. */
+    /* Check the files first, since rows on standard output cannot be taken back. */
     if (output_path_is_stdout(out) && can_be_read_twice(paths) &&
         !sweep_merge(paths, skip_row, NULL, error))
         return false;
-    return sweep_merge(paths, write_row, &merging, error) && digest_finish(digest, error) &&
-           output_set_commit(outputs, error) && digest_check_runs(digest, merging.rows, error);
+    return sweep_merge(paths, write_row, &state, error) &&
+           sweep_report_finish(report, outputs, error);
 }
 
 static const Option options[] = {
@@ -88,7 +102,7 @@ const Command merge_command = {
                    "\n\n"
                    "With one whole result, it makes the statistics or the plot without running "
                    "anything again.",
-    .options = {options, digest_options},
+    .options = {options, report_options},
     .examples = examples,
     .run = run_merge,
 };

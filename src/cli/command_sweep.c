@@ -4,33 +4,26 @@
 #include "base/text/input_limits.h"
 #include "cli/console.h"
 #include "cli/scenario_options.h"
-#include "cli/sweep_digest.h"
-#include "cli/sweep_slurm.h"
+#include "cli/sweep_options.h"
 #include "cli/watched_run.h"
 #include "sweep/sweep_file.h"
-#include "sweep/sweep_pool.h"
 
 enum {
-    DEFAULT_MAX_RUNS = 10000000,
     MAX_JOBS = 4096,
 };
 
 /* A sweep under way. */
-typedef struct Sweeping {
+typedef struct SweepState {
     SweepFile *file;
     OutputSet *outputs;
-    Digest *digest;
-    RowParser *parser;
-    int64_t total; /* of this shard */
+    SweepReport *report;
+    const Sweep *sweep;
+    bool shares_screen; /* the rows and the progress bar go to one terminal */
+    int64_t total;      /* of this shard */
     int64_t done;
     int64_t recovered;
     Progress progress;
-} Sweeping;
-
-static const char *out_path(const Arguments *arguments)
-{
-    return arguments_given(arguments, "out") ? arguments_text(arguments, "out") : "-";
-}
+} SweepState;
 
 static bool read_shard(const Arguments *arguments, Shard *shard, GError **error)
 {
@@ -49,27 +42,13 @@ static bool read_shard(const Arguments *arguments, Shard *shard, GError **error)
 static bool read_format(const Arguments *arguments, TableFormat *format, GError **error)
 {
     const char *name = arguments_text(arguments, "format");
-    *format = table_format_of_name(out_path(arguments));
+    *format = table_format_of_name(sweep_out_path(arguments));
     if (!name)
         return true;
     *format = g_ascii_strcasecmp(name, "jsonl") == 0 ? TABLE_JSONL : TABLE_CSV;
     g_autofree char *quoted = input_quote(name);
     return *format == TABLE_JSONL || g_ascii_strcasecmp(name, "csv") == 0 ||
            cli_usage_error(error, "--format: expected csv or jsonl, not %s", quoted);
-}
-
-static bool check_size(const Arguments *arguments, const Grid *grid, GError **error)
-{
-    int64_t limit = DEFAULT_MAX_RUNS;
-    if (!arguments_integer(arguments, "max-runs", 1, LIMIT_INTEGER - 1, &limit, error))
-        return false;
-    if (grid_size(grid) <= (double)limit)
-        return true;
-    g_autofree char *size = human_number(MIN(grid_size(grid), G_MAXDOUBLE));
-    g_autofree char *most = human_number((double)limit);
-    return cli_usage_error(error,
-                           "the grid has %s runs, more than %s; if that is meant, raise --max-runs",
-                           size, most);
 }
 
 static Grid *read_grid(const Arguments *arguments, GError **error)
@@ -86,19 +65,16 @@ static Grid *read_grid(const Arguments *arguments, GError **error)
         return NULL;
     if (grid->axis_count == 0 && !file && !arguments_given(arguments, "seeds"))
         cli_usage_error(error, "sweep needs --vary PATH=VALUES, --grid FILE or --seeds N");
-    else if (grid_find_axis(grid, AXIS_VARIANT) && arguments_given(arguments, "variant"))
-        cli_usage_error(error, "--variant has no effect when the variant is varied");
-    else if (grid_find_axis(grid, AXIS_SEED) &&
-             (grid->seeds > 1 || arguments_given(arguments, "seed")))
-        cli_usage_error(error, "--seed and --seeds do not go with a varied seed");
-    else if (check_size(arguments, grid, error))
+    else if (grid_find_axis(grid, AXIS_SEED) && arguments_given(arguments, "seed"))
+        cli_usage_error(error, "--seed does not go with a varied seed");
+    else
         return g_steal_pointer(&grid);
     return NULL;
 }
 
 static bool check_options(const Arguments *arguments, GError **error)
 {
-    for (const Option *option = digest_options; option->name; option++) {
+    for (const Option *option = report_options; option->name; option++) {
         if (arguments_given(arguments, "shard") && arguments_given(arguments, option->name))
             return cli_usage_error(error, "--%s needs every row; give it to merge, not to a shard",
                                    option->name);
@@ -106,16 +82,16 @@ static bool check_options(const Arguments *arguments, GError **error)
     if (g_strcmp0(arguments_text(arguments, "grid"), "-") == 0 &&
         g_str_equal(arguments_operands(arguments)[0], "-"))
         return cli_usage_error(error, "the scenario and the grid cannot both be standard input");
-    return slurm_check_options(arguments, error);
+    return slurm_options_check(arguments, error);
 }
 
-static bool check_interrupt(const Sweeping *sweeping, GError **error)
+static bool check_interrupt(const SweepState *state, GError **error)
 {
     if (!console_interrupted())
         return true;
-    const char *partial = sweep_file_partial(sweeping->file);
-    g_autofree char *done = human_number((double)sweeping->done);
-    g_autofree char *total = human_count(sweeping->total, "run");
+    const char *partial = sweep_file_partial(state->file);
+    g_autofree char *done = human_number((double)state->done);
+    g_autofree char *total = human_count(state->total, "run");
     if (!partial)
         return cli_failure(error, "interrupted after %s of %s", done, total);
     return cli_failure(error, "interrupted after %s of %s, which %s keeps; add --resume to go on",
@@ -124,67 +100,60 @@ static bool check_interrupt(const Sweeping *sweeping, GError **error)
 
 static bool take_old_row(void *context, const SweepRow *row, GError **error)
 {
-    Sweeping *sweeping = context;
-    sweeping->recovered = ++sweeping->done;
-    return digest_add(sweeping->digest, row, error) && check_interrupt(sweeping, error);
+    SweepState *state = context;
+    state->recovered = ++state->done;
+    return sweep_report_add(state->report, row, error) && check_interrupt(state, error);
 }
 
-static bool take_row(void *context, const GString *line, bool failed, GError **error)
+static bool take_row(void *context, const char *line, bool failed, GError **error)
 {
-    Sweeping *sweeping = context;
-    if (!sweep_file_write(sweeping->file, line, error))
-        return false;
-    sweeping->done++;
-    if (!failed && !digest_wants_all_rows(sweeping->digest))
-        return true;
-    const SweepRow *row = row_parser_parse(sweeping->parser, line->str, error);
-    return row && digest_add(sweeping->digest, row, error);
+    SweepState *state = context;
+    if (state->shares_screen)
+        progress_clear(&state->progress);
+    state->done++;
+    return sweep_file_write(state->file, line, error) &&
+           sweep_report_add_line(state->report, state->sweep, line, failed, error);
 }
 
 static bool tick(void *context, GError **error)
 {
-    Sweeping *sweeping = context;
-    if (progress_is_due(&sweeping->progress)) {
-        g_autofree char *done = human_number((double)sweeping->done);
-        g_autofree char *total = human_count(sweeping->total, "run");
+    SweepState *state = context;
+    if (progress_is_due(&state->progress)) {
+        g_autofree char *done = human_number((double)state->done);
+        g_autofree char *total = human_count(state->total, "run");
         g_autofree char *detail = g_strdup_printf("%s of %s", done, total);
         /* The share of this attempt's work, so that the time left is right after --resume. */
-        progress_draw(&sweeping->progress,
-                      (double)(sweeping->done - sweeping->recovered) /
-                          (double)(sweeping->total - sweeping->recovered),
+        progress_draw(&state->progress,
+                      (double)(state->done - state->recovered) /
+                          (double)(state->total - state->recovered),
                       detail);
     }
-    return sweep_file_flush(sweeping->file, error) && check_interrupt(sweeping, error) &&
-           output_set_check(sweeping->outputs, error);
-}
-
-static bool take_row_under_bar(void *context, const GString *line, bool failed, GError **error)
-{
-    progress_clear(&((Sweeping *)context)->progress);
-    return take_row(context, line, failed, error);
+    return sweep_file_flush(state->file, error) && check_interrupt(state, error) &&
+           output_set_check(state->outputs, error);
 }
 
 static bool run_here(const Arguments *arguments, const Sweep *sweep, Shard shard, int jobs,
-                     OutputSet *outputs, Digest *digest, GError **error)
+                     OutputSet *outputs, SweepReport *report, GError **error)
 {
-    const char *out = out_path(arguments);
+    const char *out = sweep_out_path(arguments);
     g_autoptr(SweepFile) file =
         sweep_file_open(outputs, out, arguments_given(arguments, "resume"), error);
     if (!file)
         return false;
-    g_autoptr(RowParser) parser =
-        row_parser_new(sweep->inputs.format == TABLE_CSV ? sweep->header : NULL, error);
-    Sweeping sweeping = {file, outputs, digest, parser, .total = shard_size(shard, sweep->runs)};
-    if (!parser || !sweep_file_start(file, sweep, shard, take_old_row, &sweeping, error))
+    SweepState state = {file,
+                        outputs,
+                        report,
+                        sweep,
+                        .shares_screen = output_path_is_stdout(out) && isatty(STDOUT_FILENO),
+                        .total = shard_size(shard, sweep->runs)};
+    if (!sweep_file_start(file, sweep, shard, take_old_row, &state, error))
         return false;
 
-    sweeping.progress = progress_start();
-    bool shares_screen = output_path_is_stdout(out) && isatty(STDOUT_FILENO);
-    SweepSink sink = {shares_screen ? take_row_under_bar : take_row, tick, &sweeping};
-    bool ran = sweep_pool_run(sweep, shard, sweeping.done, jobs, &sink, error);
-    progress_clear(&sweeping.progress);
-    return ran && sweep_file_finish(file, error) && digest_finish(digest, error) &&
-           output_set_commit(outputs, error) && digest_check_runs(digest, sweeping.total, error);
+    state.progress = progress_start();
+    SweepRunOptions options = {jobs, shard, state.done, take_row, tick, &state};
+    bool ran = sweep_run(sweep, &options, error);
+    progress_clear(&state.progress);
+    return ran && sweep_file_finish(file, error) && sweep_report_finish(report, outputs, error);
 }
 
 static bool check_id(const Arguments *arguments, const Sweep *sweep, GError **error)
@@ -218,30 +187,31 @@ static bool dispatch(const Arguments *arguments, const ChosenScenario *chosen, c
     g_autoptr(OutputSet) outputs = chosen_scenario_outputs(chosen);
     if (arguments_given(arguments, "grid"))
         output_set_protect(outputs, arguments_text(arguments, "grid"));
-    g_autoptr(Digest) digest = digest_new(arguments, outputs, error);
-    if (!digest || !digest_expect(digest, sweep, error))
+    g_autoptr(SweepReport) report = report_options_open(arguments, outputs, error);
+    if (!report || !sweep_report_check(report, sweep, error))
         return false;
     if (arguments_given(arguments, "dry-run")) {
         describe(sweep, shard);
         return true;
     }
     if (!arguments_given(arguments, "slurm"))
-        return run_here(arguments, sweep, shard, jobs, outputs, digest, error);
-    if (!output_set_claim(outputs, out_path(arguments), error))
+        return run_here(arguments, sweep, shard, jobs, outputs, report, error);
+    if (!output_set_claim(outputs, sweep_out_path(arguments), error))
         return false;
     /* The outputs were opened only to check them; the merge job writes them. */
     g_clear_pointer(&outputs, output_set_free);
-    return slurm_submit(arguments, sweep, error);
+    return slurm_options_submit(arguments, sweep, jobs, error);
 }
 
 static bool run_sweep(const Arguments *arguments, GError **error)
 {
     SweepInputs inputs = {0};
     Shard shard = {.index = 0, .count = 1};
-    int64_t jobs = sweep_pool_default_jobs();
+    int64_t jobs = 0;
     if (!check_options(arguments, error) || !read_shard(arguments, &shard, error) ||
         !read_format(arguments, &inputs.format, error) ||
         !arguments_integer(arguments, "jobs", 1, MAX_JOBS, &jobs, error) ||
+        !arguments_integer(arguments, "max-runs", 1, LIMIT_INTEGER - 1, &inputs.max_runs, error) ||
         !watched_run_limit(arguments, &inputs.max_events, error))
         return false;
     g_autoptr(Grid) grid = read_grid(arguments, error);
@@ -285,7 +255,7 @@ static const Option options[] = {
 
 static const Option *more_options(size_t index)
 {
-    static const Option *const lists[] = {digest_options, slurm_options, NULL};
+    static const Option *const lists[] = {report_options, slurm_options, NULL};
     return lists[index];
 }
 

@@ -30,8 +30,7 @@ cli_sources = files(
   'run_timeline.c',
   'run_trace.c',
   'scenario_options.c',
-  'sweep_digest.c',
-  'sweep_slurm.c',
+  'sweep_options.c',
   'watched_run.c',
 )
 

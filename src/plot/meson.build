@@ -4,8 +4,6 @@ sources += files(
   'plot_figure.c',
   'plot_overlay.c',
   'plot_samples.c',
-  'plot_scale.c',
   'plot_subject.c',
-  'sweep_plot.c',
   'time_bins.c',
 )

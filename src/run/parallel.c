@@ -1,50 +1,45 @@
 #include "run/parallel.h"
 
+#include "base/text/human_text.h"
+#include "base/thread_pool.h"
 #include "run/run.h"
 
-enum {
-    POLL_US = 50000
-};
-
-typedef struct Crew {
+typedef struct Batch {
+    const GPtrArray *items;
     ParallelJob job;
     void *context;
-    GAsyncQueue *finished;
-    int stopped; /* atomic */
-} Crew;
+    const MeasureOptions *options;
+} Batch;
 
 typedef struct Watch {
     int64_t max_events;
     const int *stopped;
 } Watch;
 
-static void work(void *item, void *context)
+static void *run_item(void *context, int64_t index, G_GNUC_UNUSED void **local, const int *stopped)
 {
-    Crew *crew = context;
-    if (!g_atomic_int_get(&crew->stopped))
-        crew->job(item, crew->context, &crew->stopped);
-    g_async_queue_push(crew->finished, item);
+    const Batch *batch = context;
+    batch->job(batch->items->pdata[index], batch->context, stopped);
+    return NULL;
+}
+
+static bool ask_caller(void *context, int64_t finished, GError **error)
+{
+    const Batch *batch = context;
+    const MeasureOptions *options = batch->options;
+    if (!options->keep_going ||
+        options->keep_going(options->context, (guint)finished, batch->items->len))
+        return true;
+    g_set_error_literal(error, MEASURE_ERROR, MEASURE_ERROR_STOPPED, "interrupted");
+    return false;
 }
 
 bool parallel_each(const GPtrArray *items, ParallelJob job, void *context,
                    const MeasureOptions *options, GError **error)
 {
-    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-    Crew crew = {job, context, finished, false};
-    int threads = options->jobs > 0 ? options->jobs : (int)g_get_num_processors();
-    GThreadPool *pool = g_thread_pool_new(work, &crew, threads, FALSE, NULL);
-    for (guint i = 0; i < items->len; i++)
-        g_thread_pool_push(pool, items->pdata[i], NULL);
-    bool stopped = false;
-    for (guint done = 0; done < items->len && !stopped;) {
-        done += g_async_queue_timeout_pop(finished, POLL_US) != NULL;
-        stopped = options->keep_going && !options->keep_going(options->context, done, items->len);
-    }
-    g_atomic_int_set(&crew.stopped, stopped);
-    g_thread_pool_free(pool, FALSE, TRUE);
-    if (stopped)
-        g_set_error_literal(error, MEASURE_ERROR, MEASURE_ERROR_STOPPED, "interrupted");
-    return !stopped;
+    Batch batch = {items, job, context, options};
+    PoolTasks tasks = {items->len, options->jobs, &batch, .run = run_item, .poll = ask_caller};
+    return thread_pool_run(&tasks, error);
 }
 
 static bool may_continue(void *context, G_GNUC_UNUSED SimTime now, uint64_t events)
@@ -63,11 +58,10 @@ Summary *parallel_run(const Scenario *scenario, int64_t max_events, const int *s
     g_autoptr(Summary) summary = study_run(scenario, &options, &failure);
     if (summary && may_continue(&watch, summary->end, summary->events))
         return g_steal_pointer(&summary);
+    g_autofree char *limit = human_count(max_events, "event");
     if (summary || g_error_matches(failure, RUN_ERROR, RUN_ERROR_STOPPED))
         g_set_error(error, MEASURE_ERROR, MEASURE_ERROR_LIMIT,
-                    "the run needs more than %" G_GINT64_FORMAT
-                    " events; shorten it, or raise --max-events",
-                    max_events);
+                    "the run needs more than %s; shorten it, or raise --max-events", limit);
     else
         g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;

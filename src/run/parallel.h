@@ -1,4 +1,4 @@
-/* A list of long jobs, shared among the cores while the caller's thread watches. */
+/* Runs of scenarios on the thread pool, which can be limited and cancelled. */
 #pragma once
 
 #include "run/measure.h"

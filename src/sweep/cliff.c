@@ -7,7 +7,7 @@ enum {
     INNER_TRIES = 64
 };
 
-/* As for the summary's main cause. */
+/* The same share that a cause needs to be the summary's main cause. */
 static const double NOTABLE_SHARE = 0.01;
 /* Where both sides stall, a smaller difference is not taken for a cliff. */
 static const double NOTABLE_STEP = 0.1;
@@ -17,7 +17,7 @@ static void side_free(CliffSide *side)
     if (!side)
         return;
     cJSON_Delete(side->value);
-    g_clear_pointer(&side->evidence, evidence_free);
+    g_clear_pointer(&side->rules, stall_rules_free);
     g_clear_pointer(&side->summary, summary_free);
     g_clear_pointer(&side->scenario, scenario_free);
     g_free(side);
@@ -48,13 +48,13 @@ static CliffSide *try_value(const CliffSearch *search, Cliff *cliff, int64_t ind
     side->scenario = grid_build(search->grid, &(GridPoint){.at = {index}}, search->source,
                                 search->changes, &refusal);
     if (!side->scenario) {
-        grid_blame(search->grid, refusal);
+        grid_reword_error(search->grid, refusal);
         g_propagate_error(error, g_steal_pointer(&refusal));
         return NULL;
     }
-    side->evidence = evidence_new(side->scenario);
+    side->rules = stall_rules_new(side->scenario);
     side->summary =
-        search->run(search->context, side->scenario, evidence_observer(side->evidence), error);
+        search->run(search->context, side->scenario, stall_rules_observer(side->rules), error);
     cliff->runs++;
     return side->summary ? g_steal_pointer(&side) : NULL;
 }
@@ -72,7 +72,7 @@ static double threshold_between(const CliffSearch *search, double one, double ot
 }
 
 /* Picks the cause and the threshold, if a cliff lies between the two. */
-static bool tell_apart(const CliffSearch *search, Cliff *cliff, const CliffSide *above)
+static bool choose_cause(const CliffSearch *search, Cliff *cliff, const CliffSide *above)
 {
     double widest = 0;
     for (StallCause cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -105,7 +105,7 @@ static bool look_inside(const CliffSearch *search, Cliff *cliff, GError **error)
         g_autoptr(CliffSide) side = try_value(search, cliff, i * last / (tries + 1), error);
         if (!side)
             return false;
-        if (tell_apart(search, cliff, side))
+        if (choose_cause(search, cliff, side))
             replace(&cliff->above, g_steal_pointer(&side));
     }
     return true;
@@ -132,7 +132,7 @@ Cliff *cliff_find(const CliffSearch *search, GError **error)
     cliff->above = cliff->below ? try_value(search, cliff, last, error) : NULL;
     if (!cliff->above)
         return NULL;
-    if (!tell_apart(search, cliff, cliff->above) && !look_inside(search, cliff, error))
+    if (!choose_cause(search, cliff, cliff->above) && !look_inside(search, cliff, error))
         return NULL;
     return !cliff->found || bisect(search, cliff, error) ? g_steal_pointer(&cliff) : NULL;
 }

@@ -1,7 +1,7 @@
 /* Finds the two neighbouring values of a setting between which a stall starts or ends. */
 #pragma once
 
-#include "sweep/cliff_evidence.h"
+#include "sweep/stall_rules.h"
 #include "sweep/sweep_grid.h"
 
 typedef struct CliffSearch {
@@ -20,7 +20,7 @@ typedef struct CliffSide {
     cJSON *value;
     Scenario *scenario;
     Summary *summary;
-    Evidence *evidence;
+    StallRules *rules;
 } CliffSide;
 
 typedef struct Cliff {

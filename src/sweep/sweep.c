@@ -3,15 +3,36 @@
 #include <string.h>
 
 #include "base/embed/embedded.h"
+#include "base/text/human_text.h"
 #include "base/text/json_text.h"
-#include "sweep/sweep_survey.h"
+#include "base/text/nearest.h"
+#include "sweep/grid_check.h"
+
+enum {
+    DEFAULT_MAX_RUNS = 10000000
+};
+
+GQuark sweep_error_quark(void)
+{
+    return g_quark_from_static_string("stallsim-sweep-error");
+}
+
+bool sweep_fail(GError **error, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_propagate_error(error, g_error_new_valist(SWEEP_ERROR, 0, format, values));
+    va_end(values);
+    return false;
+}
 
 static void hash_text(GChecksum *hash, const char *text)
 {
     g_checksum_update(hash, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-/* By content, so that the same files in another folder or on another machine agree. */
+/* Hashes the content of files and not their names, so that the same files in another folder or on
+ * another machine agree. */
 static void hash_scenario(GChecksum *hash, const ScenarioFile *source)
 {
     g_autoptr(cJSON) document = scenario_file_document(source, NULL, NULL);
@@ -42,6 +63,8 @@ static char *make_id(const SweepInputs *inputs)
     hash_text(hash, inputs->changes->variant ? inputs->changes->variant : "");
     for (const char *const *setting = inputs->changes->settings; setting && *setting; setting++)
         hash_text(hash, *setting);
+    for (const char *const *metric = inputs->metrics; metric && *metric; metric++)
+        hash_text(hash, *metric);
     const Grid *grid = inputs->grid;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%" G_GINT64_FORMAT " %" G_GINT64_FORMAT, grid->seeds,
@@ -55,8 +78,8 @@ static char *make_id(const SweepInputs *inputs)
     return g_strdup_printf("s%.16s", g_checksum_get_string(hash));
 }
 
-/* No two columns share a name. A parameter gives way as "params.NAME"; a summary path such as a
- * buffer's size in effect gives way to the size that was asked for, as "summary.PATH". */
+/* No two columns share a name. A parameter named like another column becomes "params.NAME", and a
+ * summary path that is also varied becomes "summary.PATH". */
 static void name_columns(Sweep *sweep, char **paths)
 {
     static const char *const last[] = {"error", "run", "runs", "sweep", NULL};
@@ -71,6 +94,8 @@ static void name_columns(Sweep *sweep, char **paths)
     sweep->varied_count = (int)columns->len;
     g_ptr_array_add(columns, g_strdup("seed"));
     for (char **path = paths; *path; path++) {
+        if (sweep->inputs.metrics && !g_strv_contains(sweep->inputs.metrics, *path))
+            continue;
         bool taken = false;
         for (int i = 0; i < sweep->varied_count; i++)
             taken = taken || g_str_equal(columns->pdata[i], *path);
@@ -83,10 +108,41 @@ static void name_columns(Sweep *sweep, char **paths)
     sweep->columns = (char **)g_ptr_array_free(columns, FALSE);
 }
 
+static bool check_inputs(const SweepInputs *inputs, GError **error)
+{
+    const Grid *grid = inputs->grid;
+    if (grid_find_axis(grid, AXIS_VARIANT) && inputs->changes->variant)
+        return input_fail(error, "--variant has no effect when the variant is varied");
+    if (grid_find_axis(grid, AXIS_SEED) && grid->seeds > 1)
+        return input_fail(error, "--seeds does not go with a varied seed");
+    double limit = inputs->max_runs > 0 ? (double)inputs->max_runs : DEFAULT_MAX_RUNS;
+    if (grid_size(grid) <= limit)
+        return true;
+    g_autofree char *size = human_number(MIN(grid_size(grid), G_MAXDOUBLE));
+    g_autofree char *most = human_number(limit);
+    return input_fail(error,
+                      "the grid has %s runs, more than %s; if that is meant, raise --max-runs",
+                      size, most);
+}
+
+static bool check_metrics(const char *const *metrics, const char *const *paths, GError **error)
+{
+    for (; metrics && *metrics; metrics++) {
+        if (g_strv_contains(paths, *metrics))
+            continue;
+        g_autofree char *quoted = input_quote(*metrics);
+        g_autofree char *hint = nearest_hint(*metrics, paths);
+        return input_fail(error, "metrics: the summary has no %s; %s", quoted, hint);
+    }
+    return true;
+}
+
 Sweep *sweep_new(const SweepInputs *inputs, GError **error)
 {
-    g_auto(GStrv) paths = sweep_survey(inputs->grid, inputs->source, inputs->changes, error);
-    if (!paths)
+    if (!check_inputs(inputs, error))
+        return NULL;
+    g_auto(GStrv) paths = grid_check(inputs->grid, inputs->source, inputs->changes, error);
+    if (!paths || !check_metrics(inputs->metrics, (const char *const *)paths, error))
         return NULL;
     Sweep *sweep = g_new0(Sweep, 1);
     sweep->inputs = *inputs;

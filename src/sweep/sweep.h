@@ -1,17 +1,25 @@
-/* A checked sweep, and the row of each of its runs. Any number of threads may share one. */
+/* A scenario run over a grid of settings and seeds: sweep_new checks it, and sweep_run hands over
+ * a row for each run. Any number of threads may share one Sweep. */
 #pragma once
-
-#include <stdatomic.h>
 
 #include "sweep/sweep_grid.h"
 #include "sweep/sweep_table.h"
+
+/* Work that could not be done, though the input was good. */
+#define SWEEP_ERROR (sweep_error_quark())
+GQuark sweep_error_quark(void);
+
+/* Sets a SWEEP_ERROR and returns false. */
+bool sweep_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* What these point to must outlive the sweep. */
 typedef struct SweepInputs {
     const ScenarioFile *source;
     const ScenarioChanges *changes;
-    const Grid *grid;   /* of at most 2^53 runs */
-    int64_t max_events; /* of a run; 0 for no limit */
+    const Grid *grid;           /* the axes and the seeds */
+    const char *const *metrics; /* the summary paths to keep, then NULL; or NULL for all */
+    int64_t max_runs;           /* below 2^53; 0 for ten million */
+    int64_t max_events;         /* of a run; 0 for no limit */
     TableFormat format;
 } SweepInputs;
 
@@ -26,6 +34,7 @@ typedef struct Sweep {
     GHashTable *summary_places; /* from a summary path to its place among those columns, plus 1 */
 } Sweep;
 
+/* Fails with an INPUT_ERROR if the grid is too large, or has a bad path or value. */
 Sweep *sweep_new(const SweepInputs *inputs, GError **error);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
@@ -47,13 +56,17 @@ static inline int64_t shard_run(Shard shard, int64_t position)
     return shard.index + position * shard.count;
 }
 
-/* What one thread keeps between its runs. */
-typedef struct SweepWorker SweepWorker;
+/* The callbacks are called on the caller's thread. One that sets `error` and returns false cancels
+ * the sweep, including the runs under way. */
+typedef struct SweepRunOptions {
+    int threads;  /* 0 for one on each CPU */
+    Shard shard;  /* {0} for the whole sweep */
+    int64_t skip; /* how many of the shard's first runs to leave out */
+    /* Gets the rows in order, each as one line with its newline. `failed` rows have an error. */
+    bool (*take_row)(void *context, const char *line, bool failed, GError **error);
+    /* Optional. Called after each batch of rows, and about ten times a second. */
+    bool (*keep_going)(void *context, GError **error);
+    void *context;
+} SweepRunOptions;
 
-/* Setting `stop` ends a run early; its row is then worthless. */
-SweepWorker *sweep_worker_new(const Sweep *sweep, const atomic_bool *stop);
-void sweep_worker_free(SweepWorker *worker);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SweepWorker, sweep_worker_free)
-
-/* Appends the run's row to `line`. False if it is a row with an error. */
-bool sweep_worker_run(SweepWorker *worker, int64_t run, GString *line);
+bool sweep_run(const Sweep *sweep, const SweepRunOptions *options, GError **error);

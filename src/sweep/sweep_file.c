@@ -108,7 +108,7 @@ static bool check_start(const SweepReader *reader, const Sweep *sweep, GError **
     bool is_own = reader->format == sweep->inputs.format;
     if (reader->header)
         is_own = g_str_equal(reader->header, sweep->header);
-    else if (!reader->row && reader->format == TABLE_CSV) /* empty, or torn in the header */
+    else if (!reader->row && reader->format == TABLE_CSV) /* empty, or truncated in the header */
         is_own = g_str_has_prefix(sweep->header, reader->line);
     else if (!reader->row)
         is_own = is_own && g_str_has_prefix(reader->line, "{\"");
@@ -164,7 +164,7 @@ static bool recover(SweepFile *file, const Sweep *sweep, Shard shard, RowHandler
     if (from_partial)
         return ftruncate(fileno(file->stream), reader->whole_bytes) == 0 ||
                fail_to_write(file, error);
-    file->complete = done > 0 && done == shard_size(shard, sweep->runs) && !reader->torn;
+    file->complete = done > 0 && done == shard_size(shard, sweep->runs) && !reader->truncated;
     return file->complete || (copy_start(file, reader->stream, reader->whole_bytes, error) &&
                               sweep_file_flush(file, error));
 }
@@ -176,12 +176,12 @@ bool sweep_file_start(SweepFile *file, const Sweep *sweep, Shard shard, RowHandl
         return false;
     if (file->complete || (file->partial && partial_size(file) > 0))
         return true;
-    return fputs(sweep->header, file->stream) != EOF || fail_to_write(file, error);
+    return sweep_file_write(file, sweep->header, error);
 }
 
-bool sweep_file_write(SweepFile *file, const GString *line, GError **error)
+bool sweep_file_write(SweepFile *file, const char *line, GError **error)
 {
-    return fwrite(line->str, 1, line->len, file->stream) == line->len || fail_to_write(file, error);
+    return fputs(line, file->stream) != EOF || fail_to_write(file, error);
 }
 
 bool sweep_file_flush(SweepFile *file, GError **error)

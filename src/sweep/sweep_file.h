@@ -1,5 +1,6 @@
-/* A sweep's result on its way to a file. Rows go to F.partial, which outlasts any interruption and
- * becomes F at the end. Standard output, a pipe or a device is written as it is. */
+/* Writes a sweep's rows, and resumes an unfinished file. Rows go to F.partial, which outlasts any
+ * interruption and becomes F at the end. Standard output, a pipe or a device is written as it is.
+ */
 #pragma once
 
 #include "base/text/output_file.h"
@@ -21,7 +22,7 @@ typedef bool (*RowHandler)(void *context, const SweepRow *row, GError **error);
 bool sweep_file_start(SweepFile *file, const Sweep *sweep, Shard shard, RowHandler handler,
                       void *context, GError **error);
 
-bool sweep_file_write(SweepFile *file, const GString *line, GError **error);
+bool sweep_file_write(SweepFile *file, const char *line, GError **error);
 bool sweep_file_flush(SweepFile *file, GError **error);
 bool sweep_file_finish(SweepFile *file, GError **error);
 

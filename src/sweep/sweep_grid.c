@@ -6,7 +6,6 @@
 #include "base/text/json_text.h"
 #include "base/text/text_file.h"
 #include "scenario/document/json_parser.h"
-#include "scenario/document/reader.h"
 
 Grid *grid_new(void)
 {
@@ -106,6 +105,19 @@ static bool read_axis(Grid *grid, const Reader *reader, const cJSON *node)
     return add_axis(grid, path, values, place) || reader_blame(reader, node);
 }
 
+bool grid_read_members(Grid *grid, const Reader *reader, const cJSON *object)
+{
+    if (!reader_object(reader, reader_member(object, "vary"), NULL) ||
+        !reader_integer(reader, reader_member(object, "seeds"),
+                        (Range){UNIT_NONE, 1, LIMIT_INTEGER}, &grid->seeds))
+        return false;
+    FOR_EACH_CHILD (axis, reader_member(object, "vary")) {
+        if (!read_axis(grid, reader, axis))
+            return false;
+    }
+    return true;
+}
+
 bool grid_read(Grid *grid, const char *path, GError **error)
 {
     static const char *const keys[] = {"format", "title", "description", "vary", "seeds", NULL};
@@ -114,16 +126,8 @@ bool grid_read(Grid *grid, const char *path, GError **error)
         return false;
     const Reader reader = {.document = document, .error = error};
     const cJSON *root = document->root;
-    if (!reader_format(&reader) || !reader_object(&reader, root, keys) ||
-        !reader_object(&reader, reader_member(root, "vary"), NULL) ||
-        !reader_integer(&reader, reader_member(root, "seeds"), (Range){UNIT_NONE, 1, LIMIT_INTEGER},
-                        &grid->seeds))
-        return false;
-    FOR_EACH_CHILD (axis, reader_member(root, "vary")) {
-        if (!read_axis(grid, &reader, axis))
-            return false;
-    }
-    return true;
+    return reader_format(&reader) && reader_object(&reader, root, keys) &&
+           grid_read_members(grid, &reader, root);
 }
 
 const Axis *grid_find_axis(const Grid *grid, AxisKind kind)
@@ -208,7 +212,7 @@ static bool reword(GString *message, const char *quote, const char *path)
     return g_string_replace(message, set, with, 1) > 0;
 }
 
-void grid_blame(const Grid *grid, GError *error)
+void grid_reword_error(const Grid *grid, GError *error)
 {
     GString *message = g_string_new(error->message);
     for (int i = 0; i < grid->axis_count; i++) {

@@ -1,6 +1,7 @@
 /* What a sweep varies. Its points are numbered with the last axis changing fastest. */
 #pragma once
 
+#include "scenario/document/reader.h"
 #include "scenario/scenario_file.h"
 #include "sweep/sweep_values.h"
 
@@ -42,10 +43,13 @@ bool grid_add_axis(Grid *grid, const char *text, GError **error);
 /* Adds the axes and the seeds of a grid file; "-" is standard input. */
 bool grid_read(Grid *grid, const char *path, GError **error);
 
+/* Adds what the members "vary" and "seeds" of `object` give, and ignores its other members. */
+bool grid_read_members(Grid *grid, const Reader *reader, const cJSON *object);
+
 /* NULL if there is none. */
 const Axis *grid_find_axis(const Grid *grid, AxisKind kind);
 
-/* Points times seeds. It may be beyond any integer. */
+/* Points times seeds. It is a double because the product may overflow an integer. */
 double grid_size(const Grid *grid);
 
 GridPoint grid_point(const Grid *grid, int64_t number);
@@ -55,4 +59,4 @@ Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioFil
                      const ScenarioChanges *changes, GError **error);
 
 /* Rewrites an error of grid_build so that it speaks of the axis, not of --set. */
-void grid_blame(const Grid *grid, GError *error);
+void grid_reword_error(const Grid *grid, GError *error);

@@ -1,13 +1,11 @@
 #include "sweep/sweep_merge.h"
 
-#include <sys/resource.h>
-
 #include "base/text/human_text.h"
 #include "base/text/input_error.h"
 
 typedef struct Merge {
     GPtrArray *readers;
-    GSequence *waiting; /* those that stand at a row, by its run */
+    GSequence *waiting; /* the readers that have a row, sorted by its run */
     /* Of the first row, with which every other must agree. */
     const SweepReader *first;
     char *id;
@@ -28,20 +26,10 @@ static int compare_runs(const void *left, const void *right, G_GNUC_UNUSED void 
     return (first > second) - (first < second);
 }
 
-/* Every shard is open at once, and a job array may have more than the usual 1024. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 static bool enqueue(Merge *merge, SweepReader *reader, GError **error)
 {
     const SweepRow *row = reader->row;
-    if (reader->torn)
+    if (reader->truncated)
         return sweep_reader_fail(reader, error,
                                  "the file ends within a line; finish its sweep with --resume");
     if (!row)
@@ -145,7 +133,6 @@ static bool check_complete(Merge *merge, GError **error)
 
 bool sweep_merge(const char *const *paths, MergeHandler handler, void *context, GError **error)
 {
-    allow_many_files();
     g_autoptr(GPtrArray) readers =
         g_ptr_array_new_with_free_func((GDestroyNotify)sweep_reader_free);
     g_autoptr(GSequence) waiting = g_sequence_new(NULL);

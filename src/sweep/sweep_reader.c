@@ -56,7 +56,7 @@ static bool read_line(SweepReader *reader, bool *found, GError **error)
         if (ferror(reader->stream))
             return fail_to_read(reader, error);
         *found = length > 0 && line[length - 1] == '\n';
-        reader->torn = length > 0 && !*found;
+        reader->truncated = length > 0 && !*found;
         if (!*found && feof(reader->stream))
             return true;
         if (!*found || strlen(line) != length)

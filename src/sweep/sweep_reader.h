@@ -13,7 +13,7 @@ typedef struct SweepReader {
     char *line;          /* the row as written, with a plain newline */
     int64_t line_number;
     int64_t whole_bytes; /* of the lines read so far */
-    bool torn;           /* the file ended within `line` */
+    bool truncated;      /* the file ended within `line` */
     FILE *stream;
     size_t capacity;
     RowParser *parser;

@@ -13,7 +13,7 @@ struct SeedStats {
     char **first; /* the point's varied cells and first seed; NULL between points */
     gsl_rstat_workspace **running;
     Estimate *estimates;
-    int64_t t_count; /* the size of sample that `t` is for; finding it is slow */
+    int64_t t_count; /* the sample size for which `t` is cached, as computing it is slow */
     double t;
 };
 
@@ -76,7 +76,7 @@ void seed_stats_finish(SeedStats *stats)
     g_clear_pointer(&stats->first, g_strfreev);
 }
 
-/* A value that is listed twice must not count its seeds twice. */
+/* A point ends where its first seed comes again, so a value listed twice makes two points. */
 static bool continues_point(const SeedStats *stats, const SweepRow *row)
 {
     for (int i = 0; i < row->varied_count; i++) {

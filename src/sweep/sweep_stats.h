@@ -4,7 +4,7 @@
 
 #include "sweep/sweep_table.h"
 
-/* Over the runs that have a value. What there are too few of them for is NaN. */
+/* Covers the runs that have a value. A figure that needs more runs than there are is NaN. */
 typedef struct Estimate {
     int64_t count;
     double mean;

@@ -1,4 +1,5 @@
-/* Tables as CSV or JSON Lines. A row is always one line, so a torn file loses only its last. */
+/* Tables as CSV or JSON Lines. A row is always one line, so a truncated file loses only its last.
+ */
 #pragma once
 
 #include <cJSON.h>

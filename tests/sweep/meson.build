@@ -6,6 +6,7 @@ suite_files = files(
   'test_plot.c',
   'test_resume.c',
   'test_rows.c',
+  'test_run.c',
   'test_slurm.c',
   'test_values.c',
 )

@@ -1,33 +1,14 @@
-#include "cli/sweep_slurm.h"
+#include "sweep/slurm/slurm.h"
 
 #include <errno.h>
 #include <gio/gio.h>
 #include <string.h>
 
 #include "base/text/human_text.h"
-#include "cli/console.h"
-#include "cli/sweep_digest.h"
-
-enum {
-    MOST_TASKS = 10000
-};
-
-const Option slurm_options[] = {
-    {.name = "slurm",
-     .value = "N",
-     .help = "Submit the sweep to Slurm as an array of N shards, and a job that merges them into "
-             "--out"},
-    {.name = "sbatch",
-     .value = "OPTION",
-     .help = "Pass an option to sbatch, as in --sbatch=--time=30",
-     .repeats = true},
-    {.name = "wait", .help = "Return only when Slurm has merged the shards"},
-    {0},
-};
+#include "base/text/output_file.h"
 
 typedef struct Submission {
-    const Arguments *arguments;
-    const Sweep *sweep;
+    const SlurmRequest *request;
     int tasks;
     char *program;
     char *folder; /* of the shards and the logs; absolute */
@@ -42,8 +23,7 @@ static void submission_clear(Submission *submission)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Submission, submission_clear)
 
-/* A job on another machine cannot read this process's standard input or pipes. */
-static bool is_lasting(const char *path)
+bool slurm_can_open(const char *path)
 {
     if (!path)
         return true;
@@ -52,45 +32,16 @@ static bool is_lasting(const char *path)
                       g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
 }
 
-bool slurm_check_options(const Arguments *arguments, GError **error)
-{
-    if (!arguments_given(arguments, "slurm")) {
-        for (const Option *option = slurm_options; option->name; option++) {
-            if (arguments_given(arguments, option->name))
-                return cli_usage_error(error, "--%s has no effect without --slurm", option->name);
-        }
-        return true;
-    }
-    int64_t tasks = 0;
-    if (!arguments_integer(arguments, "slurm", 1, MOST_TASKS, &tasks, error))
-        return false;
-    if (arguments_given(arguments, "shard"))
-        return cli_usage_error(error, "--slurm makes the shards itself; leave out --shard");
-    if (!arguments_given(arguments, "out"))
-        return cli_usage_error(error, "--slurm needs --out FILE");
-    static const char *const files[] = {"grid", "out", "stats", "plot", "plot-script"};
-    bool lasting = is_lasting(arguments_operands(arguments)[0]);
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        lasting = lasting && is_lasting(arguments_text(arguments, files[i]));
-    return lasting || cli_usage_error(error, "--slurm needs files that its jobs can open, not "
-                                             "pipes or standard streams");
-}
-
 static void append_word(GString *script, const char *word)
 {
     g_autofree char *quoted = g_shell_quote(word);
     g_string_append_printf(script, " %s", quoted);
 }
 
-static void append_option(GString *script, const Arguments *arguments, const char *name)
+static void append_words(GString *script, const char *const *words)
 {
-    const char *const *values = arguments_list(arguments, name);
-    if (!*values && arguments_given(arguments, name))
-        g_string_append_printf(script, " --%s", name);
-    for (; *values; values++) {
-        g_autofree char *word = g_strdup_printf("--%s=%s", name, *values);
-        append_word(script, word);
-    }
+    for (; *words; words++)
+        append_word(script, *words);
 }
 
 static GString *start_script(const Submission *submission)
@@ -106,22 +57,19 @@ static GString *start_script(const Submission *submission)
 /* With --resume, a task that Slurm requeues goes on where it stopped. */
 static char *shard_script(const Submission *submission)
 {
-    static const char *const passed[] = {"vary", "seeds", "grid",     "variant",   "set",
-                                         "seed", "jobs",  "max-runs", "max-events"};
     GString *script = start_script(submission);
     g_string_append(script, "exec");
     append_word(script, submission->program);
     g_string_append(script, " sweep");
-    for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
-        append_option(script, submission->arguments, passed[i]);
-    if (!arguments_given(submission->arguments, "jobs"))
+    append_words(script, submission->request->sweep_arguments);
+    if (submission->request->threads == 0)
         g_string_append(script, " --jobs \"${SLURM_CPUS_ON_NODE:-1}\"");
     g_string_append_printf(script,
                            " --expect %s --resume --shard \"$SLURM_ARRAY_TASK_ID/%d\""
                            " --out \"$shards/$SLURM_ARRAY_TASK_ID-of-%d.%s\" --",
-                           submission->sweep->id, submission->tasks, submission->tasks,
+                           submission->request->sweep->id, submission->tasks, submission->tasks,
                            submission->extension);
-    append_word(script, arguments_operands(submission->arguments)[0]);
+    append_word(script, submission->request->scenario);
     g_string_append_c(script, '\n');
     return g_string_free(script, FALSE);
 }
@@ -135,9 +83,7 @@ static char *merge_script(const Submission *submission)
                            submission->tasks, submission->extension);
     append_word(script, submission->program);
     g_string_append(script, " merge");
-    append_option(script, submission->arguments, "out");
-    for (const Option *option = digest_options; option->name; option++)
-        append_option(script, submission->arguments, option->name);
+    append_words(script, submission->request->merge_arguments);
     g_string_append(script, " -- \"$@\"\n"
                             "rm -f -- \"$@\" \"$shards\"/shard-*.log \"$shards/merge.log\"\n"
                             "rmdir \"$shards\" || true\n");
@@ -151,7 +97,7 @@ static bool run_sbatch(const Submission *submission, const char *name, const cha
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "sbatch", name, NULL);
-    g_strv_builder_addv(builder, (const char **)arguments_list(submission->arguments, "sbatch"));
+    g_strv_builder_addv(builder, (const char **)submission->request->sbatch_options);
     g_strv_builder_add(builder, "--parsable");
     g_strv_builder_addv(builder, (const char **)own);
     g_auto(GStrv) words = g_strv_builder_end(builder);
@@ -172,7 +118,7 @@ static bool run_sbatch(const Submission *submission, const char *name, const cha
     if (!g_subprocess_wait(sbatch, NULL, error))
         return false;
     return (*job && g_subprocess_get_successful(sbatch)) ||
-           cli_failure(error, "sbatch did not take the job");
+           sweep_fail(error, "sbatch did not take the job");
 }
 
 /* To sbatch, a % anywhere in the path begins a pattern. */
@@ -187,9 +133,9 @@ static char *log_option(const Submission *submission, const char *pattern)
 
 static bool submit_array(const Submission *submission, char **job, GError **error)
 {
-    const char *jobs = arguments_text(submission->arguments, "jobs");
+    int threads = submission->request->threads;
     g_autofree char *array = g_strdup_printf("--array=0-%d", submission->tasks - 1);
-    g_autofree char *cpus = jobs ? g_strconcat("--cpus-per-task=", jobs, NULL) : NULL;
+    g_autofree char *cpus = threads ? g_strdup_printf("--cpus-per-task=%d", threads) : NULL;
     g_autofree char *log = log_option(submission, "shard-%a.log");
     g_autofree char *script = shard_script(submission);
     return run_sbatch(submission, "--job-name=stallsim",
@@ -204,73 +150,72 @@ static bool report_failed_merge(const Submission *submission, GError **error)
     const char *cause = log ? g_strstrip(log) : "the merge did not run";
     if (g_str_has_prefix(cause, "stallsim: "))
         cause += strlen("stallsim: ");
-    return cli_failure(error, "%.500s; the shards and their logs are in %s", cause,
-                       submission->folder);
+    return sweep_fail(error, "%.500s; the shards and their logs are in %s", cause,
+                      submission->folder);
 }
 
 /* After any ending of the array: a shard with failed runs has status 1, yet all its rows. */
-static bool submit_merge(const Submission *submission, const char *array, GError **error)
+static char *submit_merge(const Submission *submission, const char *array, GError **error)
 {
-    bool waits = arguments_given(submission->arguments, "wait");
+    bool waits = submission->request->wait;
     g_autofree char *dependency = g_strconcat("--dependency=afterany:", array, NULL);
     g_autofree char *log = log_option(submission, "merge.log");
     g_autofree char *script = merge_script(submission);
     g_autofree char *job = NULL;
     const char *const own[] = {dependency, log, waits ? "--wait" : NULL, NULL};
-    if (run_sbatch(submission, "--job-name=stallsim-merge", own, script, &job, NULL)) {
-        if (!waits)
-            puts(job);
-        return true;
-    }
+    if (run_sbatch(submission, "--job-name=stallsim-merge", own, script, &job, NULL))
+        return g_steal_pointer(&job);
     if (job)
-        return report_failed_merge(submission, error);
-    return cli_failure(error,
-                       "sbatch did not take the merge; once job %s ends, merge the files in %s",
-                       array, submission->folder);
+        report_failed_merge(submission, error);
+    else
+        sweep_fail(error, "sbatch did not take the merge; once job %s ends, merge the files in %s",
+                   array, submission->folder);
+    return NULL;
 }
 
 static bool make_folder(const Submission *submission, GError **error)
 {
     if (strchr(submission->folder, '\\'))
-        return cli_usage_error(error, "Slurm cannot keep logs in %s, as the path has a backslash",
-                               submission->folder);
+        return input_fail(error, "Slurm cannot keep logs in %s, as the path has a backslash",
+                          submission->folder);
     if (mkdir(submission->folder, 0777) == 0)
         return true;
     if (errno != EEXIST)
-        return cli_failure(error, "cannot make %s: %s", submission->folder, g_strerror(errno));
-    return arguments_given(submission->arguments, "resume") ||
-           cli_usage_error(error, "%s holds an unfinished sweep; add --resume, or remove it",
-                           submission->folder);
+        return sweep_fail(error, "cannot make %s: %s", submission->folder, g_strerror(errno));
+    return submission->request->resume ||
+           input_fail(error, "%s holds an unfinished sweep; add --resume, or remove it",
+                      submission->folder);
 }
 
-bool slurm_submit(const Arguments *arguments, const Sweep *sweep, GError **error)
+char *slurm_submit(const SlurmRequest *request, GError **error)
 {
-    const char *out = arguments_text(arguments, "out");
+    const Sweep *sweep = request->sweep;
     g_autofree char *sbatch = g_find_program_in_path("sbatch");
-    if (!sbatch)
-        return cli_failure(error, "--slurm needs sbatch, which is not on the PATH");
-    int64_t tasks = 0;
-    arguments_integer(arguments, "slurm", 1, MOST_TASKS, &tasks, NULL);
-    g_autofree char *folder = g_strconcat(out, ".shards", NULL);
+    if (!sbatch) {
+        sweep_fail(error, "--slurm needs sbatch, which is not on the PATH");
+        return NULL;
+    }
+    g_autofree char *folder = g_strconcat(request->out, ".shards", NULL);
     g_autofree char *here = g_get_current_dir();
     g_auto(Submission) submission = {
-        .arguments = arguments,
-        .sweep = sweep,
-        .tasks = (int)MIN(tasks, sweep->runs),
+        .request = request,
+        .tasks = (int)MIN(request->shards, sweep->runs),
         .folder =
             g_path_is_absolute(folder) ? g_strdup(folder) : g_build_filename(here, folder, NULL),
         .extension = sweep->inputs.format == TABLE_CSV ? "csv" : "jsonl",
         .program = g_file_read_link("/proc/self/exe", error),
     };
     if (!submission.program || !make_folder(&submission, error))
-        return false;
+        return NULL;
     g_autofree char *array = NULL;
     if (!submit_array(&submission, &array, error)) {
         remove(submission.folder); /* only if it is empty */
-        return false;
+        return NULL;
     }
     g_autofree char *shards = human_count(submission.tasks, "shard");
-    console_message("job %s runs %s in %s; a second job will merge them into %s", array, shards,
-                    folder, out);
+    g_autofree char *news =
+        g_strdup_printf("job %s runs %s in %s; a second job will merge them into %s", array, shards,
+                        folder, request->out);
+    request->notify(news);
     return submit_merge(&submission, array, error);
 }

@@ -1,31 +1,30 @@
-/* One run of a sweep, as a row. */
+/* Runs the points of a sweep on the thread pool, and makes a row of each run. */
 #include <math.h>
 #include <string.h>
 
 #include "base/text/human_text.h"
 #include "base/text/input_limits.h"
-#include "run/run.h"
+#include "base/thread_pool.h"
+#include "run/parallel.h"
 #include "summary/summary_walk.h"
 #include "sweep/sweep.h"
 
-struct SweepWorker {
+/* What one thread keeps between its runs. */
+typedef struct SweepWorker {
     const Sweep *sweep;
-    const atomic_bool *stop;
-    int64_t point_number; /* that the next three belong to; its seeds share them */
+    int64_t point_number; /* the next three are built once for all the seeds of this point */
     GridPoint point;
     Scenario *scenario;
     char *refusal; /* why there is no scenario */
     SummaryValue *values;
-    char *stray_path; /* one that has no column */
-};
+    char *stray_path; /* a summary path that has no column */
+} SweepWorker;
 
-SweepWorker *sweep_worker_new(const Sweep *sweep, const atomic_bool *stop)
+static SweepWorker *worker_new(const Sweep *sweep)
 {
     SweepWorker *worker = g_new(SweepWorker, 1);
-    *worker = (SweepWorker){.sweep = sweep,
-                            .stop = stop,
-                            .point_number = -1,
-                            .values = g_new(SummaryValue, sweep->summary_count)};
+    *worker = (SweepWorker){
+        .sweep = sweep, .point_number = -1, .values = g_new(SummaryValue, sweep->summary_count)};
     return worker;
 }
 
@@ -35,8 +34,9 @@ static void forget_point(SweepWorker *worker)
     g_clear_pointer(&worker->refusal, g_free);
 }
 
-void sweep_worker_free(SweepWorker *worker)
+static void worker_free(void *data)
 {
+    SweepWorker *worker = data;
     forget_point(worker);
     g_free(worker->values);
     g_free(worker);
@@ -68,18 +68,6 @@ static void move_to_point(SweepWorker *worker, int64_t number)
             human_line(without_file(error->message, scenario_file_name(inputs->source)));
 }
 
-static bool is_within_limit(const SweepWorker *worker, uint64_t events)
-{
-    int64_t limit = worker->sweep->inputs.max_events;
-    return limit == 0 || events <= (uint64_t)limit;
-}
-
-static bool keep_going(void *context, G_GNUC_UNUSED SimTime now, uint64_t events)
-{
-    const SweepWorker *worker = context;
-    return !atomic_load(worker->stop) && is_within_limit(worker, events);
-}
-
 static void keep_value(void *context, const char *path, G_GNUC_UNUSED const char *key,
                        SummaryValue value)
 {
@@ -87,12 +75,12 @@ static void keep_value(void *context, const char *path, G_GNUC_UNUSED const char
     int place = GPOINTER_TO_INT(g_hash_table_lookup(worker->sweep->summary_places, path));
     if (place > 0)
         worker->values[place - 1] = value;
-    else if (!worker->stray_path)
+    else if (!worker->stray_path && !worker->sweep->inputs.metrics)
         worker->stray_path = g_strdup(path);
 }
 
 /* Fills in the worker's values. Returns why it could not, or NULL. */
-static char *simulate(SweepWorker *worker, uint64_t seed)
+static char *simulate(SweepWorker *worker, uint64_t seed, const int *stopped)
 {
     if (seed >= (uint64_t)LIMIT_INTEGER)
         return g_strdup("the seed is beyond 2^53 - 1");
@@ -100,14 +88,9 @@ static char *simulate(SweepWorker *worker, uint64_t seed)
     seeded.seed = seed;
     g_autoptr(GError) error = NULL;
     g_autoptr(Summary) summary =
-        study_run(&seeded, &(RunOptions){.keep_going = keep_going, .context = worker}, &error);
-    if (error && !g_error_matches(error, RUN_ERROR, RUN_ERROR_STOPPED))
+        parallel_run(&seeded, worker->sweep->inputs.max_events, stopped, &error);
+    if (!summary)
         return human_line(error->message);
-    if (!summary || !is_within_limit(worker, summary->events)) {
-        g_autofree char *limit = human_count(worker->sweep->inputs.max_events, "event");
-        return g_strdup_printf("the run needs more than %s; shorten it, or raise --max-events",
-                               limit);
-    }
     summary_walk(&seeded, summary, &(SummaryVisitor){.value = keep_value, .context = worker});
     g_autofree char *stray = g_steal_pointer(&worker->stray_path);
     return stray ? g_strdup_printf("the sweep has no column for %s", stray) : NULL;
@@ -125,7 +108,8 @@ static void put_varied(RowWriter *row, const char *column, const Axis *axis, int
         row_put(row, column, value);
 }
 
-bool sweep_worker_run(SweepWorker *worker, int64_t run, GString *line)
+/* False if the row has an error. */
+static bool append_row(SweepWorker *worker, int64_t run, const int *stopped, GString *line)
 {
     const Sweep *sweep = worker->sweep;
     const Grid *grid = sweep->inputs.grid;
@@ -134,7 +118,7 @@ bool sweep_worker_run(SweepWorker *worker, int64_t run, GString *line)
         worker->values[i].type = VALUE_NULL;
     uint64_t seed = worker->scenario ? worker->scenario->seed + run % grid->seeds : 0;
     g_autofree char *failure =
-        worker->scenario ? simulate(worker, seed) : g_strdup(worker->refusal);
+        worker->scenario ? simulate(worker, seed, stopped) : g_strdup(worker->refusal);
 
     RowWriter row = {.text = line, .format = sweep->inputs.format};
     char **column = sweep->columns;
@@ -155,4 +139,60 @@ bool sweep_worker_run(SweepWorker *worker, int64_t run, GString *line)
     row_put_text(&row, *column, sweep->id);
     row_end(&row);
     return !failure;
+}
+
+typedef struct ShardRun {
+    const Sweep *sweep;
+    SweepRunOptions options;
+} ShardRun;
+
+typedef struct RunResult {
+    GString *line;
+    bool failed;
+} RunResult;
+
+static void result_free(void *result)
+{
+    g_string_free(((RunResult *)result)->line, TRUE);
+    g_free(result);
+}
+
+static void *run_task(void *context, int64_t index, void **worker, const int *stopped)
+{
+    const ShardRun *run = context;
+    if (!*worker)
+        *worker = worker_new(run->sweep);
+    RunResult *result = g_new(RunResult, 1);
+    result->line = g_string_new(NULL);
+    int64_t number = shard_run(run->options.shard, run->options.skip + index);
+    result->failed = !append_row(*worker, number, stopped, result->line);
+    return result;
+}
+
+static bool take_result(void *context, const void *data, GError **error)
+{
+    const SweepRunOptions *options = &((const ShardRun *)context)->options;
+    const RunResult *result = data;
+    return options->take_row(options->context, result->line->str, result->failed, error);
+}
+
+static bool ask_caller(void *context, G_GNUC_UNUSED int64_t finished, GError **error)
+{
+    const SweepRunOptions *options = &((const ShardRun *)context)->options;
+    return !options->keep_going || options->keep_going(options->context, error);
+}
+
+bool sweep_run(const Sweep *sweep, const SweepRunOptions *options, GError **error)
+{
+    ShardRun run = {sweep, *options};
+    run.options.shard.count = MAX(options->shard.count, 1);
+    PoolTasks tasks = {.count = shard_size(run.options.shard, sweep->runs) - options->skip,
+                       .threads = options->threads,
+                       .context = &run,
+                       .run = run_task,
+                       .free_result = result_free,
+                       .free_local = worker_free,
+                       .take = take_result,
+                       .poll = ask_caller};
+    return thread_pool_run(&tasks, error);
 }

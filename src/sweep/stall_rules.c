@@ -1,4 +1,4 @@
-#include "sweep/cliff_evidence.h"
+#include "sweep/stall_rules.h"
 
 /* Stalls at one end with the same rules. */
 typedef struct StallKind {
@@ -8,14 +8,14 @@ typedef struct StallKind {
     SimTime total;
 } StallKind;
 
-/* How often a hold at one end was over after an ACK that was sent by one rule. */
+/* How often data held by the rule `hold` was released by an ACK that the rule `ack` sent. */
 typedef struct Release {
     Reason hold;
     Reason ack;
     int64_t count;
 } Release;
 
-/* In a connection's first copy. */
+/* One end of a connection's first copy. */
 typedef struct End {
     Reason hold; /* of the data that waits now */
     int64_t held_seq;
@@ -23,7 +23,7 @@ typedef struct End {
     GArray *releases;
 } End;
 
-struct Evidence {
+struct StallRules {
     Observer observer;
     SimTime warmup;
     GArray *kinds;
@@ -31,15 +31,15 @@ struct Evidence {
     int end_count;
 };
 
-static End *end_at(const Evidence *evidence, int connection, Side side)
+static End *end_at(const StallRules *rules, int connection, Side side)
 {
-    return &evidence->ends[2 * connection + (int)side];
+    return &rules->ends[2 * connection + (int)side];
 }
 
-static StallKind *find_kind(const Evidence *evidence, Place place, const StallRecord *stall)
+static StallKind *find_kind(const StallRules *rules, Place place, const StallRecord *stall)
 {
-    for (guint i = 0; i < evidence->kinds->len; i++) {
-        StallKind *kind = &g_array_index(evidence->kinds, StallKind, i);
+    for (guint i = 0; i < rules->kinds->len; i++) {
+        StallKind *kind = &g_array_index(rules->kinds, StallKind, i);
         const StallRecord *known = &kind->latest;
         if (kind->place.connection == place.connection && kind->place.side == place.side &&
             known->cause == stall->cause && known->hold == stall->hold &&
@@ -50,18 +50,18 @@ static StallKind *find_kind(const Evidence *evidence, Place place, const StallRe
     return NULL;
 }
 
-static void note_stall(Evidence *evidence, const Record *record)
+static void note_stall(StallRules *rules, const Record *record)
 {
     const StallRecord *stall = &record->stall;
-    StallKind *kind = find_kind(evidence, record->place, stall);
+    StallKind *kind = find_kind(rules, record->place, stall);
     if (!kind) {
-        g_array_append_vals(evidence->kinds, &(StallKind){record->place, *stall, 0, 0}, 1);
-        kind = &g_array_index(evidence->kinds, StallKind, evidence->kinds->len - 1);
+        g_array_append_vals(rules->kinds, &(StallKind){record->place, *stall, 0, 0}, 1);
+        kind = &g_array_index(rules->kinds, StallKind, rules->kinds->len - 1);
     }
     if (!stall->unfinished)
         kind->latest = *stall;
     kind->count++;
-    kind->total += stall->end - MAX(stall->start, evidence->warmup);
+    kind->total += stall->end - MAX(stall->start, rules->warmup);
 }
 
 static void count_release(End *end, Reason ack)
@@ -76,70 +76,71 @@ static void count_release(End *end, Reason ack)
     g_array_append_vals(end->releases, &(Release){end->hold, ack, 1}, 1);
 }
 
-static void note_sent(Evidence *evidence, const Record *record)
+static void note_sent(StallRules *rules, const Record *record)
 {
     Place place = record->place;
-    End *end = end_at(evidence, place.connection, place.side);
+    End *end = end_at(rules, place.connection, place.side);
     end->last_sent = record->reason;
     if (end->hold == REASON_NONE || record->segment.seq + record->segment.length <= end->held_seq)
         return;
-    if (record->time >= evidence->warmup)
-        count_release(end, end_at(evidence, place.connection, side_other(place.side))->last_sent);
+    if (record->time >= rules->warmup)
+        count_release(end, end_at(rules, place.connection, side_other(place.side))->last_sent);
     end->hold = REASON_NONE;
 }
 
 static void observe(Observer *observer, const Record *record)
 {
-    Evidence *evidence = (Evidence *)observer;
+    StallRules *rules = (StallRules *)observer;
     if (record->kind == RECORD_STALL) {
-        if (record->stall.end >= evidence->warmup)
-            note_stall(evidence, record);
+        if (record->stall.end >= rules->warmup)
+            note_stall(rules, record);
     } else if (record->place.copy == 0 && record->kind == RECORD_SENT) {
-        note_sent(evidence, record);
+        note_sent(rules, record);
     } else if (record->place.copy == 0) {
-        End *end = end_at(evidence, record->place.connection, record->place.side);
+        End *end = end_at(rules, record->place.connection, record->place.side);
         end->hold = record->reason;
         end->held_seq = record->held.seq;
     }
 }
 
-Evidence *evidence_new(const Scenario *scenario)
+StallRules *stall_rules_new(const Scenario *scenario)
 {
-    Evidence *evidence = g_new(Evidence, 1);
-    *evidence = (Evidence){
+    StallRules *rules = g_new(StallRules, 1);
+    *rules = (StallRules){
         .observer = {RECORD_BIT(RECORD_STALL) | RECORD_BIT(RECORD_HELD) | RECORD_BIT(RECORD_SENT),
                      observe},
         .warmup = scenario->warmup,
         .kinds = g_array_new(FALSE, FALSE, sizeof(StallKind)),
         .end_count = 2 * scenario->connection_count,
     };
-    evidence->ends = g_new0(End, evidence->end_count);
-    for (int i = 0; i < evidence->end_count; i++)
-        evidence->ends[i].releases = g_array_new(FALSE, FALSE, sizeof(Release));
-    return evidence;
+    rules->ends = g_new0(End, rules->end_count);
+    for (int i = 0; i < rules->end_count; i++)
+        rules->ends[i].releases = g_array_new(FALSE, FALSE, sizeof(Release));
+    return rules;
 }
 
-void evidence_free(Evidence *evidence)
+void stall_rules_free(StallRules *rules)
 {
-    for (int i = 0; i < evidence->end_count; i++)
-        g_array_unref(evidence->ends[i].releases);
-    g_free(evidence->ends);
-    g_array_unref(evidence->kinds);
-    g_free(evidence);
+    for (int i = 0; i < rules->end_count; i++)
+        g_array_unref(rules->ends[i].releases);
+    g_free(rules->ends);
+    g_array_unref(rules->kinds);
+    g_free(rules);
 }
 
-Observer *evidence_observer(Evidence *evidence)
+Observer *stall_rules_observer(StallRules *rules)
 {
-    return &evidence->observer;
+    return &rules->observer;
 }
 
-static const StallKind *most_gained(const Evidence *stalled, const Evidence *calm, StallCause cause)
+static const StallKind *most_gained(const StallRules *stalled, const StallRules *unstalled,
+                                    StallCause cause)
 {
     const StallKind *best = NULL;
     SimTime best_gain = 0;
     for (guint i = 0; i < stalled->kinds->len; i++) {
         const StallKind *kind = &g_array_index(stalled->kinds, StallKind, i);
-        const StallKind *before = find_kind(calm, kind->place, &kind->latest);
+        const StallKind *before = find_kind(unstalled, kind->place, &kind->latest);
         SimTime gain = kind->total - (before ? before->total : 0);
         if (kind->latest.cause == cause && (!best || gain > best_gain)) {
             best = kind;
@@ -149,12 +150,13 @@ static const StallKind *most_gained(const Evidence *stalled, const Evidence *cal
     return best;
 }
 
-/* The usual prompt end of this hold, if it is about as common as the stall is in the other run. */
-static Reason usual_release(const Evidence *calm, const StallKind *kind)
+/* The rule whose ACK most often ends the same hold in the run without the stall. It must do so
+ * more than half as often as the stall occurs in the other run. */
+static Reason usual_release(const StallRules *unstalled, const StallKind *kind)
 {
     if (kind->place.connection == NOWHERE)
         return REASON_NONE;
-    const GArray *releases = end_at(calm, kind->place.connection, kind->place.side)->releases;
+    const GArray *releases = end_at(unstalled, kind->place.connection, kind->place.side)->releases;
     Release best = {.ack = REASON_NONE, .count = kind->count / 2};
     for (guint i = 0; i < releases->len; i++) {
         Release release = g_array_index(releases, Release, i);
@@ -176,9 +178,10 @@ static Reason waiting_rule(const StallRecord *stall)
                                                                                      : stall->hold;
 }
 
-bool evidence_compare(const Evidence *stalled, const Evidence *calm, StallCause cause, Flip *flip)
+bool stall_rules_compare(const StallRules *stalled, const StallRules *unstalled, StallCause cause,
+                         RuleChange *change)
 {
-    const StallKind *kind = most_gained(stalled, calm, cause);
+    const StallKind *kind = most_gained(stalled, unstalled, cause);
     if (!kind)
         return false;
     const StallRecord *stall = &kind->latest;
@@ -187,8 +190,10 @@ bool evidence_compare(const Evidence *stalled, const Evidence *calm, StallCause 
                        ? stall->on_read
                        : stall->on_arrival;
     bool waits_for_ack = stall->released_by == TIMER_DELAYED_ACK && delay != REASON_NONE;
-    Reason instead = waits_for_ack && wait == stall->hold ? usual_release(calm, kind) : REASON_NONE;
+    Reason instead =
+        waits_for_ack && wait == stall->hold ? usual_release(unstalled, kind) : REASON_NONE;
     bool ack_flips = instead != REASON_NONE || (waits_for_ack && wait == REASON_NONE);
-    *flip = (Flip){kind->place, *stall, kind->count, wait, ack_flips ? delay : wait, instead};
+    *change =
+        (RuleChange){kind->place, *stall, kind->count, wait, ack_flips ? delay : wait, instead};
     return true;
 }

@@ -5,5 +5,5 @@
 
 /* Every summary path that some point has, ending with NULL; free with g_strfreev. Fails if the
  * grid has a value with which no point can be built. */
-char **sweep_survey(const Grid *grid, const ScenarioFile *source, const ScenarioChanges *changes,
-                    GError **error);
+char **grid_check(const Grid *grid, const ScenarioFile *source, const ScenarioChanges *changes,
+                  GError **error);

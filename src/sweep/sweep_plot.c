@@ -1,10 +1,10 @@
-#include "plot/sweep_plot.h"
+#include "sweep/sweep_plot.h"
 
 #include <math.h>
 
 #include "base/text/input_error.h"
 #include "base/text/nearest.h"
-#include "plot/plot_scale.h"
+#include "sweep/plot_scale.h"
 #include "sweep/sweep_table.h"
 
 enum {
@@ -28,11 +28,11 @@ struct SweepPlot {
 };
 
 /* A point as it is drawn. In a plot of lines, `row` picks the line. */
-typedef struct Spot {
+typedef struct PlotPoint {
     guint row;
     ScaleSpan x;
     Estimate estimate;
-} Spot;
+} PlotPoint;
 
 static int default_metric(const char *const *summary)
 {
@@ -103,8 +103,8 @@ void sweep_plot_free(SweepPlot *plot)
     g_free(plot);
 }
 
-/* The columns along the sides; `*y` is -1 if only one changes. A single value is not a side. */
-static bool find_sides(const SweepPlot *plot, const int64_t *counts, int *x, int *y, GError **error)
+/* Picks the columns for the axes among those with several values; `*y` is -1 if only one has. */
+static bool find_axes(const SweepPlot *plot, const int64_t *counts, int *x, int *y, GError **error)
 {
     int changing = 0;
     double points = 1;
@@ -131,7 +131,7 @@ bool sweep_plot_check_shape(const SweepPlot *plot, const int64_t *counts, GError
 {
     int x = 0;
     int y = 0;
-    return find_sides(plot, counts, &x, &y, error);
+    return find_axes(plot, counts, &x, &y, error);
 }
 
 void sweep_plot_add(SweepPlot *plot, const PointStats *point)
@@ -154,26 +154,26 @@ void sweep_plot_add(SweepPlot *plot, const PointStats *point)
     g_array_append_val(plot->estimates, point->estimates[plot->metric]);
 }
 
-static int compare_spots(const void *left, const void *right)
+static int compare_points(const void *left, const void *right)
 {
-    const Spot *first = left;
-    const Spot *second = right;
+    const PlotPoint *first = left;
+    const PlotPoint *second = right;
     if (first->row != second->row)
         return first->row < second->row ? -1 : 1;
     return (first->x.at > second->x.at) - (first->x.at < second->x.at);
 }
 
-static GArray *place_spots(const SweepPlot *plot, const PlotScale *scale, int x, int y)
+static GArray *place_points(const SweepPlot *plot, const PlotScale *scale, int x, int y)
 {
-    GArray *spots = g_array_new(FALSE, FALSE, sizeof(Spot));
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(PlotPoint));
     for (guint i = 0; i < plot->estimates->len; i++) {
         const guint *cells = &g_array_index(plot->cells, guint, i * plot->varied_count);
-        Spot spot = {y < 0 ? 0 : cells[y], plot_scale_span(scale, cells[x]),
-                     g_array_index(plot->estimates, Estimate, i)};
-        g_array_append_val(spots, spot);
+        PlotPoint point = {y < 0 ? 0 : cells[y], plot_scale_span(scale, cells[x]),
+                           g_array_index(plot->estimates, Estimate, i)};
+        g_array_append_val(points, point);
     }
-    g_array_sort(spots, compare_spots);
-    return spots;
+    g_array_sort(points, compare_points);
+    return points;
 }
 
 static bool describe_metric(const SweepPlot *plot, Gnuplot *figure, GError **error)
@@ -199,37 +199,37 @@ static bool describe_metric(const SweepPlot *plot, Gnuplot *figure, GError **err
     return true;
 }
 
-static void add_lines(const SweepPlot *plot, const GArray *spots, int y, Gnuplot *figure)
+static void add_lines(const SweepPlot *plot, const GArray *points, int y, Gnuplot *figure)
 {
     int count = y < 0 ? 1 : (int)plot->columns[y].cells->len;
     gnuplot_set_number(figure, "line_count", count);
-    gnuplot_set_number(figure, "point_count", spots->len);
+    gnuplot_set_number(figure, "point_count", points->len);
     gnuplot_set_text(figure, "line_label", y < 0 ? NULL : plot->names[y]);
     gnuplot_declare_array(figure, "line_name", count);
     for (int i = 0; i < count; i++)
         gnuplot_set_text_at(figure, "line_name", i,
                             y < 0 ? NULL : plot->columns[y].cells->pdata[i]);
     gnuplot_begin_data(figure, "points", "x, mean, half the 95% confidence interval");
-    for (guint i = 0; i < spots->len; i++) {
-        const Spot *spot = &g_array_index(spots, Spot, i);
-        if (i > 0 && spot->row != spot[-1].row)
+    for (guint i = 0; i < points->len; i++) {
+        const PlotPoint *point = &g_array_index(points, PlotPoint, i);
+        if (i > 0 && point->row != point[-1].row)
             gnuplot_next_set(figure);
-        GNUPLOT_ROW(figure, spot->x.at, spot->estimate.mean, spot->estimate.margin);
+        GNUPLOT_ROW(figure, point->x.at, point->estimate.mean, point->estimate.margin);
     }
     gnuplot_end_data(figure);
 }
 
-static void add_map(const SweepPlot *plot, const GArray *spots, int y, Gnuplot *figure)
+static void add_map(const SweepPlot *plot, const GArray *points, int y, Gnuplot *figure)
 {
     g_autoptr(PlotScale) scale = plot_scale_new(plot->names[y], plot->columns[y].cells);
     plot_scale_describe(scale, figure, 'y');
     gnuplot_begin_data(figure, "cells", "x, y, left, right, bottom, top, mean");
-    for (guint i = 0; i < spots->len; i++) {
-        const Spot *spot = &g_array_index(spots, Spot, i);
-        ScaleSpan row = plot_scale_span(scale, spot->row);
-        if (spot->estimate.count > 0)
-            GNUPLOT_ROW(figure, spot->x.at, row.at, spot->x.low, spot->x.high, row.low, row.high,
-                        spot->estimate.mean);
+    for (guint i = 0; i < points->len; i++) {
+        const PlotPoint *point = &g_array_index(points, PlotPoint, i);
+        ScaleSpan row = plot_scale_span(scale, point->row);
+        if (point->estimate.count > 0)
+            GNUPLOT_ROW(figure, point->x.at, row.at, point->x.low, point->x.high, row.low, row.high,
+                        point->estimate.mean);
     }
     gnuplot_end_data(figure);
 }
@@ -241,7 +241,7 @@ bool sweep_plot_draw(SweepPlot *plot, const PlotTarget *target, GError **error)
         counts[i] = plot->columns[i].cells->len;
     int x = 0;
     int y = 0;
-    if (!find_sides(plot, counts, &x, &y, error))
+    if (!find_axes(plot, counts, &x, &y, error))
         return false;
     bool is_map = y >= 0 && !plot->lines;
     g_autoptr(Gnuplot) figure = gnuplot_new(7, is_map ? 5.2 : 4.2);
@@ -249,7 +249,7 @@ bool sweep_plot_draw(SweepPlot *plot, const PlotTarget *target, GError **error)
         return false;
     g_autoptr(PlotScale) scale = plot_scale_new(plot->names[x], plot->columns[x].cells);
     plot_scale_describe(scale, figure, 'x');
-    g_autoptr(GArray) spots = place_spots(plot, scale, x, y);
-    (is_map ? add_map : add_lines)(plot, spots, y, figure);
+    g_autoptr(GArray) points = place_points(plot, scale, x, y);
+    (is_map ? add_map : add_lines)(plot, points, y, figure);
     return gnuplot_draw(figure, is_map ? "sweep-map" : "sweep-lines", target, error);
 }

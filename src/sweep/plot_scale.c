@@ -1,4 +1,4 @@
-#include "plot/plot_scale.h"
+#include "sweep/plot_scale.h"
 
 #include <math.h>
 

@@ -1,0 +1,138 @@
+#include "cli/sweep_options.h"
+
+#include <stdio.h>
+
+#include "cli/console.h"
+#include "sweep/slurm/slurm.h"
+
+const Option report_options[] = {
+    {.name = "stats",
+     .value = "FILE",
+     .help = "Also write each point's mean, deviation and 95% confidence interval over its seeds",
+     .completion = COMPLETE_FILE},
+    {.name = "plot",
+     .value = "FILE",
+     .help = "Draw a line with error bars for one varied setting, or a heat map for two, as .svg, "
+             ".png or .pdf",
+     .completion = COMPLETE_FILE},
+    {.name = "metric",
+     .value = "PATH",
+     .help = "The summary's path to plot (default: the first mark's rate, or the first "
+             "connection's)"},
+    {.name = "lines", .help = "Plot two settings as a line for each value of the first"},
+    {.name = "plot-script",
+     .value = "FILE",
+     .help = "Keep the plot's gnuplot script, with its data",
+     .completion = COMPLETE_FILE},
+    {0},
+};
+
+enum {
+    MOST_TASKS = 10000
+};
+
+const Option slurm_options[] = {
+    {.name = "slurm",
+     .value = "N",
+     .help = "Submit the sweep to Slurm as an array of N shards, and a job that merges them into "
+             "--out"},
+    {.name = "sbatch",
+     .value = "OPTION",
+     .help = "Pass an option to sbatch, as in --sbatch=--time=30",
+     .repeats = true},
+    {.name = "wait", .help = "Return only when Slurm has merged the shards"},
+    {0},
+};
+
+const char *sweep_out_path(const Arguments *arguments)
+{
+    return arguments_given(arguments, "out") ? arguments_text(arguments, "out") : "-";
+}
+
+SweepReport *report_options_open(const Arguments *arguments, OutputSet *outputs, GError **error)
+{
+    static const char *const need_plot[] = {"metric", "lines", "plot-script", NULL};
+    SweepReportOptions options = {.stats_path = arguments_text(arguments, "stats"),
+                                  .plot_path = arguments_text(arguments, "plot"),
+                                  .script_path = arguments_text(arguments, "plot-script"),
+                                  .metric = arguments_text(arguments, "metric"),
+                                  .lines = arguments_given(arguments, "lines")};
+    for (const char *const *name = need_plot; !options.plot_path && *name; name++) {
+        if (arguments_given(arguments, *name)) {
+            cli_usage_error(error, "--%s has no effect without --plot", *name);
+            return NULL;
+        }
+    }
+    return sweep_report_new(&options, outputs, error);
+}
+
+bool slurm_options_check(const Arguments *arguments, GError **error)
+{
+    if (!arguments_given(arguments, "slurm")) {
+        for (const Option *option = slurm_options; option->name; option++) {
+            if (arguments_given(arguments, option->name))
+                return cli_usage_error(error, "--%s has no effect without --slurm", option->name);
+        }
+        return true;
+    }
+    int64_t tasks = 0;
+    if (!arguments_integer(arguments, "slurm", 1, MOST_TASKS, &tasks, error))
+        return false;
+    if (arguments_given(arguments, "shard"))
+        return cli_usage_error(error, "--slurm makes the shards itself; leave out --shard");
+    if (!arguments_given(arguments, "out"))
+        return cli_usage_error(error, "--slurm needs --out FILE");
+    static const char *const files[] = {"grid", "out", "stats", "plot", "plot-script"};
+    bool can_open = slurm_can_open(arguments_operands(arguments)[0]);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        can_open = can_open && slurm_can_open(arguments_text(arguments, files[i]));
+    return can_open || cli_usage_error(error, "--slurm needs files that its jobs can open, not "
+                                              "pipes or standard streams");
+}
+
+/* Those of the options `names` that were given, as words for another command line. */
+static char **repeat_options(const Arguments *arguments, const char *const *names)
+{
+    GPtrArray *words = g_ptr_array_new();
+    for (; *names; names++) {
+        const char *const *values = arguments_list(arguments, *names);
+        if (!*values && arguments_given(arguments, *names))
+            g_ptr_array_add(words, g_strconcat("--", *names, NULL));
+        for (; *values; values++)
+            g_ptr_array_add(words, g_strdup_printf("--%s=%s", *names, *values));
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, FALSE);
+}
+
+static void print_news(const char *message)
+{
+    console_message("%s", message);
+}
+
+bool slurm_options_submit(const Arguments *arguments, const Sweep *sweep, int threads,
+                          GError **error)
+{
+    static const char *const for_shards[] = {"vary", "seeds", "grid",     "variant",    "set",
+                                             "seed", "jobs",  "max-runs", "max-events", NULL};
+    static const char *const for_merge[] = {"out",   "stats",       "plot", "metric",
+                                            "lines", "plot-script", NULL};
+    g_auto(GStrv) sweep_arguments = repeat_options(arguments, for_shards);
+    g_auto(GStrv) merge_arguments = repeat_options(arguments, for_merge);
+    SlurmRequest request = {.sweep = sweep,
+                            .scenario = arguments_operands(arguments)[0],
+                            .out = arguments_text(arguments, "out"),
+                            .sweep_arguments = (const char *const *)sweep_arguments,
+                            .merge_arguments = (const char *const *)merge_arguments,
+                            .sbatch_options = arguments_list(arguments, "sbatch"),
+                            .threads = threads,
+                            .resume = arguments_given(arguments, "resume"),
+                            .wait = arguments_given(arguments, "wait"),
+                            .notify = print_news};
+    if (!arguments_integer(arguments, "slurm", 1, MOST_TASKS, &request.shards, error))
+        return false;
+    g_autofree char *job = slurm_submit(&request, error);
+    if (job && !request.wait)
+        puts(job);
+    return job != NULL;
+}
