@@ -135,7 +135,7 @@ static const double *simulate(Fitting *fitting, const double *factors)
     return simulated;
 }
 
-/* In halves of the figure's range. */
+/* The distance from the target, in units of half the figure's range. */
 static double residual(const Reported *target, double simulated)
 {
     double scale =

@@ -180,7 +180,7 @@ static void search_simplex(Search *search)
     gsl_vector_free(start);
 }
 
-/* A simplex shrinks to nothing on a plateau, which a line search crosses, so they take turns. */
+/* The simplex method gets stuck on a plateau and a line search does not, so the two alternate. */
 static void search_space(Search *search)
 {
     double earlier_cost = INFINITY;

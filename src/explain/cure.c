@@ -41,38 +41,38 @@ char **cure_settings(const cJSON *set)
     return (char **)g_ptr_array_free(settings, FALSE);
 }
 
-Patient *patient_new(const ScenarioFile *source, const ScenarioChanges *changes,
-                     const Diagnosis *diagnosis, GError **error)
+Baseline *baseline_new(const ScenarioFile *source, const ScenarioChanges *changes,
+                       const Diagnosis *diagnosis, GError **error)
 {
     g_autoptr(ExpandedScenario) draft = expanded_scenario_new(source, changes, error);
     cJSON *written = draft ? scenario_file_document(source, changes, error) : NULL;
     if (!written)
         return NULL;
     const Reader reader = expanded_scenario_reader(draft, NULL);
-    Patient *patient = g_new(Patient, 1);
-    *patient = (Patient){source,    changes,
-                         diagnosis, diagnosis->scenario,
-                         written,   cJSON_Duplicate(reader.document->root, true)};
-    return patient;
+    Baseline *baseline = g_new(Baseline, 1);
+    *baseline = (Baseline){source,    changes,
+                           diagnosis, diagnosis->scenario,
+                           written,   cJSON_Duplicate(reader.document->root, true)};
+    return baseline;
 }
 
-void patient_free(Patient *patient)
+void baseline_free(Baseline *baseline)
 {
-    if (!patient)
+    if (!baseline)
         return;
-    cJSON_Delete(patient->written);
-    cJSON_Delete(patient->filled);
-    g_free(patient);
+    cJSON_Delete(baseline->written);
+    cJSON_Delete(baseline->filled);
+    g_free(baseline);
 }
 
-Scenario *patient_build(const Patient *patient, const cJSON *set, GError **error)
+Scenario *baseline_build(const Baseline *baseline, const cJSON *set, GError **error)
 {
     g_autoptr(GStrvBuilder) all = g_strv_builder_new();
     g_auto(GStrv) added = cure_settings(set);
-    if (patient->changes->settings)
-        g_strv_builder_addv(all, (const char **)patient->changes->settings);
+    if (baseline->changes->settings)
+        g_strv_builder_addv(all, (const char **)baseline->changes->settings);
     g_strv_builder_addv(all, (const char **)added);
     g_auto(GStrv) settings = g_strv_builder_end(all);
-    const ScenarioChanges changes = {patient->changes->variant, (const char *const *)settings};
-    return scenario_build(patient->source, &changes, error);
+    const ScenarioChanges changes = {baseline->changes->variant, (const char *const *)settings};
+    return scenario_build(baseline->source, &changes, error);
 }

@@ -32,28 +32,28 @@ void cure_free(Cure *cure);
 /* "PATH=VALUE" for each member of `set`. Free with g_strfreev. */
 char **cure_settings(const cJSON *set);
 
-/* The scenario to be cured. Any number of threads may share one. */
-typedef struct Patient {
+/* The scenario as given, which each cure starts from. Any number of threads may share one. */
+typedef struct Baseline {
     const ScenarioFile *source;
     const ScenarioChanges *changes;
     const Diagnosis *diagnosis;
     const Scenario *scenario;
     cJSON *written; /* the document with the changes made */
     cJSON *filled;  /* the same with its parameters filled in */
-} Patient;
+} Baseline;
 
 /* The arguments must outlive the result. */
-Patient *patient_new(const ScenarioFile *source, const ScenarioChanges *changes,
-                     const Diagnosis *diagnosis, GError **error);
-void patient_free(Patient *patient);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patient, patient_free)
+Baseline *baseline_new(const ScenarioFile *source, const ScenarioChanges *changes,
+                       const Diagnosis *diagnosis, GError **error);
+void baseline_free(Baseline *baseline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
-/* As `run` builds it, given `set` after the patient's own changes. */
-Scenario *patient_build(const Patient *patient, const cJSON *set, GError **error);
+/* As `run` builds it, given `set` after the baseline's own changes. */
+Scenario *baseline_build(const Baseline *baseline, const cJSON *set, GError **error);
 
-/* Every Cure worth a run or a word, not yet run. The array frees its elements. */
-GPtrArray *cure_list(const Patient *patient);
+/* Every Cure to simulate or to report as unavailable, not yet run. The array frees its elements. */
+GPtrArray *cure_list(const Baseline *baseline);
 
 /* Fills in the cure's `set` and description from short runs, or its obstacle. `stopped` is read
  * atomically, and ends the search early. */
-void cure_search(const Patient *patient, Cure *cure, const int *stopped);
+void cure_search(const Baseline *baseline, Cure *cure, const int *stopped);

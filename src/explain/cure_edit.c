@@ -8,15 +8,15 @@ static cJSON *member_of(const cJSON *object, const char *key)
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-Edit *edit_new(const Patient *patient)
+Edit *edit_new(const Baseline *baseline)
 {
     static const char *const sections[] = {"hosts", "connections", "processes"};
     Edit *edit = g_new(Edit, 1);
-    *edit = (Edit){patient, cJSON_CreateObject(), g_hash_table_new(NULL, NULL),
+    *edit = (Edit){baseline, cJSON_CreateObject(), g_hash_table_new(NULL, NULL),
                    g_ptr_array_new_with_free_func(g_free)};
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         edit_put(edit->root, sections[i],
-                 cJSON_Duplicate(member_of(patient->filled, sections[i]), true));
+                 cJSON_Duplicate(member_of(baseline->filled, sections[i]), true));
     return edit;
 }
 
@@ -38,13 +38,13 @@ static bool are_equal(const cJSON *first, const cJSON *second)
     return g_string_equal(first_text, second_text);
 }
 
-/* One step is not turned into another key by key, which would be hard to read. */
+/* A step whose verb changed is replaced whole, as a change for each key would be hard to read. */
 static bool are_alike(const cJSON *old, const cJSON *new)
 {
     return cJSON_IsObject(old) && step_form_find(old) == step_form_find(new);
 }
 
-/* A path can lead only through what is `written`: not into a "$name". */
+/* A path cannot lead into a "$name", so it follows the `written` document only. */
 static void add_difference(cJSON *set, const char *path, const cJSON *written, const cJSON *old,
                            const cJSON *new)
 {
@@ -81,8 +81,8 @@ cJSON *edit_difference(const Edit *edit)
 {
     cJSON *set = cJSON_CreateObject();
     FOR_EACH_CHILD (section, edit->root) {
-        add_difference(set, section->string, member_of(edit->patient->written, section->string),
-                       member_of(edit->patient->filled, section->string), section);
+        add_difference(set, section->string, member_of(edit->baseline->written, section->string),
+                       member_of(edit->baseline->filled, section->string), section);
     }
     return set;
 }
@@ -122,7 +122,7 @@ static const Step *pair_steps(Edit *edit, const cJSON *list, const Step *step, c
 
 EditedEnd edit_end(Edit *edit, EndRef ref)
 {
-    const Scenario *scenario = edit->patient->scenario;
+    const Scenario *scenario = edit->baseline->scenario;
     const ConnectionSpec *connection = &scenario->connections[ref.connection];
     const ProcessSpec *process = &scenario->processes[connection->ends[ref.side].process];
     cJSON *program = member_of(edit_member(edit, "processes", process->name), "program");
@@ -197,7 +197,7 @@ cJSON *edit_new_step(const EditedEnd *end, const char *verb, cJSON *value)
     edit_put(step, verb, value);
     if (end->process->end_count > 1)
         cJSON_AddStringToObject(
-            step, "on", end->edit->patient->scenario->connections[end->ref.connection].name);
+            step, "on", end->edit->baseline->scenario->connections[end->ref.connection].name);
     return step;
 }
 
@@ -238,7 +238,7 @@ bool edited_flag_is_on(const EditedEnd *end, OptionBit flag)
 {
     const Program *program = &end->process->program;
     const ConnectionSpec *connection =
-        &end->edit->patient->scenario->connections[end->ref.connection];
+        &end->edit->baseline->scenario->connections[end->ref.connection];
     bool on = turns_on(&end->spec->options, flag) ||
               (end->ref.side == SIDE_SERVER && turns_on(&connection->listener, flag));
     for (int i = 0; i < program->step_count; i++) {

@@ -4,13 +4,13 @@
 #include "explain/cure.h"
 
 typedef struct Edit {
-    const Patient *patient;
+    const Baseline *baseline;
     cJSON *root;           /* the hosts, connections and processes, with parameters filled in */
     GHashTable *steps;     /* from a step in `root` to its compiled Step */
     GPtrArray *made_steps; /* the Steps among those that the edit has changed */
 } Edit;
 
-Edit *edit_new(const Patient *patient);
+Edit *edit_new(const Baseline *baseline);
 void edit_free(Edit *edit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edit, edit_free)
 

@@ -10,13 +10,13 @@ enum {
     MAX_CONNECTIONS = 4
 };
 
-typedef struct Remedy {
+typedef struct CureKind {
     const char *kind;
     const char *action; /* completed by " on " and the socket */
     bool for_writer;    /* or else for an end that reads */
     void (*apply)(const EditedEnd *end);
-    const char *misfit; /* why it changes nothing; NULL if that needs no word */
-} Remedy;
+    const char *misfit; /* why it changes nothing; NULL to leave such a cure out */
+} CureKind;
 
 static void set_nodelay(const EditedEnd *end)
 {
@@ -49,12 +49,12 @@ static void clear_rcvbuf(const EditedEnd *end)
 static void set_rcvbuf_early(const EditedEnd *end)
 {
     SocketOptions asked =
-        asked_buffer_sizes(end->edit->patient->scenario, end->ref.connection, end->ref.side);
+        asked_buffer_sizes(end->edit->baseline->scenario, end->ref.connection, end->ref.side);
     if ((asked.given & OPTION_RCVBUF) && !(end->spec->options.given & OPTION_RCVBUF))
         edit_put(end->socket, "rcvbuf", cJSON_CreateNumber((double)asked.rcvbuf));
 }
 
-static const Remedy remedies[] = {
+static const CureKind cure_kinds[] = {
     {"nodelay", "Set TCP_NODELAY", true, set_nodelay, "it is set already"},
     {"no-nodelay", "Leave TCP_NODELAY off", true, clear_nodelay, NULL},
     {"join-writes", "Join successive writes into one", true, edit_join_writes,
@@ -70,20 +70,20 @@ static const Remedy remedies[] = {
     {"default-rcvbuf", "Leave SO_RCVBUF to the kernel", false, clear_rcvbuf, NULL},
 };
 
-typedef struct Lister {
-    const Patient *patient;
+typedef struct CureList {
+    const Baseline *baseline;
     const Scenario *scenario;
     GPtrArray *cures;
     GArray *chosen; /* the indices of connections, the most stalled first */
-} Lister;
+} CureList;
 
 /* Takes the strings. */
-static Cure *add_cure(const Lister *lister, char *name, char *description)
+static Cure *add_cure(const CureList *candidates, char *name, char *description)
 {
     Cure *cure = g_new0(Cure, 1);
     cure->name = name;
     cure->description = description;
-    g_ptr_array_add(lister->cures, cure);
+    g_ptr_array_add(candidates->cures, cure);
     return cure;
 }
 
@@ -103,76 +103,78 @@ static bool has_data(const Scenario *scenario, EndRef sender)
     return false;
 }
 
-/* Only the buffers of other transports can be changed without changing what the peer reads. */
-static bool suits(const Scenario *scenario, const Remedy *remedy, EndRef end)
+/* On UDP and UNIX sockets only buffers are tried: other cures would change what the peer reads. */
+static bool suits(const Scenario *scenario, const CureKind *cure_kind, EndRef end)
 {
-    bool is_buffer = remedy->apply == clear_sndbuf || remedy->apply == clear_rcvbuf;
-    EndRef sender = {end.connection, remedy->for_writer ? end.side : side_other(end.side)};
+    bool is_buffer = cure_kind->apply == clear_sndbuf || cure_kind->apply == clear_rcvbuf;
+    EndRef sender = {end.connection, cure_kind->for_writer ? end.side : side_other(end.side)};
     return (is_buffer || scenario->connections[end.connection].transport == TRANSPORT_TCP) &&
            has_data(scenario, sender);
 }
 
 /* Returns the cure's `set`, or NULL if it has none. */
-static const cJSON *add_remedy_at(const Lister *lister, const Remedy *remedy, EndRef ref)
+static const cJSON *add_cure_kind_at(const CureList *candidates, const CureKind *cure_kind,
+                                     EndRef ref)
 {
-    g_autoptr(Edit) edit = edit_new(lister->patient);
+    g_autoptr(Edit) edit = edit_new(candidates->baseline);
     const EditedEnd end = edit_end(edit, ref);
-    remedy->apply(&end);
+    cure_kind->apply(&end);
     g_autoptr(cJSON) set = edit_difference(edit);
-    if (!set->child && !remedy->misfit)
+    if (!set->child && !cure_kind->misfit)
         return NULL;
-    g_autofree char *path = socket_path(lister->scenario, ref);
-    g_autofree char *socket = socket_words(lister->scenario, ref);
-    Cure *cure = add_cure(lister, g_strconcat(remedy->kind, ":", path, NULL),
-                          g_strconcat(remedy->action, " on ", socket, NULL));
+    g_autofree char *path = socket_path(candidates->scenario, ref);
+    g_autofree char *socket = socket_words(candidates->scenario, ref);
+    Cure *cure = add_cure(candidates, g_strconcat(cure_kind->kind, ":", path, NULL),
+                          g_strconcat(cure_kind->action, " on ", socket, NULL));
     if (set->child)
         cure->set = g_steal_pointer(&set);
     else
-        cure->obstacle = g_strdup(remedy->misfit);
+        cure->obstacle = g_strdup(cure_kind->misfit);
     return cure->set;
 }
 
-static cJSON *apply_everywhere(const Lister *lister, const Remedy *remedy)
+static cJSON *apply_everywhere(const CureList *candidates, const CureKind *cure_kind)
 {
-    g_autoptr(Edit) edit = edit_new(lister->patient);
-    for (int i = 0; i < 2 * lister->scenario->connection_count; i++) {
+    g_autoptr(Edit) edit = edit_new(candidates->baseline);
+    for (int i = 0; i < 2 * candidates->scenario->connection_count; i++) {
         EndRef ref = {i / 2, i % 2};
-        if (suits(lister->scenario, remedy, ref)) {
+        if (suits(candidates->scenario, cure_kind, ref)) {
             const EditedEnd end = edit_end(edit, ref);
-            remedy->apply(&end);
+            cure_kind->apply(&end);
         }
     }
     return edit_difference(edit);
 }
 
-static void add_remedy(const Lister *lister, const Remedy *remedy)
+static void add_cure_kind(const CureList *candidates, const CureKind *cure_kind)
 {
-    g_autoptr(cJSON) everywhere = apply_everywhere(lister, remedy);
+    g_autoptr(cJSON) everywhere = apply_everywhere(candidates, cure_kind);
     int changed_ends = 0;
     int settings = 0;
-    for (guint i = 0; i < 2 * lister->chosen->len; i++) {
-        EndRef end = {g_array_index(lister->chosen, int, i / 2), i % 2};
-        const cJSON *set =
-            suits(lister->scenario, remedy, end) ? add_remedy_at(lister, remedy, end) : NULL;
+    for (guint i = 0; i < 2 * candidates->chosen->len; i++) {
+        EndRef end = {g_array_index(candidates->chosen, int, i / 2), i % 2};
+        const cJSON *set = suits(candidates->scenario, cure_kind, end)
+                               ? add_cure_kind_at(candidates, cure_kind, end)
+                               : NULL;
         changed_ends += set != NULL;
         settings += cJSON_GetArraySize(set);
     }
     if (changed_ends > 1 || cJSON_GetArraySize(everywhere) > settings)
-        add_cure(lister, g_strconcat(remedy->kind, ":all", NULL),
-                 g_strconcat(remedy->action, " on every socket", NULL))
+        add_cure(candidates, g_strconcat(cure_kind->kind, ":all", NULL),
+                 g_strconcat(cure_kind->action, " on every socket", NULL))
             ->set = g_steal_pointer(&everywhere);
 }
 
-static void add_searches(const Lister *lister, EndRef sender)
+static void add_searches(const CureList *candidates, EndRef sender)
 {
     const EndRef receiver = {sender.connection, side_other(sender.side)};
-    g_autofree char *sender_path = socket_path(lister->scenario, sender);
-    g_autofree char *receiver_path = socket_path(lister->scenario, receiver);
-    add_cure(lister, g_strconcat("sndbuf:", sender_path, NULL), NULL)->search =
+    g_autofree char *sender_path = socket_path(candidates->scenario, sender);
+    g_autofree char *receiver_path = socket_path(candidates->scenario, receiver);
+    add_cure(candidates, g_strconcat("sndbuf:", sender_path, NULL), NULL)->search =
         (BufferSearch){sender, OPTION_SNDBUF};
-    add_cure(lister, g_strconcat("rcvbuf:", receiver_path, NULL), NULL)->search =
+    add_cure(candidates, g_strconcat("rcvbuf:", receiver_path, NULL), NULL)->search =
         (BufferSearch){sender, OPTION_RCVBUF};
-    add_cure(lister, g_strconcat("buffers:", sender_path, NULL), NULL)->search =
+    add_cure(candidates, g_strconcat("buffers:", sender_path, NULL), NULL)->search =
         (BufferSearch){sender, OPTION_SNDBUF | OPTION_RCVBUF};
 }
 
@@ -185,9 +187,9 @@ static SimTime stalled_time(const DirectionSummary *direction)
 }
 
 /* For the end that the diagnosis names, and its peer if that is stalled or sends as much. */
-static void add_buffer_cures(const Lister *lister)
+static void add_buffer_cures(const CureList *candidates)
 {
-    const Diagnosis *diagnosis = lister->patient->diagnosis;
+    const Diagnosis *diagnosis = candidates->baseline->diagnosis;
     const DirectionSummary *from = diagnosis->summary->connections[diagnosis->connection].from;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         const DirectionSummary *own = &from[side];
@@ -196,21 +198,21 @@ static void add_buffer_cures(const Lister *lister)
         bool matters = side == diagnosis->sender || diagnosis->summary->ended == ENDED_DEADLOCK ||
                        stalled_time(own) > stalled_time(other) / 10 ||
                        own->bytes > 10 * other->bytes;
-        if (matters && has_data(lister->scenario, sender))
-            add_searches(lister, sender);
+        if (matters && has_data(candidates->scenario, sender))
+            add_searches(candidates, sender);
     }
 }
 
-static void add_patch(const Lister *lister, const HostSpec *host, const Builtin *patch)
+static void add_patch(const CureList *candidates, const HostSpec *host, const Builtin *patch)
 {
     Cure *cure =
-        add_cure(lister, g_strdup_printf("%s:%s", patch->name, host->name),
+        add_cure(candidates, g_strdup_printf("%s:%s", patch->name, host->name),
                  g_strdup_printf("Patch the kernel of %s with %s", host->name, patch->name));
     if (g_strv_contains((const char *const *)host->patches, patch->name)) {
         cure->obstacle = g_strdup("it has that patch already");
         return;
     }
-    g_autoptr(Edit) edit = edit_new(lister->patient);
+    g_autoptr(Edit) edit = edit_new(candidates->baseline);
     cJSON *node = edit_member(edit, "hosts", host->name);
     if (!cJSON_IsArray(cJSON_GetObjectItemCaseSensitive(node, "patches")))
         edit_put(node, "patches", cJSON_CreateArray());
@@ -219,15 +221,16 @@ static void add_patch(const Lister *lister, const HostSpec *host, const Builtin 
     cure->set = edit_difference(edit);
 }
 
-static void add_patches(const Lister *lister)
+static void add_patches(const CureList *candidates)
 {
-    const Scenario *scenario = lister->scenario;
+    const Scenario *scenario = candidates->scenario;
     g_autoptr(GPtrArray) patches = catalogue_list(BUILTIN_PATCH);
     g_autofree bool *done = g_new0(bool, scenario->host_count);
-    for (guint i = 0; i < 2 * lister->chosen->len; i++) {
-        int host = scenario_end_host(scenario, g_array_index(lister->chosen, int, i / 2), i % 2);
+    for (guint i = 0; i < 2 * candidates->chosen->len; i++) {
+        int host =
+            scenario_end_host(scenario, g_array_index(candidates->chosen, int, i / 2), i % 2);
         for (guint j = 0; !done[host] && j < patches->len; j++)
-            add_patch(lister, &scenario->hosts[host], patches->pdata[j]);
+            add_patch(candidates, &scenario->hosts[host], patches->pdata[j]);
         done[host] = true;
     }
 }
@@ -246,20 +249,20 @@ static int most_stalled_first(const void *first, const void *second, void *conte
     return (stalled[0] < stalled[1]) - (stalled[0] > stalled[1]);
 }
 
-GPtrArray *cure_list(const Patient *patient)
+GPtrArray *cure_list(const Baseline *baseline)
 {
     g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(int));
-    const Lister lister = {patient, patient->scenario,
-                           g_ptr_array_new_with_free_func((GDestroyNotify)cure_free), chosen};
-    if (patient->scenario->connection_count == 0)
-        return lister.cures;
-    for (int i = 0; i < patient->scenario->connection_count; i++)
+    const CureList candidates = {baseline, baseline->scenario,
+                                 g_ptr_array_new_with_free_func((GDestroyNotify)cure_free), chosen};
+    if (baseline->scenario->connection_count == 0)
+        return candidates.cures;
+    for (int i = 0; i < baseline->scenario->connection_count; i++)
         g_array_append_val(chosen, i);
-    g_array_sort_with_data(chosen, most_stalled_first, (void *)patient->diagnosis);
+    g_array_sort_with_data(chosen, most_stalled_first, (void *)baseline->diagnosis);
     g_array_set_size(chosen, MIN(chosen->len, MAX_CONNECTIONS));
-    for (size_t i = 0; i < G_N_ELEMENTS(remedies); i++)
-        add_remedy(&lister, &remedies[i]);
-    add_buffer_cures(&lister);
-    add_patches(&lister);
-    return lister.cures;
+    for (size_t i = 0; i < G_N_ELEMENTS(cure_kinds); i++)
+        add_cure_kind(&candidates, &cure_kinds[i]);
+    add_buffer_cures(&candidates);
+    add_patches(&candidates);
+    return candidates.cures;
 }

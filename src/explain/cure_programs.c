@@ -4,7 +4,7 @@
 #include "scenario/document/expression.h"
 #include "scenario/document/reader.h"
 
-/* As good as forever, which would need the scenario to have a duration. */
+/* A count that no run reaches. "forever" would need the scenario to have a duration. */
 #define UNTIL_THE_END 1e12
 
 static cJSON *body_of(const cJSON *loop)
@@ -17,7 +17,7 @@ static bool is_write(const EditedEnd *end, const cJSON *node)
     return edited_step_is(end, node, STEP_WRITE);
 }
 
-/* A step that data can be held across without the peer's help. */
+/* Whether a write can be put off past this step, which is so if it does not wait for the peer. */
 static bool is_private(const EditedEnd *end, const cJSON *node)
 {
     const Step *step = edited_step(end, node);

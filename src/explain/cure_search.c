@@ -1,5 +1,6 @@
 /* The smallest buffer that ends a stall; or without a stall, that gives nearly all that a buffer
- * can. Sizes double from the present one until a trial passes, and that step is then bisected. */
+ * can. Sizes double from the present one until a short run passes, and that step is then bisected.
+ */
 #include "base/text/human_text.h"
 #include "explain/cure_edit.h"
 #include "explain/explain_words.h"
@@ -7,7 +8,7 @@
 #include "scenario/document/node.h"
 
 enum {
-    TRIAL_EVENTS = 200000,
+    SHORT_RUN_EVENTS = 200000,
     LARGEST_SIZE = 16 << 20,
 };
 
@@ -15,7 +16,7 @@ enum {
 #define NEARLY_ALL 0.95
 
 /* A run that is cut short after a number of events, and is then judged by its second half. */
-typedef struct Trial {
+typedef struct ShortRun {
     Observer observer;
     const int *stopped;
     int connection;
@@ -24,38 +25,39 @@ typedef struct Trial {
     SimTime to;
     SimTime stalled;
     int64_t bytes;
-} Trial;
+} ShortRun;
 
-typedef struct TrialResult {
+typedef struct ShortRunResult {
     bool stalls;
     double bytes_per_s;
-} TrialResult;
+} ShortRunResult;
 
 typedef struct Search {
-    const Patient *patient;
+    const Baseline *baseline;
     BufferSearch wanted;
     const int *stopped;
-    double enough; /* the rate that passes; 0 if a trial passes by having no stall */
+    double enough; /* the rate that passes; 0 if a short run passes by having no stall */
 } Search;
 
 static void observe(Observer *observer, const Record *record)
 {
-    Trial *trial = (Trial *)observer;
-    if (record->time < trial->from || record->place.connection != trial->connection)
+    ShortRun *short_run = (ShortRun *)observer;
+    if (record->time < short_run->from || record->place.connection != short_run->connection)
         return;
     if (record->kind == RECORD_READ)
-        trial->bytes += record->call.bytes;
+        short_run->bytes += record->call.bytes;
     else
-        trial->stalled += MAX(0, record->stall.end - MAX(record->stall.start, trial->from));
+        short_run->stalled += MAX(0, record->stall.end - MAX(record->stall.start, short_run->from));
 }
 
 static bool keep_going(void *context, SimTime now, uint64_t events)
 {
-    Trial *trial = context;
-    if (events >= trial->events / 2)
-        trial->from = MIN(trial->from, now);
-    trial->to = now;
-    return (events < trial->events || now == trial->from) && !g_atomic_int_get(trial->stopped);
+    ShortRun *short_run = context;
+    if (events >= short_run->events / 2)
+        short_run->from = MIN(short_run->from, now);
+    short_run->to = now;
+    return (events < short_run->events || now == short_run->from) &&
+           !g_atomic_int_get(short_run->stopped);
 }
 
 static EndRef end_with(const Search *search, OptionBit buffer)
@@ -66,7 +68,7 @@ static EndRef end_with(const Search *search, OptionBit buffer)
 
 static const KernelModel *kernel_at(const Search *search, EndRef end)
 {
-    const Scenario *scenario = search->patient->scenario;
+    const Scenario *scenario = search->baseline->scenario;
     return &scenario->hosts[scenario_end_host(scenario, end.connection, end.side)].kernel;
 }
 
@@ -75,7 +77,7 @@ static int64_t present_size(const Search *search, OptionBit buffer)
 {
     EndRef end = end_with(search, buffer);
     const EndSummary *sizes =
-        &search->patient->diagnosis->summary->connections[end.connection].ends[end.side];
+        &search->baseline->diagnosis->summary->connections[end.connection].ends[end.side];
     int64_t size = buffer == OPTION_SNDBUF ? sizes->sndbuf : sizes->rcvbuf;
     return MAX(1, kernel_at(search, end)->buffers.doubled ? size / 2 : size);
 }
@@ -96,7 +98,7 @@ static bool raises(const Search *search, OptionBit buffer, int64_t size)
 
 static cJSON *set_for(const Search *search, int64_t size)
 {
-    g_autoptr(Edit) edit = edit_new(search->patient);
+    g_autoptr(Edit) edit = edit_new(search->baseline);
     for (OptionBit buffer = OPTION_SNDBUF; buffer <= OPTION_RCVBUF; buffer <<= 1) {
         const EditedEnd end = edit_end(edit, end_with(search, buffer));
         if (raises(search, buffer, size))
@@ -106,49 +108,49 @@ static cJSON *set_for(const Search *search, int64_t size)
     return edit_difference(edit);
 }
 
-static void take_whole_run(Trial *trial, const Summary *summary)
+static void take_whole_run(ShortRun *short_run, const Summary *summary)
 {
-    trial->from = summary->start;
-    trial->to = summary->end;
-    trial->stalled = 0;
-    trial->bytes = 0;
+    short_run->from = summary->start;
+    short_run->to = summary->end;
+    short_run->stalled = 0;
+    short_run->bytes = 0;
     for (int side = 0; side < 2; side++) {
-        const DirectionSummary *from = &summary->connections[trial->connection].from[side];
-        trial->bytes += from->bytes;
+        const DirectionSummary *from = &summary->connections[short_run->connection].from[side];
+        short_run->bytes += from->bytes;
         for (int cause = 0; cause < CAUSE_COUNT; cause++)
-            trial->stalled += from->stalled[cause];
+            short_run->stalled += from->stalled[cause];
     }
 }
 
-static TrialResult try_size(const Search *search, int64_t size)
+static ShortRunResult try_size(const Search *search, int64_t size)
 {
-    const TrialResult failure = {.stalls = true};
+    const ShortRunResult failure = {.stalls = true};
     g_autoptr(cJSON) set = set_for(search, size);
-    g_autoptr(Scenario) scenario = patient_build(search->patient, set, NULL);
+    g_autoptr(Scenario) scenario = baseline_build(search->baseline, set, NULL);
     if (!scenario || g_atomic_int_get(search->stopped))
         return failure;
     int connection = search->wanted.sender.connection;
     int copies = scenario->processes[scenario->connections[connection].ends[0].process].copies;
-    Trial trial = {.observer = {RECORD_BIT(RECORD_STALL) | RECORD_BIT(RECORD_READ), observe},
-                   .stopped = search->stopped,
-                   .connection = connection,
-                   .events = MAX(TRIAL_EVENTS, 1000 * (uint64_t)copies),
-                   .from = TIME_NEVER};
-    Observer *observers[] = {&trial.observer};
+    ShortRun short_run = {.observer = {RECORD_BIT(RECORD_STALL) | RECORD_BIT(RECORD_READ), observe},
+                          .stopped = search->stopped,
+                          .connection = connection,
+                          .events = MAX(SHORT_RUN_EVENTS, 1000 * (uint64_t)copies),
+                          .from = TIME_NEVER};
+    Observer *observers[] = {&short_run.observer};
     g_autoptr(Summary) summary =
-        study_run(scenario, &(RunOptions){observers, 1, keep_going, &trial}, NULL);
+        study_run(scenario, &(RunOptions){observers, 1, keep_going, &short_run}, NULL);
     if (summary)
-        take_whole_run(&trial, summary);
-    if (trial.to <= trial.from || (summary && summary->ended == ENDED_DEADLOCK))
+        take_whole_run(&short_run, summary);
+    if (short_run.to <= short_run.from || (summary && summary->ended == ENDED_DEADLOCK))
         return failure;
-    double length = time_to_s(trial.to - trial.from);
-    return (TrialResult){time_to_s(trial.stalled) / copies >= STALLED_SHARE * length,
-                         (double)trial.bytes / length};
+    double length = time_to_s(short_run.to - short_run.from);
+    return (ShortRunResult){time_to_s(short_run.stalled) / copies >= STALLED_SHARE * length,
+                            (double)short_run.bytes / length};
 }
 
 static bool passes(const Search *search, int64_t size)
 {
-    TrialResult result = try_size(search, size);
+    ShortRunResult result = try_size(search, size);
     return search->enough > 0 ? result.bytes_per_s >= search->enough : !result.stalls;
 }
 
@@ -161,7 +163,7 @@ static int64_t smallest_passing(const Search *search, int64_t fails, int64_t lar
             return 0;
         fails = size;
     }
-    /* A rate rises gently, so its last bytes are not worth the trials. */
+    /* The rate changes little with the size, so a rough size will do. */
     while (size - fails > (search->enough > 0 ? MAX(1, size / 64) : 1)) {
         int64_t middle = fails + (size - fails) / 2;
         *(passes(search, middle) ? &size : &fails) = middle;
@@ -171,7 +173,7 @@ static int64_t smallest_passing(const Search *search, int64_t fails, int64_t lar
 
 static char *describe(const Search *search)
 {
-    const Scenario *scenario = search->patient->scenario;
+    const Scenario *scenario = search->baseline->scenario;
     g_autofree char *sender = socket_words(scenario, end_with(search, OPTION_SNDBUF));
     g_autofree char *receiver = socket_words(scenario, end_with(search, OPTION_RCVBUF));
     if (search->wanted.buffers == OPTION_SNDBUF)
@@ -181,9 +183,9 @@ static char *describe(const Search *search)
     return g_strconcat("Raise both SO_SNDBUF on ", sender, " and SO_RCVBUF on ", receiver, NULL);
 }
 
-void cure_search(const Patient *patient, Cure *cure, const int *stopped)
+void cure_search(const Baseline *baseline, Cure *cure, const int *stopped)
 {
-    Search search = {patient, cure->search, stopped, 0};
+    Search search = {baseline, cure->search, stopped, 0};
     g_autofree char *action = describe(&search);
     int64_t present = INT64_MAX;
     int64_t largest = 0;
@@ -198,7 +200,7 @@ void cure_search(const Patient *patient, Cure *cure, const int *stopped)
         present = MIN(present, present_size(&search, buffer));
         largest = MAX(largest, largest_size(&search, buffer));
     }
-    bool stalls = patient->diagnosis->pace == PACE_STALLS;
+    bool stalls = baseline->diagnosis->bottleneck == BOTTLENECK_STALLS;
     if (!stalls)
         search.enough = NEARLY_ALL * try_size(&search, largest).bytes_per_s;
     bool can_help = stalls || (search.enough > 0 && !passes(&search, present));

@@ -55,29 +55,29 @@ static int largest(const double *values, int count)
     return best;
 }
 
-static Pace find_pace(Diagnosis *diagnosis, double whole)
+static Bottleneck find_bottleneck(Diagnosis *diagnosis, double whole)
 {
     const EndTime *ends = diagnosis->time.ends;
     const EndTime *sender = &ends[diagnosis->sender];
     Use most = largest(diagnosis->time.used, USE_COUNT);
     if (MAX(ends[0].link_busy, ends[1].link_busy) >= SATURATED * whole)
-        return PACE_LINK;
+        return BOTTLENECK_LINK;
     diagnosis->slow_end = ends[SIDE_SERVER].in_application > ends[SIDE_CLIENT].in_application;
     if (most == USE_APPLICATION || ends[diagnosis->slow_end].in_application >= SATURATED * whole)
-        return PACE_APPLICATION;
+        return BOTTLENECK_APPLICATION;
     diagnosis->slow_end = ends[SIDE_SERVER].on_cpu > ends[SIDE_CLIENT].on_cpu;
     int host = scenario_end_host(diagnosis->scenario, diagnosis->connection, diagnosis->slow_end);
     if (most == USE_CPU ||
         (diagnosis->summary->hosts[host].cpu_busy >= SATURATED &&
          ends[diagnosis->slow_end].on_cpu >= whole / 2) ||
         ends[diagnosis->slow_end].on_cpu >= SATURATED * whole)
-        return PACE_CPU;
-    Brake brake = 1 + largest(sender->braked + 1, BRAKE_COUNT - 1);
+        return BOTTLENECK_CPU;
+    SendLimit send_limit = 1 + largest(sender->limited + 1, SEND_LIMIT_COUNT - 1);
     bool has_link = diagnosis->scenario->connections[diagnosis->connection].link != NO_LINK;
-    if (!has_link || (most == USE_OTHER && sender->braked[brake] < whole / 2))
-        return PACE_OTHER;
-    diagnosis->brake = sender->braked[brake] >= whole / 4 ? brake : BRAKE_NONE;
-    return PACE_ROUND_TRIPS;
+    if (!has_link || (most == USE_OTHER && sender->limited[send_limit] < whole / 2))
+        return BOTTLENECK_OTHER;
+    diagnosis->send_limit = sender->limited[send_limit] >= whole / 4 ? send_limit : SEND_LIMIT_NONE;
+    return BOTTLENECK_ROUND_TRIPS;
 }
 
 void diagnosis_finish(Diagnosis *diagnosis, Summary *summary)
@@ -93,27 +93,27 @@ void diagnosis_finish(Diagnosis *diagnosis, Summary *summary)
     }
     if (diagnosis->connection == NOWHERE) {
         diagnosis->time.used[USE_APPLICATION] = whole;
-        diagnosis->pace = PACE_APPLICATION;
+        diagnosis->bottleneck = BOTTLENECK_APPLICATION;
         return;
     }
     diagnosis->time = time_use_of(diagnosis->time_use, diagnosis->connection, summary->end);
     double stalled = 0;
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
         stalled += diagnosis->time.stalled[cause];
-    diagnosis->pace = diagnosis->typical && stalled >= MINOR * whole
-                          ? PACE_STALLS
-                          : find_pace(diagnosis, whole - stalled);
+    diagnosis->bottleneck = diagnosis->typical && stalled >= MINOR * whole
+                                ? BOTTLENECK_STALLS
+                                : find_bottleneck(diagnosis, whole - stalled);
 }
 
-const char *pace_name(Pace pace)
+const char *bottleneck_name(Bottleneck bottleneck)
 {
     static const char *const names[] = {"stalls",      "link",        "cpu",
                                         "application", "round-trips", "other"};
-    return names[pace];
+    return names[bottleneck];
 }
 
-const char *brake_name(Brake brake)
+const char *send_limit_name(SendLimit send_limit)
 {
     static const char *const names[] = {"none", "sndbuf", "peer-window", "cwnd", "nagle", "drain"};
-    return names[brake];
+    return names[send_limit];
 }

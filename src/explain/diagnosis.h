@@ -8,13 +8,13 @@
 
 /* What sets the rate. */
 typedef enum {
-    PACE_STALLS,
-    PACE_LINK,
-    PACE_CPU,
-    PACE_APPLICATION,
-    PACE_ROUND_TRIPS,
-    PACE_OTHER,
-} Pace;
+    BOTTLENECK_STALLS,
+    BOTTLENECK_LINK,
+    BOTTLENECK_CPU,
+    BOTTLENECK_APPLICATION,
+    BOTTLENECK_ROUND_TRIPS,
+    BOTTLENECK_OTHER,
+} Bottleneck;
 
 enum {
     DIAGNOSIS_OBSERVERS = 3
@@ -32,9 +32,10 @@ typedef struct Diagnosis {
     int connection;              /* NOWHERE if the scenario has none */
     Side sender;                 /* the end that stalled, or else that sent more */
     TimeSpent time;
-    Pace pace;
-    Side slow_end; /* under PACE_CPU and PACE_APPLICATION */
-    Brake brake;   /* under PACE_ROUND_TRIPS: what keeps the sender from filling them */
+    Bottleneck bottleneck;
+    Side slow_end; /* under BOTTLENECK_CPU and BOTTLENECK_APPLICATION */
+    SendLimit
+        send_limit; /* under BOTTLENECK_ROUND_TRIPS: what keeps the sender from filling them */
 } Diagnosis;
 
 /* `scenario` must outlive the result. */
@@ -45,5 +46,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
 /* Takes the summary of the run that the observers saw. */
 void diagnosis_finish(Diagnosis *diagnosis, Summary *summary);
 
-const char *pace_name(Pace pace);
-const char *brake_name(Brake brake);
+const char *bottleneck_name(Bottleneck bottleneck);
+const char *send_limit_name(SendLimit send_limit);

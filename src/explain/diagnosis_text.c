@@ -7,7 +7,7 @@
 #define SS "ss -tinmo '( sport = :PORT or dport = :PORT )'"
 #define STRACE "strace -f -tt -T -p PID"
 
-typedef struct Subject {
+typedef struct DiagnosedEnd {
     const Diagnosis *diagnosis;
     const Scenario *scenario;
     Phrases *phrases;
@@ -16,95 +16,96 @@ typedef struct Subject {
     const char *peer;
     const LinkSpec *link; /* NULL within one host */
     double whole;
-} Subject;
+} DiagnosedEnd;
 
-static Subject subject_of(const Diagnosis *diagnosis, Phrases *phrases)
+static DiagnosedEnd diagnosed_end(const Diagnosis *diagnosis, Phrases *phrases)
 {
     const Scenario *scenario = diagnosis->scenario;
     const EndRef end = {diagnosis->connection, diagnosis->sender};
     int link = scenario->connections[end.connection].link;
-    return (Subject){diagnosis,
-                     scenario,
-                     phrases,
-                     end,
-                     end_process_name(scenario, end),
-                     end_process_name(scenario, end_peer(end)),
-                     link == NO_LINK ? NULL : &scenario->links[link],
-                     time_to_s(diagnosis->summary->end - diagnosis->summary->start)};
+    return (DiagnosedEnd){diagnosis,
+                          scenario,
+                          phrases,
+                          end,
+                          end_process_name(scenario, end),
+                          end_process_name(scenario, end_peer(end)),
+                          link == NO_LINK ? NULL : &scenario->links[link],
+                          time_to_s(diagnosis->summary->end - diagnosis->summary->start)};
 }
 
-static const char *share(const Subject *subject, double seconds)
+static const char *share(const DiagnosedEnd *diagnosed, double seconds)
 {
-    return phrase_share(subject->phrases, seconds, subject->whole);
+    return phrase_share(diagnosed->phrases, seconds, diagnosed->whole);
 }
 
-static const char *brake_text(const Subject *subject)
+static const char *send_limit_text(const DiagnosedEnd *diagnosed)
 {
-    const Diagnosis *diagnosis = subject->diagnosis;
-    const EndRef end = subject->end;
+    const Diagnosis *diagnosis = diagnosed->diagnosis;
+    const EndRef end = diagnosed->end;
     const EndSummary *sizes = diagnosis->summary->connections[end.connection].ends;
     const char *reason = NULL;
-    switch (diagnosis->brake) {
-    case BRAKE_SNDBUF:
-        reason = phrase(subject->phrases, "its send buffer is full. That buffer is %s",
-                        phrase_buffer(subject->phrases, subject->scenario, end, OPTION_SNDBUF,
+    switch (diagnosis->send_limit) {
+    case SEND_LIMIT_SNDBUF:
+        reason = phrase(diagnosed->phrases, "its send buffer is full. That buffer is %s",
+                        phrase_buffer(diagnosed->phrases, diagnosed->scenario, end, OPTION_SNDBUF,
                                       sizes[end.side].sndbuf));
         break;
-    case BRAKE_PEER_WINDOW:
-        reason = phrase(subject->phrases, "%s. %s's receive buffer is %s",
-                        reason_clause(REASON_HOLD_WINDOW), subject->peer,
-                        phrase_buffer(subject->phrases, subject->scenario, end_peer(end),
+    case SEND_LIMIT_PEER_WINDOW:
+        reason = phrase(diagnosed->phrases, "%s. %s's receive buffer is %s",
+                        reason_clause(REASON_HOLD_WINDOW), diagnosed->peer,
+                        phrase_buffer(diagnosed->phrases, diagnosed->scenario, end_peer(end),
                                       OPTION_RCVBUF, sizes[side_other(end.side)].rcvbuf));
         break;
-    case BRAKE_CWND:
+    case SEND_LIMIT_CWND:
         reason = reason_clause(REASON_HOLD_CWND);
         break;
-    case BRAKE_NAGLE:
+    case SEND_LIMIT_NAGLE:
         reason = reason_clause(REASON_HOLD_NAGLE);
         break;
-    case BRAKE_DRAIN:
+    case SEND_LIMIT_DRAIN:
         reason = reason_clause(REASON_WAIT_ACKS);
         break;
     default:
         return "No buffer or window holds the data back for long: the programs wait for each "
                "other.";
     }
-    return phrase(subject->phrases, "For %s of the time %s sends no more because %s.",
-                  share(subject, diagnosis->time.ends[end.side].braked[diagnosis->brake]),
-                  subject->sender, reason);
+    return phrase(diagnosed->phrases, "For %s of the time %s sends no more because %s.",
+                  share(diagnosed, diagnosis->time.ends[end.side].limited[diagnosis->send_limit]),
+                  diagnosed->sender, reason);
 }
 
 /* By Little's law, the bytes in flight over the rate give the wait for an ACK. */
-static const char *flight_text(const Subject *subject)
+static const char *flight_text(const DiagnosedEnd *diagnosed)
 {
-    const Diagnosis *diagnosis = subject->diagnosis;
-    const EndRef end = subject->end;
-    const ConnectionSpec *connection = &subject->scenario->connections[end.connection];
+    const Diagnosis *diagnosis = diagnosed->diagnosis;
+    const EndRef end = diagnosed->end;
+    const ConnectionSpec *connection = &diagnosed->scenario->connections[end.connection];
     double in_flight = diagnosis->time.ends[end.side].in_flight;
     double bytes = (double)diagnosis->summary->connections[end.connection].from[end.side].bytes /
-                   subject->scenario->processes[connection->ends[0].process].copies;
+                   diagnosed->scenario->processes[connection->ends[0].process].copies;
     if (in_flight <= 0 || bytes <= 0)
         return "";
-    return phrase(
-        subject->phrases, " On average %s has %s in flight, and each waits %s for its ACK.",
-        subject->sender, phrase_bytes(subject->phrases, (int64_t)(in_flight / subject->whole)),
-        phrase_time(subject->phrases, (SimTime)(in_flight / bytes * (double)TIME_S)));
+    return phrase(diagnosed->phrases,
+                  " On average %s has %s in flight, and each waits %s for its ACK.",
+                  diagnosed->sender,
+                  phrase_bytes(diagnosed->phrases, (int64_t)(in_flight / diagnosed->whole)),
+                  phrase_time(diagnosed->phrases, (SimTime)(in_flight / bytes * (double)TIME_S)));
 }
 
-static char *round_trips_text(const Subject *subject)
+static char *round_trips_text(const DiagnosedEnd *diagnosed)
 {
-    g_assert(subject->link);
-    double idle = subject->diagnosis->time.used[USE_OTHER];
+    g_assert(diagnosed->link);
+    double idle = diagnosed->diagnosis->time.used[USE_OTHER];
     return g_strdup_printf(
         "Round trips limit the rate, not a TCP timer. The link %s delays each by %s.%s %s%s",
-        subject->link->name, phrase_time(subject->phrases, 2 * subject->link->delay),
-        flight_text(subject), brake_text(subject),
-        idle < subject->whole / 4
+        diagnosed->link->name, phrase_time(diagnosed->phrases, 2 * diagnosed->link->delay),
+        flight_text(diagnosed), send_limit_text(diagnosed),
+        idle < diagnosed->whole / 4
             ? ""
-            : phrase(subject->phrases,
+            : phrase(diagnosed->phrases,
                      " For %s of the time the wire is idle and both ends wait, as they do for a "
                      "card that holds back its interrupt.",
-                     share(subject, idle)));
+                     share(diagnosed, idle)));
 }
 
 char *diagnosis_limit_text(const Diagnosis *diagnosis)
@@ -112,48 +113,48 @@ char *diagnosis_limit_text(const Diagnosis *diagnosis)
     if (diagnosis->connection == NOWHERE)
         return g_strdup("The scenario has no connection, so the programs alone set the pace.");
     g_autoptr(Phrases) phrases = phrases_new();
-    const Subject subject = subject_of(diagnosis, phrases);
+    const DiagnosedEnd diagnosed = diagnosed_end(diagnosis, phrases);
     const Scenario *scenario = diagnosis->scenario;
     const EndTime *ends = diagnosis->time.ends;
     const EndRef slow = {diagnosis->connection, diagnosis->slow_end};
     int host = scenario_end_host(scenario, slow.connection, slow.side);
-    switch (diagnosis->pace) {
-    case PACE_LINK:
-        g_assert(subject.link);
+    switch (diagnosis->bottleneck) {
+    case BOTTLENECK_LINK:
+        g_assert(diagnosed.link);
         return g_strdup_printf(
             "The link limits the rate: %s carries %s, and is sending for %s of the time.",
-            subject.link->name,
-            phrase_keep(phrases, human_rate((double)subject.link->bits_per_s / 8)),
-            share(&subject, MAX(ends[0].link_busy, ends[1].link_busy)));
-    case PACE_CPU:
+            diagnosed.link->name,
+            phrase_keep(phrases, human_rate((double)diagnosed.link->bits_per_s / 8)),
+            share(&diagnosed, MAX(ends[0].link_busy, ends[1].link_busy)));
+    case BOTTLENECK_CPU:
         return g_strdup_printf(
             "The CPU limits the rate: %s runs or is ready to for %s of the time, and the host %s "
             "is %s busy.",
-            end_process_name(scenario, slow), share(&subject, ends[slow.side].on_cpu),
+            end_process_name(scenario, slow), share(&diagnosed, ends[slow.side].on_cpu),
             scenario->hosts[host].name,
             phrase_share(phrases, diagnosis->summary->hosts[host].cpu_busy, 1));
-    case PACE_APPLICATION:
+    case BOTTLENECK_APPLICATION:
         return g_strdup_printf(
             "The application limits the rate: %s computes or sleeps for %s of the time.",
-            end_process_name(scenario, slow), share(&subject, ends[slow.side].in_application));
-    case PACE_ROUND_TRIPS:
-        return round_trips_text(&subject);
-    case PACE_OTHER:
+            end_process_name(scenario, slow), share(&diagnosed, ends[slow.side].in_application));
+    case BOTTLENECK_ROUND_TRIPS:
+        return round_trips_text(&diagnosed);
+    case BOTTLENECK_OTHER:
         return g_strdup_printf(
             "For %s of the time both %s and %s wait, with nothing on their wire: for another "
             "connection, or for a card's interrupt.",
-            share(&subject, diagnosis->time.used[USE_OTHER]), subject.sender, subject.peer);
+            share(&diagnosed, diagnosis->time.used[USE_OTHER]), diagnosed.sender, diagnosed.peer);
     default:
         return NULL;
     }
 }
 
-static Confirmation confirm_stall(const Subject *subject)
+static Confirmation confirm_stall(const DiagnosedEnd *diagnosed)
 {
-    const StallRecord *stall = &subject->diagnosis->typical->stall;
-    const char *gap = phrase_time(subject->phrases, stall->end - stall->start);
-    const char *sender = subject->sender;
-    const char *peer = subject->peer;
+    const StallRecord *stall = &diagnosed->diagnosis->typical->stall;
+    const char *gap = phrase_time(diagnosed->phrases, stall->end - stall->start);
+    const char *sender = diagnosed->sender;
+    const char *peer = diagnosed->peer;
     switch (stall->cause) {
     case CAUSE_NAGLE_DELAYED_ACK:
         return (Confirmation){
@@ -218,29 +219,29 @@ static Confirmation confirm_stall(const Subject *subject)
     }
 }
 
-static Confirmation confirm_limit(const Subject *subject)
+static Confirmation confirm_limit(const DiagnosedEnd *diagnosed)
 {
-    static const char *const signs[BRAKE_COUNT] = {
-        [BRAKE_SNDBUF] = "a rising sndbuf_limited, or in skmem a w that stays near tb",
-        [BRAKE_PEER_WINDOW] = "a rising rwnd_limited",
-        [BRAKE_CWND] = "unacked at cwnd",
+    static const char *const signs[SEND_LIMIT_COUNT] = {
+        [SEND_LIMIT_SNDBUF] = "a rising sndbuf_limited, or in skmem a w that stays near tb",
+        [SEND_LIMIT_PEER_WINDOW] = "a rising rwnd_limited",
+        [SEND_LIMIT_CWND] = "unacked at cwnd",
     };
-    const Diagnosis *diagnosis = subject->diagnosis;
-    if (diagnosis->pace == PACE_LINK)
+    const Diagnosis *diagnosis = diagnosed->diagnosis;
+    if (diagnosis->bottleneck == BOTTLENECK_LINK)
         return (Confirmation){SS,
                               g_strdup_printf("a delivery_rate near the link's rate on %s's socket",
-                                              subject->sender)};
-    if (diagnosis->pace != PACE_ROUND_TRIPS)
+                                              diagnosed->sender)};
+    if (diagnosis->bottleneck != BOTTLENECK_ROUND_TRIPS)
         return (Confirmation){
-            STRACE, g_strdup(diagnosis->pace == PACE_CPU
+            STRACE, g_strdup(diagnosis->bottleneck == BOTTLENECK_CPU
                                  ? "socket calls that follow one another with no long wait in any"
                                  : "long times outside the calls on this socket")};
-    g_assert(subject->link);
-    const char *sign = signs[diagnosis->brake];
-    return (Confirmation){SS,
-                          g_strdup_printf("on %s's socket, a minrtt near %s%s%s", subject->sender,
-                                          phrase_time(subject->phrases, 2 * subject->link->delay),
-                                          sign ? ", and " : "", sign ? sign : "")};
+    g_assert(diagnosed->link);
+    const char *sign = signs[diagnosis->send_limit];
+    return (Confirmation){
+        SS, g_strdup_printf("on %s's socket, a minrtt near %s%s%s", diagnosed->sender,
+                            phrase_time(diagnosed->phrases, 2 * diagnosed->link->delay),
+                            sign ? ", and " : "", sign ? sign : "")};
 }
 
 Confirmation diagnosis_confirmation(const Diagnosis *diagnosis)
@@ -249,6 +250,6 @@ Confirmation diagnosis_confirmation(const Diagnosis *diagnosis)
         diagnosis->scenario->connections[diagnosis->connection].transport != TRANSPORT_TCP)
         return (Confirmation){STRACE, g_strdup("the calls that take longest")};
     g_autoptr(Phrases) phrases = phrases_new();
-    const Subject subject = subject_of(diagnosis, phrases);
-    return diagnosis->typical ? confirm_stall(&subject) : confirm_limit(&subject);
+    const DiagnosedEnd diagnosed = diagnosed_end(diagnosis, phrases);
+    return diagnosis->typical ? confirm_stall(&diagnosed) : confirm_limit(&diagnosed);
 }

@@ -3,7 +3,7 @@
 
 #include "explain/diagnosis.h"
 
-/* A few sentences; NULL under PACE_STALLS. The caller frees them. */
+/* A few sentences; NULL under BOTTLENECK_STALLS. The caller frees them. */
 char *diagnosis_limit_text(const Diagnosis *diagnosis);
 
 typedef struct Confirmation {

@@ -6,15 +6,15 @@
 #include "run/parallel.h"
 #include "sim/run.h"
 
-typedef struct Clinic {
-    const Patient *patient;
+typedef struct CureRuns {
+    const Baseline *baseline;
     int64_t max_events;
-} Clinic;
+} CureRuns;
 
 /* The loader's message without its place, which is a setting that the user never typed. */
-static char *cause_in(const Patient *patient, const GError *error)
+static char *cause_in(const Baseline *baseline, const GError *error)
 {
-    const char *name = scenario_file_name(patient->source);
+    const char *name = scenario_file_name(baseline->source);
     const char *message = error->message;
     const char *kernel =
         strstr(message + (g_str_has_prefix(message, name) ? strlen(name) : 0), ": the ");
@@ -26,18 +26,18 @@ static char *cause_in(const Patient *patient, const GError *error)
 static void run_cure(void *item, void *context, const int *stopped)
 {
     Cure *cure = item;
-    const Clinic *clinic = context;
+    const CureRuns *runs = context;
     if (cure->search.buffers)
-        cure_search(clinic->patient, cure, stopped);
+        cure_search(runs->baseline, cure, stopped);
     if (cure->obstacle)
         return;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Scenario) scenario = patient_build(clinic->patient, cure->set, &error);
+    g_autoptr(Scenario) scenario = baseline_build(runs->baseline, cure->set, &error);
     if (!scenario) {
-        cure->obstacle = cause_in(clinic->patient, error);
+        cure->obstacle = cause_in(runs->baseline, error);
         return;
     }
-    g_autoptr(Summary) summary = parallel_run(scenario, clinic->max_events, stopped, &error);
+    g_autoptr(Summary) summary = parallel_run(scenario, runs->max_events, stopped, &error);
     if (summary)
         cure->result = run_result_of(scenario, summary);
     else if (g_error_matches(error, RUN_ERROR, RUN_ERROR_WARMUP))
@@ -56,12 +56,12 @@ static int fastest_first(const void *first, const void *second)
 Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
                      const Diagnosis *diagnosis, const MeasureOptions *options, GError **error)
 {
-    g_autoptr(Patient) patient = patient_new(source, changes, diagnosis, error);
-    if (!patient)
+    g_autoptr(Baseline) baseline = baseline_new(source, changes, diagnosis, error);
+    if (!baseline)
         return NULL;
-    g_autoptr(GPtrArray) cures = cure_list(patient);
-    Clinic clinic = {patient, options->max_events};
-    if (!parallel_each(cures, run_cure, &clinic, options, error))
+    g_autoptr(GPtrArray) cures = cure_list(baseline);
+    CureRuns runs = {baseline, options->max_events};
+    if (!parallel_each(cures, run_cure, &runs, options, error))
         return NULL;
 
     Explanation *explanation = g_new(Explanation, 1);

@@ -3,7 +3,7 @@
 #include "base/text/json_text.h"
 #include "explain/diagnosis_text.h"
 #include "explain/explain.h"
-#include "explain/stall_story.h"
+#include "explain/stall_chain.h"
 #include "run/report.h"
 
 static void add_cause(cJSON *object, const char *key, StallCause cause)
@@ -90,9 +90,9 @@ static void add_stall(cJSON *json, const Diagnosis *diagnosis)
                                  ? NULL
                                  : timer_kind_name(record->released_by));
     cJSON *chain = cJSON_AddArrayToObject(stall, "chain");
-    g_autoptr(GArray) story = stall_story(diagnosis);
-    for (guint i = 0; i < story->len; i++) {
-        const StoryLine *line = &g_array_index(story, StoryLine, i);
+    g_autoptr(GArray) lines = stall_chain(diagnosis);
+    for (guint i = 0; i < lines->len; i++) {
+        const ChainLine *line = &g_array_index(lines, ChainLine, i);
         cJSON *link = append_object(chain);
         cJSON_AddNumberToObject(link, "time_s", time_to_s(line->time));
         cJSON_AddStringToObject(link, "text", line->text);
@@ -103,9 +103,10 @@ static void add_limit(cJSON *json, const Diagnosis *diagnosis)
 {
     g_autofree char *text = diagnosis_limit_text(diagnosis);
     cJSON *limit = cJSON_AddObjectToObject(json, "limit");
-    cJSON_AddStringToObject(limit, "kind", pace_name(diagnosis->pace));
-    json_add_optional_string(limit, "held_by",
-                             diagnosis->brake == BRAKE_NONE ? NULL : brake_name(diagnosis->brake));
+    cJSON_AddStringToObject(limit, "kind", bottleneck_name(diagnosis->bottleneck));
+    json_add_optional_string(
+        limit, "held_by",
+        diagnosis->send_limit == SEND_LIMIT_NONE ? NULL : send_limit_name(diagnosis->send_limit));
     json_add_optional_string(limit, "text", text);
 }
 

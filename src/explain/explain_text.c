@@ -5,7 +5,7 @@
 #include "explain/diagnosis_text.h"
 #include "explain/explain.h"
 #include "explain/explain_words.h"
-#include "explain/stall_story.h"
+#include "explain/stall_chain.h"
 
 /* A rate within this share of the old one counts as unchanged. */
 #define NOISE 0.05
@@ -22,7 +22,7 @@ typedef enum {
     EFFECT_COUNT
 } Effect;
 
-typedef struct Page {
+typedef struct Report {
     const Explanation *explanation;
     const Diagnosis *diagnosis;
     const Scenario *scenario;
@@ -30,90 +30,92 @@ typedef struct Page {
     Phrases *phrases;
     GString *text;
     int width;
-} Page;
+} Report;
 
-G_GNUC_PRINTF(3, 4) static void say(const Page *page, int indent, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void say(const Report *report, int indent, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
     g_autofree char *words = g_strdup_vprintf(format, values);
     va_end(values);
-    g_string_append_printf(page->text, "%*s", indent, "");
-    human_wrap(page->text, words, indent, page->width);
+    g_string_append_printf(report->text, "%*s", indent, "");
+    human_wrap(report->text, words, indent, report->width);
 }
 
-static const char *rate_words(const Page *page, double rate)
+static const char *rate_words(const Report *report, double rate)
 {
-    if (page->scenario->mark_count == 0)
-        return phrase_keep(page->phrases, human_rate(rate));
-    return phrase(page->phrases, "%s %s/s", phrase_number(page->phrases, rate),
-                  page->scenario->marks[0]);
+    if (report->scenario->mark_count == 0)
+        return phrase_keep(report->phrases, human_rate(rate));
+    return phrase(report->phrases, "%s %s/s", phrase_number(report->phrases, rate),
+                  report->scenario->marks[0]);
 }
 
-static const char *packet_words(const Page *page, double packets)
+static const char *packet_words(const Report *report, double packets)
 {
-    bool has_marks = page->scenario->mark_count > 0;
+    bool has_marks = report->scenario->mark_count > 0;
     if (isnan(packets))
         return "";
-    return phrase(page->phrases, "%s packets/%s",
-                  phrase_number(page->phrases, has_marks ? packets : packets * BYTES_PER_MB),
-                  has_marks ? page->scenario->marks[0] : "MB");
+    return phrase(report->phrases, "%s packets/%s",
+                  phrase_number(report->phrases, has_marks ? packets : packets * BYTES_PER_MB),
+                  has_marks ? report->scenario->marks[0] : "MB");
 }
 
-static void add_marks(const Page *page)
+static void add_marks(const Report *report)
 {
-    const FirstMarks *first = &page->diagnosis->first_marks;
+    const FirstMarks *first = &report->diagnosis->first_marks;
     if (first->count == 0)
         return;
-    const MarkSummary *mark = &page->summary->marks[0];
-    const char *opening = phrase(page->phrases, "The first %s takes %s", page->scenario->marks[0],
-                                 phrase_time(page->phrases, first->lengths[0]));
+    const MarkSummary *mark = &report->summary->marks[0];
+    const char *opening =
+        phrase(report->phrases, "The first %s takes %s", report->scenario->marks[0],
+               phrase_time(report->phrases, first->lengths[0]));
     if (mark->intervals == 0) {
-        say(page, 0, "%s.", opening);
+        say(report, 0, "%s.", opening);
         return;
     }
     int quick = first_marks_under(first, mark->p50 / 2);
-    say(page, 0, "%s, a typical one %s, and the longest %s.%s", opening,
-        phrase_time(page->phrases, mark->p50),
-        phrase_time(page->phrases, MAX(mark->max, page->scenario->warmup ? 0 : first->lengths[0])),
+    say(report, 0, "%s, a typical one %s, and the longest %s.%s", opening,
+        phrase_time(report->phrases, mark->p50),
+        phrase_time(report->phrases,
+                    MAX(mark->max, report->scenario->warmup ? 0 : first->lengths[0])),
         quick < 2 ? ""
-                  : phrase(page->phrases, " The first %d%s take under half the typical time.",
+                  : phrase(report->phrases, " The first %d%s take under half the typical time.",
                            quick, quick == FIRST_MARKS ? " or more" : ""));
 }
 
-static void add_verdict(const Page *page, const char *variant)
+static void add_verdict(const Report *report, const char *variant)
 {
-    const RunResult *before = &page->explanation->before;
-    if (page->scenario->title)
-        say(page, 0, "%s", phrase_keep(page->phrases, human_line(page->scenario->title)));
-    say(page, 0, "Simulated %s%s%s: %s%s%s.",
-        phrase_time(page->phrases, page->summary->end - page->summary->start),
-        variant ? " of variant " : "", variant ? variant : "", rate_words(page, before->rate),
-        isnan(before->packets) ? "" : ", at ", packet_words(page, before->packets));
-    add_marks(page);
-    g_string_append_c(page->text, '\n');
-    g_autofree char *limit = diagnosis_limit_text(page->diagnosis);
+    const RunResult *before = &report->explanation->before;
+    if (report->scenario->title)
+        say(report, 0, "%s", phrase_keep(report->phrases, human_line(report->scenario->title)));
+    say(report, 0, "Simulated %s%s%s: %s%s%s.",
+        phrase_time(report->phrases, report->summary->end - report->summary->start),
+        variant ? " of variant " : "", variant ? variant : "", rate_words(report, before->rate),
+        isnan(before->packets) ? "" : ", at ", packet_words(report, before->packets));
+    add_marks(report);
+    g_string_append_c(report->text, '\n');
+    g_autofree char *limit = diagnosis_limit_text(report->diagnosis);
     if (before->main_cause != CAUSE_NONE)
-        say(page, 0, "Main cause: %s (%s).", cause_name(before->main_cause),
+        say(report, 0, "Main cause: %s (%s).", cause_name(before->main_cause),
             cause_description(before->main_cause));
     if (!limit)
         return;
     const char *stalls =
-        page->summary->stalls.count ? "Stalls take under 1% of the time." : "No stalls.";
-    say(page, 0, "%s %s",
-        page->diagnosis->typical ? "But stalls take under 10% of the time." : stalls, limit);
+        report->summary->stalls.count ? "Stalls take under 1% of the time." : "No stalls.";
+    say(report, 0, "%s %s",
+        report->diagnosis->typical ? "But stalls take under 10% of the time." : stalls, limit);
 }
 
-static void add_time_row(const Page *page, TextTable *table, double seconds, const char *name,
+static void add_time_row(const Report *report, TextTable *table, double seconds, const char *name,
                          const char *meaning)
 {
-    double whole = time_to_s(page->summary->end - page->summary->start);
+    double whole = time_to_s(report->summary->end - report->summary->start);
     text_table_add(table, "%s\t%s\t%s\t%s", name,
-                   phrase_time(page->phrases, llround(seconds * (double)TIME_S)),
-                   phrase_share(page->phrases, seconds, whole), meaning);
+                   phrase_time(report->phrases, llround(seconds * (double)TIME_S)),
+                   phrase_share(report->phrases, seconds, whole), meaning);
 }
 
-static void add_time(const Page *page)
+static void add_time(const Report *report)
 {
     static const char *const meanings[USE_COUNT] = {
         [USE_WIRE] = "a packet was on the link, or queued for it",
@@ -121,151 +123,154 @@ static void add_time(const Page *page)
         [USE_APPLICATION] = "a program computed or slept",
         [USE_OTHER] = "both ends waited for something else",
     };
-    const TimeSpent *time = &page->diagnosis->time;
+    const TimeSpent *time = &report->diagnosis->time;
     g_autoptr(TextTable) table = text_table_new("lrrl");
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         if (time->stalled[cause] > 0)
-            add_time_row(page, table, time->stalled[cause], cause_name(cause),
+            add_time_row(report, table, time->stalled[cause], cause_name(cause),
                          cause_description(cause));
     }
     for (int use = 0; use < USE_COUNT; use++) {
         if (use != USE_OTHER || time->used[use] * (double)TIME_S >= 1)
-            add_time_row(page, table, time->used[use], use_name(use), meanings[use]);
+            add_time_row(report, table, time->used[use], use_name(use), meanings[use]);
     }
-    const ConnectionSpec *connection = &page->scenario->connections[page->diagnosis->connection];
-    say(page, 0, "\nWhere the time of the connection %s went%s:", connection->name,
-        page->scenario->processes[connection->ends[0].process].copies > 1
+    const ConnectionSpec *connection =
+        &report->scenario->connections[report->diagnosis->connection];
+    say(report, 0, "\nWhere the time of the connection %s went%s:", connection->name,
+        report->scenario->processes[connection->ends[0].process].copies > 1
             ? ", on average over its copies"
             : "");
-    text_table_append(page->text, table, 2, page->width);
+    text_table_append(report->text, table, 2, report->width);
 }
 
-static void add_story(const Page *page)
+static void add_chain(const Report *report)
 {
-    const StallExample *typical = page->diagnosis->typical;
+    const StallExample *typical = report->diagnosis->typical;
     if (!typical)
         return;
     const StallRecord *stall = &typical->stall;
-    say(page, 0, "\n%s begins at %s and lasts %s:",
+    say(report, 0, "\n%s begins at %s and lasts %s:",
         typical->alike == 1 ? "The stall that matters most"
-                            : phrase(page->phrases, "A typical stall, one of %s like it,",
-                                     phrase_number(page->phrases, (double)typical->alike)),
-        phrase_time(page->phrases, stall->start),
-        phrase_time(page->phrases, stall->end - stall->start));
-    g_autoptr(GArray) story = stall_story(page->diagnosis);
+                            : phrase(report->phrases, "A typical stall, one of %s like it,",
+                                     phrase_number(report->phrases, (double)typical->alike)),
+        phrase_time(report->phrases, stall->start),
+        phrase_time(report->phrases, stall->end - stall->start));
+    g_autoptr(GArray) chain = stall_chain(report->diagnosis);
     g_autoptr(TextTable) table = text_table_new("rl");
-    for (guint i = 0; i < story->len; i++) {
-        const StoryLine *line = &g_array_index(story, StoryLine, i);
+    for (guint i = 0; i < chain->len; i++) {
+        const ChainLine *line = &g_array_index(chain, ChainLine, i);
         SimTime offset = line->time - stall->start;
         text_table_add(table, "%.3f ms\t%s", ABS(offset) <= TIME_US / 2 ? 0 : time_to_ms(offset),
                        line->text);
     }
-    text_table_append(page->text, table, 2, page->width);
+    text_table_append(report->text, table, 2, report->width);
 }
 
-static Effect effect_of(const Page *page, const Cure *fix)
+static Effect effect_of(const Report *report, const Cure *fix)
 {
-    double before = page->explanation->before.rate;
+    double before = report->explanation->before.rate;
     if (fix->result.rate > before * (1 + NOISE))
         return EFFECT_HELPS;
     return fix->result.rate < before * (1 - NOISE) ? EFFECT_HARMS : EFFECT_NOTHING;
 }
 
 /* On one line however long, so that it can be pasted. */
-static void add_settings(const Page *page, const Cure *fix)
+static void add_settings(const Report *report, const Cure *fix)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._=-";
     g_auto(GStrv) settings = cure_settings(fix->set);
-    g_string_append_printf(page->text, "%*s", CURE_INDENT - 1, "");
+    g_string_append_printf(report->text, "%*s", CURE_INDENT - 1, "");
     for (char **setting = settings; *setting; setting++) {
         g_autofree char *quoted = g_shell_quote(*setting);
-        g_string_append_printf(page->text, " --set %s",
+        g_string_append_printf(report->text, " --set %s",
                                (*setting)[strspn(*setting, plain)] ? quoted : *setting);
     }
-    g_string_append_c(page->text, '\n');
+    g_string_append_c(report->text, '\n');
 }
 
-static const char *gain_words(const Page *page, const Cure *fix)
+static const char *gain_words(const Report *report, const Cure *fix)
 {
-    double gain = explanation_gain(page->explanation, fix);
+    double gain = explanation_gain(report->explanation, fix);
     return isnan(gain) ? "from 0"
-                       : phrase(page->phrases, "x%s", phrase_number(page->phrases, gain));
+                       : phrase(report->phrases, "x%s", phrase_number(report->phrases, gain));
 }
 
-static void add_fix(const Page *page, const Cure *fix)
+static void add_fix(const Report *report, const Cure *fix)
 {
     const RunResult *result = &fix->result;
-    bool is_same = result->main_cause == page->explanation->before.main_cause;
-    say(page, 2, "%s", fix->description);
-    say(page, CURE_INDENT, "%s: %s%s%s%s", gain_words(page, fix), rate_words(page, result->rate),
-        isnan(result->packets) ? "" : ", at ", packet_words(page, result->packets),
+    bool is_same = result->main_cause == report->explanation->before.main_cause;
+    say(report, 2, "%s", fix->description);
+    say(report, CURE_INDENT, "%s: %s%s%s%s", gain_words(report, fix),
+        rate_words(report, result->rate), isnan(result->packets) ? "" : ", at ",
+        packet_words(report, result->packets),
         result->main_cause == CAUSE_NONE
             ? ""
-            : phrase(page->phrases, "; %s stalls (%s)", is_same ? "still" : "now",
+            : phrase(report->phrases, "; %s stalls (%s)", is_same ? "still" : "now",
                      cause_name(result->main_cause)));
-    add_settings(page, fix);
+    add_settings(report, fix);
 }
 
-static void add_fixes(const Page *page, Effect effect)
+static void add_fixes(const Report *report, Effect effect)
 {
     static const char *const headings[EFFECT_COUNT] = {
         "Cures, each simulated in full, the best first:",
         "These change the rate by under 5%:",
         "These do harm:",
     };
-    const GPtrArray *fixes = page->explanation->fixes;
+    const GPtrArray *fixes = report->explanation->fixes;
     g_autoptr(TextTable) idle = text_table_new("ll");
     int count = 0;
     for (guint i = 0; i < fixes->len; i++) {
         const Cure *fix = fixes->pdata[i];
-        if (effect_of(page, fix) != effect)
+        if (effect_of(report, fix) != effect)
             continue;
         if (count++ == 0)
-            say(page, 0, "\n%s", headings[effect]);
+            say(report, 0, "\n%s", headings[effect]);
         if (effect == EFFECT_NOTHING)
             text_table_add(idle, "%s\t%s",
-                           page->explanation->before.rate > 0 ? gain_words(page, fix) : "still 0",
+                           report->explanation->before.rate > 0 ? gain_words(report, fix)
+                                                                : "still 0",
                            fix->description);
         else
-            add_fix(page, fix);
+            add_fix(report, fix);
     }
-    text_table_append(page->text, idle, 2, page->width);
+    text_table_append(report->text, idle, 2, report->width);
     if (count == 0 && effect == EFFECT_HELPS)
-        say(page, 0, "\nNo cure that was tried raises the rate by 5%%.");
+        say(report, 0, "\nNo cure that was tried raises the rate by 5%%.");
 }
 
-static void add_unavailable(const Page *page)
+static void add_unavailable(const Report *report)
 {
-    const GPtrArray *cures = page->explanation->unavailable;
+    const GPtrArray *cures = report->explanation->unavailable;
     g_autoptr(TextTable) table = text_table_new("ll");
     for (guint i = 0; i < cures->len; i++) {
         const Cure *cure = cures->pdata[i];
         text_table_add(table, "%s\t%s", cure->name,
-                       phrase_keep(page->phrases, human_line(cure->obstacle)));
+                       phrase_keep(report->phrases, human_line(cure->obstacle)));
     }
     if (cures->len > 0)
-        say(page, 0, "\nNot available:");
-    text_table_append(page->text, table, 2, page->width);
+        say(report, 0, "\nNot available:");
+    text_table_append(report->text, table, 2, report->width);
 }
 
 char *explanation_text(const Explanation *explanation, const char *variant, int width)
 {
     const Diagnosis *diagnosis = explanation->diagnosis;
     g_autoptr(Phrases) phrases = phrases_new();
-    const Page page = {
+    const Report report = {
         explanation,        diagnosis, diagnosis->scenario, diagnosis->summary, phrases,
         g_string_new(NULL), width};
-    add_verdict(&page, variant);
+    add_verdict(&report, variant);
     if (diagnosis->connection == NOWHERE)
-        return g_string_free(page.text, FALSE);
-    add_time(&page);
-    add_story(&page);
+        return g_string_free(report.text, FALSE);
+    add_time(&report);
+    add_chain(&report);
     for (Effect effect = 0; effect < EFFECT_COUNT; effect++)
-        add_fixes(&page, effect);
-    add_unavailable(&page);
+        add_fixes(&report, effect);
+    add_unavailable(&report);
     Confirmation confirmation = diagnosis_confirmation(diagnosis);
-    say(&page, 0, "\nTo confirm it on a real machine:");
-    g_string_append_printf(page.text, "  %s\n", confirmation.command);
-    say(&page, 2, "Look for %s.", phrase_keep(phrases, confirmation.look_for));
-    return g_string_free(page.text, FALSE);
+    say(&report, 0, "\nTo confirm it on a real machine:");
+    g_string_append_printf(report.text, "  %s\n", confirmation.command);
+    say(&report, 2, "Look for %s.", phrase_keep(phrases, confirmation.look_for));
+    return g_string_free(report.text, FALSE);
 }

@@ -11,8 +11,8 @@ sources += files(
   'explain_text.c',
   'explain_words.c',
   'first_marks.c',
-  'lanes.c',
+  'flow_index.c',
+  'stall_chain.c',
   'stall_examples.c',
-  'stall_story.c',
   'time_use.c',
 )

@@ -1,7 +1,7 @@
 #include "explain/stall_examples.h"
 
 #include "base/ring.h"
-#include "explain/lanes.h"
+#include "explain/flow_index.h"
 
 enum {
     RECENT_RECORDS = 128,
@@ -14,17 +14,17 @@ typedef struct StallClass {
     StallExample example;
 } StallClass;
 
-typedef struct Lane {
+typedef struct Flow {
     Ring recent;            /* of Record */
     Record *drops;          /* by the sending Side; NULL before the first */
-    StallExample *awaiting; /* what follows its stall has not all been seen */
-} Lane;
+    StallExample *awaiting; /* an example that still lacks the records after its stall */
+} Flow;
 
 struct StallExamples {
     Observer observer;
     SimTime warmup;
-    Lanes numbers;
-    Lane *lanes;
+    FlowIndex numbers;
+    Flow *flows;
     GHashTable *classes; /* from its key to the StallClass */
 };
 
@@ -104,21 +104,21 @@ static void find_timers(StallExample *example, const Ring *recent)
     }
 }
 
-static void take_example(StallExample *example, const Record *record, Lane *lane)
+static void take_example(StallExample *example, const Record *record, Flow *flow)
 {
     *example = (StallExample){record->place, record->stall, example->alike, unseen, unseen,
                               unseen,        unseen,        unseen,         unseen, 0};
-    if (!lane)
+    if (!flow)
         return;
-    for (uint32_t i = 0; i < lane->recent.count; i++)
-        consider(example, RING_AT(&lane->recent, Record, i));
-    find_timers(example, &lane->recent);
-    if (lane->drops && lane->drops[record->place.side].time <= record->stall.end)
-        example->drop = lane->drops[record->place.side];
-    lane->awaiting = is_whole(example) ? NULL : example;
+    for (uint32_t i = 0; i < flow->recent.count; i++)
+        consider(example, RING_AT(&flow->recent, Record, i));
+    find_timers(example, &flow->recent);
+    if (flow->drops && flow->drops[record->place.side].time <= record->stall.end)
+        example->drop = flow->drops[record->place.side];
+    flow->awaiting = is_whole(example) ? NULL : example;
 }
 
-static void note_stall(StallExamples *examples, const Record *record, Lane *lane)
+static void note_stall(StallExamples *examples, const Record *record, Flow *flow)
 {
     const StallRecord *stall = &record->stall;
     if (stall->end <= examples->warmup)
@@ -132,38 +132,38 @@ static void note_stall(StallExamples *examples, const Record *record, Lane *lane
     }
     class->total += stall->end - MAX(stall->start, examples->warmup);
     int64_t alike = ++class->example.alike;
-    /* Taken afresh at each power of two, so that it comes from the steady state at little cost. */
-    if (alike == 1 || ((alike & (alike - 1)) == 0 && lane && !stall->unfinished))
-        take_example(&class->example, record, lane);
+    /* The example is replaced when the count doubles, so that it comes from the steady state. */
+    if (alike == 1 || ((alike & (alike - 1)) == 0 && flow && !stall->unfinished))
+        take_example(&class->example, record, flow);
 }
 
-static void note_drop(Lane *lane, const Record *record)
+static void note_drop(Flow *flow, const Record *record)
 {
-    if (!lane->drops) {
-        lane->drops = g_new(Record, 2);
-        lane->drops[0] = lane->drops[1] = unseen;
+    if (!flow->drops) {
+        flow->drops = g_new(Record, 2);
+        flow->drops[0] = flow->drops[1] = unseen;
     }
     if (carries_data(record) && record->reason != REASON_NONE)
-        lane->drops[side_other(record->place.side)] = *record;
+        flow->drops[side_other(record->place.side)] = *record;
 }
 
 static void observe(Observer *observer, const Record *record)
 {
     StallExamples *examples = (StallExamples *)observer;
-    int index = lanes_find(&examples->numbers, record->place.connection, record->place.copy);
-    Lane *lane = index == NOWHERE ? NULL : &examples->lanes[index];
+    int index = flow_index_find(&examples->numbers, record->place.connection, record->place.copy);
+    Flow *flow = index == NOWHERE ? NULL : &examples->flows[index];
     if (record->kind == RECORD_STALL) {
-        note_stall(examples, record, lane);
-    } else if (lane && record->kind == RECORD_DROPPED) {
-        note_drop(lane, record);
-    } else if (lane && (record->kind != RECORD_CALL || record->call.kind == CALL_WRITE)) {
-        if (lane->recent.count == RECENT_RECORDS)
-            ring_pop(&lane->recent);
-        *RING_PUSH(&lane->recent, Record) = *record;
-        if (lane->awaiting)
-            consider(lane->awaiting, record);
-        if (lane->awaiting && is_whole(lane->awaiting))
-            lane->awaiting = NULL;
+        note_stall(examples, record, flow);
+    } else if (flow && record->kind == RECORD_DROPPED) {
+        note_drop(flow, record);
+    } else if (flow && (record->kind != RECORD_CALL || record->call.kind == CALL_WRITE)) {
+        if (flow->recent.count == RECENT_RECORDS)
+            ring_pop(&flow->recent);
+        *RING_PUSH(&flow->recent, Record) = *record;
+        if (flow->awaiting)
+            consider(flow->awaiting, record);
+        if (flow->awaiting && is_whole(flow->awaiting))
+            flow->awaiting = NULL;
     }
 }
 
@@ -176,9 +176,9 @@ StallExamples *stall_examples_new(const Scenario *scenario)
     *examples = (StallExamples){
         .observer = {kinds, observe},
         .warmup = scenario->warmup,
-        .numbers = lanes_of(scenario),
+        .numbers = flow_index_of(scenario),
         .classes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
-    examples->lanes = g_new0(Lane, examples->numbers.count);
+    examples->flows = g_new0(Flow, examples->numbers.count);
     return examples;
 }
 
@@ -187,12 +187,12 @@ void stall_examples_free(StallExamples *examples)
     if (!examples)
         return;
     for (int i = 0; i < examples->numbers.count; i++) {
-        ring_clear(&examples->lanes[i].recent);
-        g_free(examples->lanes[i].drops);
+        ring_clear(&examples->flows[i].recent);
+        g_free(examples->flows[i].drops);
     }
-    lanes_clear(&examples->numbers);
+    flow_index_clear(&examples->numbers);
     g_hash_table_unref(examples->classes);
-    g_free(examples->lanes);
+    g_free(examples->flows);
     g_free(examples);
 }
 

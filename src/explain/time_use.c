@@ -1,7 +1,7 @@
 #include "explain/time_use.h"
 
 #include "base/ring.h"
-#include "explain/lanes.h"
+#include "explain/flow_index.h"
 
 enum {
     CHECKPOINTS = 256,
@@ -18,21 +18,21 @@ typedef struct EndState {
     Reason waiting;
     bool in_call;
     bool waits_here; /* its latest call is on this connection */
-    Brake hold;
+    SendLimit hold;
     int64_t in_flight;
 } EndState;
 
-typedef struct Lane {
+typedef struct Flow {
     int connection;
     Checkpoint now;
-    /* A stall is known only afterwards, so these say what its time had been counted as. */
+    /* A stall is reported when it ends. These give the uses that its time is then taken from. */
     Checkpoint anchor; /* one that is older than any stall to come */
     Ring recent;       /* of Checkpoint */
     SimTime wire_until;
     SimTime softirq_seen;
     EndState ends[2];
     TimeSpent spent; /* in nanoseconds; `used` holds only what stalls took away */
-} Lane;
+} Flow;
 
 typedef struct HostState {
     bool *in_softirq; /* for each CPU */
@@ -44,8 +44,8 @@ typedef struct HostState {
 struct TimeUse {
     Observer observer;
     const Scenario *scenario;
-    Lanes numbers;
-    Lane *lanes;
+    FlowIndex numbers;
+    Flow *flows;
     HostState *hosts;
     int64_t (*link_bytes)[2]; /* for each link, by the sending host */
 };
@@ -74,126 +74,127 @@ static Use use_of_end(const EndState *end)
                                                                             : USE_OTHER;
 }
 
-static Brake brake_of_end(const EndState *end)
+static SendLimit send_limit_of_end(const EndState *end)
 {
-    if (end->hold == BRAKE_PEER_WINDOW || end->hold == BRAKE_CWND || !end->waits_here)
+    if (end->hold == SEND_LIMIT_PEER_WINDOW || end->hold == SEND_LIMIT_CWND || !end->waits_here)
         return end->hold;
     if (end->waiting == REASON_WAIT_SNDBUF)
-        return BRAKE_SNDBUF;
-    return end->waiting == REASON_WAIT_ACKS ? BRAKE_DRAIN : end->hold;
+        return SEND_LIMIT_SNDBUF;
+    return end->waiting == REASON_WAIT_ACKS ? SEND_LIMIT_DRAIN : end->hold;
 }
 
-static void count_ends(Lane *lane, SimTime length)
+static void count_ends(Flow *flow, SimTime length)
 {
     for (int side = 0; side < 2; side++) {
-        const EndState *end = &lane->ends[side];
-        EndTime *time = &lane->spent.ends[side];
+        const EndState *end = &flow->ends[side];
+        EndTime *time = &flow->spent.ends[side];
         time->on_cpu += is_on_cpu(end) ? length : 0;
         if (end->state != PROCESS_ENDED && use_of_end(end) == USE_APPLICATION)
             time->in_application += length;
-        time->braked[brake_of_end(end)] += length;
+        time->limited[send_limit_of_end(end)] += length;
         time->in_flight += (double)end->in_flight * (double)length;
     }
 }
 
-/* How long the hosts of the lane's ends have handled input since this was last asked. */
-static SimTime take_softirq(const TimeUse *use, Lane *lane, SimTime time)
+/* How long the hosts of the flow's ends have handled input since this was last asked. */
+static SimTime take_softirq(const TimeUse *use, Flow *flow, SimTime time)
 {
-    SimTime before = lane->softirq_seen;
-    lane->softirq_seen = 0;
+    SimTime before = flow->softirq_seen;
+    flow->softirq_seen = 0;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        int host = scenario_end_host(use->scenario, lane->connection, side);
-        lane->softirq_seen += softirq_until(&use->hosts[host], time);
+        int host = scenario_end_host(use->scenario, flow->connection, side);
+        flow->softirq_seen += softirq_until(&use->hosts[host], time);
     }
-    return lane->softirq_seen - before;
+    return flow->softirq_seen - before;
 }
 
-static void keep_checkpoint(Lane *lane)
+static void keep_checkpoint(Flow *flow)
 {
-    if (lane->recent.count == CHECKPOINTS)
-        ring_pop(&lane->recent);
-    *RING_PUSH(&lane->recent, Checkpoint) = lane->now;
+    if (flow->recent.count == CHECKPOINTS)
+        ring_pop(&flow->recent);
+    *RING_PUSH(&flow->recent, Checkpoint) = flow->now;
 }
 
-static void advance(const TimeUse *use, Lane *lane, SimTime time)
+static void advance(const TimeUse *use, Flow *flow, SimTime time)
 {
-    SimTime length = time - lane->now.time;
-    SimTime softirq = take_softirq(use, lane, time);
+    SimTime length = time - flow->now.time;
+    SimTime softirq = take_softirq(use, flow, time);
     if (length <= 0)
         return;
-    SimTime on_wire = CLAMP(lane->wire_until - lane->now.time, 0, length);
+    SimTime on_wire = CLAMP(flow->wire_until - flow->now.time, 0, length);
     SimTime in_softirq = MIN(softirq, length - on_wire);
-    Use client = use_of_end(&lane->ends[SIDE_CLIENT]);
-    Use server = use_of_end(&lane->ends[SIDE_SERVER]);
-    keep_checkpoint(lane);
-    lane->now.used[USE_WIRE] += on_wire;
-    lane->now.used[USE_CPU] += in_softirq;
+    Use client = use_of_end(&flow->ends[SIDE_CLIENT]);
+    Use server = use_of_end(&flow->ends[SIDE_SERVER]);
+    keep_checkpoint(flow);
+    flow->now.used[USE_WIRE] += on_wire;
+    flow->now.used[USE_CPU] += in_softirq;
     if (on_wire > 0 && on_wire < length) {
-        lane->now.time += on_wire + in_softirq;
-        keep_checkpoint(lane);
+        flow->now.time += on_wire + in_softirq;
+        keep_checkpoint(flow);
     }
-    lane->now.used[MIN(client, server)] += length - on_wire - in_softirq;
-    lane->now.time = time;
-    count_ends(lane, length);
+    flow->now.used[MIN(client, server)] += length - on_wire - in_softirq;
+    flow->now.time = time;
+    count_ends(flow, length);
 }
 
 /* The checkpoints on either side of `time`. */
-static void find_checkpoints(const Lane *lane, SimTime time, const Checkpoint **before,
+static void find_checkpoints(const Flow *flow, SimTime time, const Checkpoint **before,
                              const Checkpoint **after)
 {
-    *after = &lane->now;
-    for (uint32_t i = lane->recent.count; i-- > 0;) {
-        *before = RING_AT(&lane->recent, Checkpoint, i);
+    *after = &flow->now;
+    for (uint32_t i = flow->recent.count; i-- > 0;) {
+        *before = RING_AT(&flow->recent, Checkpoint, i);
         if ((*before)->time <= time)
             return;
         *after = *before;
     }
-    *before = &lane->anchor;
+    *before = &flow->anchor;
 }
 
 /* The time of a stall is taken from idle waiting first, and then evenly from what else was done. */
-static void count_stall(Lane *lane, const StallRecord *stall)
+static void count_stall(Flow *flow, const StallRecord *stall)
 {
-    SimTime start = MAX(stall->start, lane->anchor.time);
-    SimTime end = MIN(stall->end, lane->now.time);
+    SimTime start = MAX(stall->start, flow->anchor.time);
+    SimTime end = MIN(stall->end, flow->now.time);
     if (end <= start)
         return;
     const Checkpoint *from = NULL;
     const Checkpoint *last = NULL;
     const Checkpoint *to = NULL;
-    find_checkpoints(lane, start, &from, &to);
-    find_checkpoints(lane, end - 1, &last, &to);
+    find_checkpoints(flow, start, &from, &to);
+    find_checkpoints(flow, end - 1, &last, &to);
     double around[USE_COUNT];
     double busy = 0;
     for (int i = 0; i < USE_COUNT; i++) {
-        around[i] = MIN(to->used[i] - from->used[i], lane->now.used[i] - lane->spent.used[i]);
+        around[i] = MIN(to->used[i] - from->used[i], flow->now.used[i] - flow->spent.used[i]);
         busy += i == USE_OTHER ? 0 : around[i];
     }
     double idle = MIN(around[USE_OTHER], (double)(end - start));
-    lane->spent.used[USE_OTHER] += idle;
+    flow->spent.used[USE_OTHER] += idle;
     for (int i = 0; busy > 0 && i < USE_OTHER; i++)
-        lane->spent.used[i] += ((double)(end - start) - idle) * around[i] / busy;
-    lane->spent.stalled[stall->cause] += end - start;
-    lane->anchor = *last;
+        flow->spent.used[i] += ((double)(end - start) - idle) * around[i] / busy;
+    flow->spent.stalled[stall->cause] += end - start;
+    flow->anchor = *last;
 }
 
-static Brake brake_of_hold(const BuffersRecord *buffers)
+static SendLimit send_limit_of_hold(const BuffersRecord *buffers)
 {
-    Brake narrower = buffers->peer_window <= buffers->cwnd ? BRAKE_PEER_WINDOW : BRAKE_CWND;
+    SendLimit narrower =
+        buffers->peer_window <= buffers->cwnd ? SEND_LIMIT_PEER_WINDOW : SEND_LIMIT_CWND;
     switch (buffers->held) {
     case REASON_HOLD_WINDOW:
-        return BRAKE_PEER_WINDOW;
+        return SEND_LIMIT_PEER_WINDOW;
     case REASON_HOLD_CWND:
     case REASON_HOLD_REPAIR:
-        return BRAKE_CWND;
+        return SEND_LIMIT_CWND;
     case REASON_HOLD_NAGLE:
-        return BRAKE_NAGLE;
+        return SEND_LIMIT_NAGLE;
     case REASON_HOLD_DEFERRED:
         return buffers->unsent + buffers->unacknowledged > MIN(buffers->peer_window, buffers->cwnd)
                    ? narrower
-                   : BRAKE_NONE;
+                   : SEND_LIMIT_NONE;
     default:
-        return BRAKE_NONE;
+        return SEND_LIMIT_NONE;
     }
 }
 
@@ -210,18 +211,18 @@ static void note_process(const TimeUse *use, const Record *record)
 {
     const ProcessSpec *process = &use->scenario->processes[record->place.process];
     for (int i = 0; i < process->end_count; i++) {
-        int index = lanes_find(&use->numbers, process->ends[i].connection, record->place.copy);
+        int index = flow_index_find(&use->numbers, process->ends[i].connection, record->place.copy);
         if (index == NOWHERE)
             continue;
-        Lane *lane = &use->lanes[index];
-        EndState *end = &lane->ends[process->ends[i].side];
-        advance(use, lane, record->time);
+        Flow *flow = &use->flows[index];
+        EndState *end = &flow->ends[process->ends[i].side];
+        advance(use, flow, record->time);
         if (record->kind == RECORD_PROCESS) {
             end->state = record->process;
             end->waiting = record->reason;
         } else {
             end->in_call = record->kind == RECORD_CALL;
-            end->waits_here = record->place.connection == lane->connection;
+            end->waits_here = record->place.connection == flow->connection;
         }
     }
 }
@@ -242,22 +243,22 @@ static void note_connection(const TimeUse *use, const Record *record)
     int64_t *bytes = travels ? link_bytes_from(use, place->connection, place->side) : NULL;
     if (bytes && record->segment.arrival >= use->scenario->warmup)
         *bytes += record->segment.length + record->segment.header_bytes + FRAMING_BYTES;
-    int index = lanes_find(&use->numbers, place->connection, place->copy);
+    int index = flow_index_find(&use->numbers, place->connection, place->copy);
     if (index == NOWHERE)
         return;
-    Lane *lane = &use->lanes[index];
-    EndState *end = &lane->ends[place->side];
-    if (record->kind == RECORD_BUFFERS && end->hold == brake_of_hold(&record->buffers) &&
+    Flow *flow = &use->flows[index];
+    EndState *end = &flow->ends[place->side];
+    if (record->kind == RECORD_BUFFERS && end->hold == send_limit_of_hold(&record->buffers) &&
         end->in_flight == record->buffers.unacknowledged)
         return;
-    advance(use, lane, record->time);
+    advance(use, flow, record->time);
     if (bytes) {
-        lane->wire_until = MAX(lane->wire_until, record->segment.arrival);
+        flow->wire_until = MAX(flow->wire_until, record->segment.arrival);
     } else if (record->kind == RECORD_BUFFERS) {
-        end->hold = brake_of_hold(&record->buffers);
+        end->hold = send_limit_of_hold(&record->buffers);
         end->in_flight = record->buffers.unacknowledged;
     } else if (record->kind == RECORD_STALL) {
-        count_stall(lane, &record->stall);
+        count_stall(flow, &record->stall);
     }
 }
 
@@ -282,14 +283,14 @@ TimeUse *time_use_new(const Scenario *scenario)
     TimeUse *use = g_new(TimeUse, 1);
     *use = (TimeUse){.observer = {kinds, observe},
                      .scenario = scenario,
-                     .numbers = lanes_of(scenario),
+                     .numbers = flow_index_of(scenario),
                      .hosts = g_new0(HostState, scenario->host_count),
                      .link_bytes = g_malloc0_n(scenario->link_count, sizeof(*use->link_bytes))};
-    use->lanes = g_new(Lane, use->numbers.count);
+    use->flows = g_new(Flow, use->numbers.count);
     for (int i = 0; i < scenario->connection_count; i++) {
-        for (int lane = use->numbers.first[i]; lane < use->numbers.first[i + 1]; lane++)
-            use->lanes[lane] =
-                (Lane){.connection = i,
+        for (int flow = use->numbers.first[i]; flow < use->numbers.first[i + 1]; flow++)
+            use->flows[flow] =
+                (Flow){.connection = i,
                        .now.time = scenario->warmup,
                        .anchor.time = scenario->warmup,
                        .ends = {{.state = PROCESS_RUNNABLE}, {.state = PROCESS_RUNNABLE}}};
@@ -304,11 +305,11 @@ void time_use_free(TimeUse *use)
     if (!use)
         return;
     for (int i = 0; i < use->numbers.count; i++)
-        ring_clear(&use->lanes[i].recent);
+        ring_clear(&use->flows[i].recent);
     for (int i = 0; i < use->scenario->host_count; i++)
         g_free(use->hosts[i].in_softirq);
-    lanes_clear(&use->numbers);
-    g_free(use->lanes);
+    flow_index_clear(&use->numbers);
+    g_free(use->flows);
     g_free(use->hosts);
     g_free(use->link_bytes);
     g_free(use);
@@ -319,30 +320,30 @@ Observer *time_use_observer(TimeUse *use)
     return &use->observer;
 }
 
-static void add_lane(TimeSpent *total, const Lane *lane, double scale)
+static void add_flow(TimeSpent *total, const Flow *flow, double scale)
 {
     for (int i = 0; i < CAUSE_COUNT; i++)
-        total->stalled[i] += lane->spent.stalled[i] * scale;
+        total->stalled[i] += flow->spent.stalled[i] * scale;
     for (int i = 0; i < USE_COUNT; i++)
-        total->used[i] += MAX(0, lane->now.used[i] - lane->spent.used[i]) * scale;
+        total->used[i] += MAX(0, flow->now.used[i] - flow->spent.used[i]) * scale;
     for (int side = 0; side < 2; side++) {
-        const EndTime *end = &lane->spent.ends[side];
+        const EndTime *end = &flow->spent.ends[side];
         total->ends[side].on_cpu += end->on_cpu * scale;
         total->ends[side].in_flight += end->in_flight * scale;
         total->ends[side].in_application += end->in_application * scale;
-        for (int i = 0; i < BRAKE_COUNT; i++)
-            total->ends[side].braked[i] += end->braked[i] * scale;
+        for (int i = 0; i < SEND_LIMIT_COUNT; i++)
+            total->ends[side].limited[i] += end->limited[i] * scale;
     }
 }
 
 TimeSpent time_use_of(TimeUse *use, int connection, SimTime end)
 {
     TimeSpent total = {0};
-    int copies = lanes_copies(&use->numbers, connection);
+    int copies = flow_index_copies(&use->numbers, connection);
     for (int copy = 0; copy < copies; copy++) {
-        Lane *lane = &use->lanes[lanes_find(&use->numbers, connection, copy)];
-        advance(use, lane, end);
-        add_lane(&total, lane, 1 / (double)TIME_S / copies);
+        Flow *flow = &use->flows[flow_index_find(&use->numbers, connection, copy)];
+        advance(use, flow, end);
+        add_flow(&total, flow, 1 / (double)TIME_S / copies);
     }
     int link = use->scenario->connections[connection].link;
     for (Side side = SIDE_CLIENT; link != NO_LINK && side <= SIDE_SERVER; side++)

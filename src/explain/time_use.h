@@ -14,20 +14,20 @@ typedef enum {
 
 /* What keeps an end from sending more. */
 typedef enum {
-    BRAKE_NONE,
-    BRAKE_SNDBUF,
-    BRAKE_PEER_WINDOW,
-    BRAKE_CWND,
-    BRAKE_NAGLE,
-    BRAKE_DRAIN,
-    BRAKE_COUNT,
-} Brake;
+    SEND_LIMIT_NONE,
+    SEND_LIMIT_SNDBUF,
+    SEND_LIMIT_PEER_WINDOW,
+    SEND_LIMIT_CWND,
+    SEND_LIMIT_NAGLE,
+    SEND_LIMIT_DRAIN,
+    SEND_LIMIT_COUNT,
+} SendLimit;
 
 /* These overlap the connection's uses, and the other end's. */
 typedef struct EndTime {
     double on_cpu; /* running or runnable */
     double in_application;
-    double braked[BRAKE_COUNT];
+    double limited[SEND_LIMIT_COUNT];
     double in_flight; /* unacknowledged bytes, times how long they were */
     double link_busy; /* sending the frames of any connection from this end's host */
 } EndTime;

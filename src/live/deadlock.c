@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "live/actor.h"
+#include "live/process_thread.h"
 
 /* Looks are counted, not time, so that a run that was suspended is not taken for dead. */
 enum {
@@ -12,9 +12,9 @@ enum {
 };
 
 /* On a busy machine, a thread that does not move may only be waiting for a CPU. */
-static bool wants_cpu(const Actor *actor)
+static bool wants_cpu(const ProcessThread *thread)
 {
-    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/stat", actor->thread);
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/stat", thread->id);
     g_autofree char *status = NULL;
     if (!g_file_get_contents(path, &status, NULL, NULL))
         return false;
@@ -22,9 +22,9 @@ static bool wants_cpu(const Actor *actor)
     return name_end && g_str_has_prefix(name_end, ") R");
 }
 
-static bool is_bystander(const Actor *actor)
+static bool is_bystander(const ProcessThread *thread)
 {
-    return process_is_bystander(&actor->stage->scenario->processes[actor->process]);
+    return process_is_bystander(&thread->run->scenario->processes[thread->process]);
 }
 
 typedef struct Activity {
@@ -34,23 +34,23 @@ typedef struct Activity {
     bool data_waits;
 } Activity;
 
-static void survey_actors(const Stage *stage, Activity *activity)
+static void survey_threads(const RealRun *run, Activity *activity)
 {
-    for (guint i = 0; i < stage->actors->len; i++) {
-        const Actor *actor = stage->actors->pdata[i];
-        if (is_bystander(actor))
+    for (guint i = 0; i < run->threads->len; i++) {
+        const ProcessThread *thread = run->threads->pdata[i];
+        if (is_bystander(thread))
             continue;
-        activity->moves += actor->moves;
-        activity->will_move |= actor->on_timer;
+        activity->moves += thread->moves;
+        activity->will_move |= thread->on_timer;
     }
 }
 
 /* Data for a peer that has read everything else is sure to arrive, however long a timer takes. */
-static void survey_sockets(const Stage *stage, Activity *activity)
+static void survey_sockets(const RealRun *run, Activity *activity)
 {
-    for (int i = 0; i < stage->scenario->connection_count; i++) {
-        for (int j = 0; j < 2 * stage_copies(stage, i); j++) {
-            RealSocket *end = &stage->sockets[i][j];
+    for (int i = 0; i < run->scenario->connection_count; i++) {
+        for (int j = 0; j < 2 * real_run_copies(run, i); j++) {
+            RealSocket *end = &run->sockets[i][j];
             SocketReading reading = real_socket_reading(end);
             activity->acknowledged += reading.counts.acknowledged;
             if (reading.unacknowledged == 0)
@@ -62,20 +62,20 @@ static void survey_sockets(const Stage *stage, Activity *activity)
     }
 }
 
-static bool any_wants_cpu(const Stage *stage)
+static bool any_wants_cpu(const RealRun *run)
 {
-    for (guint i = 0; i < stage->actors->len; i++) {
-        const Actor *actor = stage->actors->pdata[i];
-        if (actor->finished == TIME_NEVER && !is_bystander(actor) && wants_cpu(actor))
+    for (guint i = 0; i < run->threads->len; i++) {
+        const ProcessThread *thread = run->threads->pdata[i];
+        if (thread->finished == TIME_NEVER && !is_bystander(thread) && wants_cpu(thread))
             return true;
     }
     return false;
 }
 
-bool deadlock_look(DeadlockWatch *watch, const Stage *stage)
+bool deadlock_look(DeadlockWatch *watch, const RealRun *run)
 {
     Activity activity = {0};
-    survey_actors(stage, &activity);
+    survey_threads(run, &activity);
     if (activity.will_move || activity.moves != watch->moves) {
         *watch = (DeadlockWatch){.moves = activity.moves};
         return false;
@@ -83,12 +83,12 @@ bool deadlock_look(DeadlockWatch *watch, const Stage *stage)
     /* Asking a socket locks it, which could disturb a run that is only stalled. */
     if (++watch->quiet_looks < PATIENCE)
         return false;
-    survey_sockets(stage, &activity);
+    survey_sockets(run, &activity);
     if (activity.will_move || activity.acknowledged != watch->acknowledged) {
         watch->acknowledged = activity.acknowledged;
         watch->quiet_looks = PATIENCE;
         return false;
     }
     return (!activity.data_waits || watch->quiet_looks >= PATIENCE_WITH_DATA) &&
-           !any_wants_cpu(stage);
+           !any_wants_cpu(run);
 }

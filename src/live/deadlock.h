@@ -1,7 +1,7 @@
 /* Tells from outside that a real run will never move again. */
 #pragma once
 
-#include "live/stage.h"
+#include "live/real_run.h"
 
 #define DEADLOCK_LOOK_GAP (100 * TIME_MS)
 
@@ -12,5 +12,5 @@ typedef struct DeadlockWatch {
     int quiet_looks;
 } DeadlockWatch;
 
-/* Call it every DEADLOCK_LOOK_GAP, with the stage's lock held. */
-bool deadlock_look(DeadlockWatch *watch, const Stage *stage);
+/* Call it every DEADLOCK_LOOK_GAP, with the run's lock held. */
+bool deadlock_look(DeadlockWatch *watch, const RealRun *run);

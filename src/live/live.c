@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "live/loopback.h"
-#include "live/trial.h"
+#include "live/supervisor.h"
 #include "sim/run.h"
 
 enum {
@@ -74,7 +74,7 @@ static bool pass_summary(Pipe pipe, const Scenario *scenario, Summary *summary)
            pass(pipe, summary->hosts, scenario->host_count * sizeof(HostSummary));
 }
 
-/* The trial's threads may be blocked in any call. Leaving the process is what stops them. */
+/* The run's threads may be blocked in any call. Leaving the process is what stops them. */
 G_GNUC_NORETURN static void be_child(const Scenario *scenario, pid_t parent, Pipe pipe)
 {
     sigset_t left_to_parent;
@@ -87,12 +87,12 @@ G_GNUC_NORETURN static void be_child(const Scenario *scenario, pid_t parent, Pip
 
     GError *error = NULL;
     bool ready = loopback_prepare(scenario->hosts[0].kernel.loopback.mtu, &error);
-    /* Only now, because a change of credentials would undo it. */
+    /* Set after entering the namespace, because a change of credentials would clear it. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         _exit(1);
 
     GString *warnings = g_string_new(NULL);
-    Summary *summary = ready ? trial_run(scenario, warnings, &error) : NULL;
+    Summary *summary = ready ? supervise_run(scenario, warnings, &error) : NULL;
     Verdict verdict = {0};
     g_strlcpy(verdict.warnings, warnings->str, sizeof verdict.warnings);
     if (error) {

@@ -36,8 +36,8 @@ static bool raise_device(int64_t mtu)
            ask_device(SIOCSIFFLAGS, &(struct ifreq){.ifr_flags = IFF_UP});
 }
 
-/* Some systems grant the namespace but no rights in it, and there is no way back. So a process
- * that can be thrown away tries first. Returns 0 or an errno. */
+/* Some systems grant the namespace but no rights in it, and a process cannot leave it again. So a
+ * child process tries first. Returns 0 or an errno. */
 static int try_namespace(int64_t mtu)
 {
     pid_t scout = fork();

@@ -1,10 +1,10 @@
 sources += files(
-  'actor.c',
   'comparison.c',
   'deadlock.c',
-  'fitness.c',
   'live.c',
   'loopback.c',
+  'machine_check.c',
+  'process_thread.c',
   'real_socket.c',
-  'trial.c',
+  'supervisor.c',
 )

@@ -5,4 +5,4 @@
 
 /* Call it in a process that ends afterwards: it leaves its threads and sockets as they are.
  * Appends a line to `warnings` for each departure from the scenario. */
-Summary *trial_run(const Scenario *scenario, GString *warnings, GError **error);
+Summary *supervise_run(const Scenario *scenario, GString *warnings, GError **error);

@@ -1,13 +1,13 @@
 /* A thread that runs one copy of a process's program with real system calls. */
 #pragma once
 
-#include "live/stage.h"
+#include "live/real_run.h"
 
-struct Actor {
-    Stage *stage;
+struct ProcessThread {
+    RealRun *run;
     int process;
     int copy;
-    pid_t thread;
+    pid_t id;
     Walker walker;
     char *buffer;
     SimTime *last_marks;
@@ -18,5 +18,5 @@ struct Actor {
     atomic_bool on_timer; /* it computes or sleeps, so it will go on by itself */
 };
 
-/* Starts the thread, which counts down the stage's `unready` and then waits at its gate. */
-Actor *actor_start(Stage *stage, int process, int copy, GError **error);
+/* Starts the thread, which counts down the run's `unready` and then waits at its gate. */
+ProcessThread *process_thread_start(RealRun *run, int process, int copy, GError **error);

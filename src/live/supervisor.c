@@ -1,31 +1,30 @@
-#include "live/trial.h"
+#include "live/supervisor.h"
 
 #include <sys/resource.h>
 
-#include "live/actor.h"
 #include "live/deadlock.h"
 #include "live/live.h"
+#include "live/process_thread.h"
 #include "sim/run.h"
 
 /* The counters that only the kernel keeps, at one moment. */
 typedef struct Snapshot {
     SimTime time;
-    SimTime cpu_time;       /* of the actors */
+    SimTime cpu_time;       /* of the threads */
     DirectionSummary *sent; /* at 2 * connection + side */
 } Snapshot;
 
 /* Begins with the CPU that the kernel chose for this process, so that runs side by side spread. */
-static void choose_cpus(Stage *stage)
+static void choose_cpus(RealRun *run)
 {
     cpu_set_t allowed;
     CPU_ZERO(&allowed);
     sched_getaffinity(0, sizeof allowed, &allowed);
     int first = sched_getcpu();
-    for (int i = 0; i < CPU_SETSIZE && CPU_COUNT(&stage->cpus) < stage->scenario->hosts[0].cpus;
-         i++) {
+    for (int i = 0; i < CPU_SETSIZE && CPU_COUNT(&run->cpus) < run->scenario->hosts[0].cpus; i++) {
         int cpu = (MAX(first, 0) + i) % CPU_SETSIZE;
         if (CPU_ISSET(cpu, &allowed))
-            CPU_SET(cpu, &stage->cpus);
+            CPU_SET(cpu, &run->cpus);
     }
 }
 
@@ -61,14 +60,14 @@ static bool set_up_connection(RealSocket ends[2], const ConnectionSpec *spec, GE
     return true;
 }
 
-static bool set_up_connections(Stage *stage, GError **error)
+static bool set_up_connections(RealRun *run, GError **error)
 {
-    const Scenario *scenario = stage->scenario;
+    const Scenario *scenario = run->scenario;
     allow_many_sockets();
     for (int i = 0; i < scenario->connection_count; i++) {
-        stage->sockets[i] = g_new0(RealSocket, 2 * stage_copies(stage, i));
-        for (int copy = 0; copy < stage_copies(stage, i); copy++) {
-            if (!set_up_connection(stage_socket(stage, i, copy, SIDE_CLIENT),
+        run->sockets[i] = g_new0(RealSocket, 2 * real_run_copies(run, i));
+        for (int copy = 0; copy < real_run_copies(run, i); copy++) {
+            if (!set_up_connection(real_run_socket(run, i, copy, SIDE_CLIENT),
                                    &scenario->connections[i], error))
                 return false;
         }
@@ -76,22 +75,22 @@ static bool set_up_connections(Stage *stage, GError **error)
     return true;
 }
 
-/* The caller holds the stage's lock. */
-static bool start_actors(Stage *stage, GError **error)
+/* The caller holds the run's lock. */
+static bool start_threads(RealRun *run, GError **error)
 {
-    for (int i = 0; i < stage->scenario->process_count; i++) {
-        const ProcessSpec *process = &stage->scenario->processes[i];
+    for (int i = 0; i < run->scenario->process_count; i++) {
+        const ProcessSpec *process = &run->scenario->processes[i];
         for (int copy = 0; copy < process->copies; copy++) {
-            Actor *actor = actor_start(stage, i, copy, error);
-            if (!actor)
+            ProcessThread *thread = process_thread_start(run, i, copy, error);
+            if (!thread)
                 return false;
-            g_ptr_array_add(stage->actors, actor);
-            stage->unready++;
-            stage->foreground += !process->background;
+            g_ptr_array_add(run->threads, thread);
+            run->unready++;
+            run->foreground += !process->background;
         }
     }
-    while (stage->unready > 0)
-        g_cond_wait(&stage->news, &stage->lock);
+    while (run->unready > 0)
+        g_cond_wait(&run->news, &run->lock);
     return true;
 }
 
@@ -104,22 +103,22 @@ static void add_sent(DirectionSummary *sent, const SocketCounts *sender,
     sent->drops += receiver->drops_in;
 }
 
-static Snapshot blank_snapshot(const Stage *stage, SimTime time)
+static Snapshot blank_snapshot(const RealRun *run, SimTime time)
 {
     return (Snapshot){
         .time = time,
         .cpu_time = clock_time(CLOCK_PROCESS_CPUTIME_ID) - clock_time(CLOCK_THREAD_CPUTIME_ID),
-        .sent = g_new0(DirectionSummary, 2 * stage->scenario->connection_count),
+        .sent = g_new0(DirectionSummary, 2 * run->scenario->connection_count),
     };
 }
 
-static Snapshot take_snapshot(const Stage *stage)
+static Snapshot take_snapshot(const RealRun *run)
 {
-    Snapshot snapshot = blank_snapshot(stage, stage_now(stage));
-    for (int i = 0; i < stage->scenario->connection_count; i++) {
-        for (int copy = 0; copy < stage_copies(stage, i); copy++) {
-            SocketReading client = real_socket_reading(stage_socket(stage, i, copy, SIDE_CLIENT));
-            SocketReading server = real_socket_reading(stage_socket(stage, i, copy, SIDE_SERVER));
+    Snapshot snapshot = blank_snapshot(run, real_run_now(run));
+    for (int i = 0; i < run->scenario->connection_count; i++) {
+        for (int copy = 0; copy < real_run_copies(run, i); copy++) {
+            SocketReading client = real_socket_reading(real_run_socket(run, i, copy, SIDE_CLIENT));
+            SocketReading server = real_socket_reading(real_run_socket(run, i, copy, SIDE_SERVER));
             add_sent(&snapshot.sent[2 * i + SIDE_CLIENT], &client.counts, &server.counts);
             add_sent(&snapshot.sent[2 * i + SIDE_SERVER], &server.counts, &client.counts);
         }
@@ -127,38 +126,38 @@ static Snapshot take_snapshot(const Stage *stage)
     return snapshot;
 }
 
-/* Returns ENDED_DURATION at `until`, or sooner if an actor has failed. */
-static Ending watch_until(Stage *stage, DeadlockWatch *watch, SimTime until)
+/* Returns ENDED_DURATION at `until`, or sooner if a thread has failed. */
+static Ending watch_until(RealRun *run, DeadlockWatch *watch, SimTime until)
 {
     bool has_foreground = false;
-    for (int i = 0; i < stage->scenario->process_count; i++)
-        has_foreground |= !stage->scenario->processes[i].background;
-    while (!stage->error) {
-        if (has_foreground && stage->foreground == 0)
+    for (int i = 0; i < run->scenario->process_count; i++)
+        has_foreground |= !run->scenario->processes[i].background;
+    while (!run->error) {
+        if (has_foreground && run->foreground == 0)
             return ENDED_FINISHED;
-        SimTime now = stage_now(stage);
+        SimTime now = real_run_now(run);
         if (now >= until)
             break;
-        SimTime wake = stage->origin + MIN(until, now + DEADLOCK_LOOK_GAP);
-        if (!g_cond_wait_until(&stage->news, &stage->lock, wake / TIME_US + 1) &&
-            deadlock_look(watch, stage))
+        SimTime wake = run->origin + MIN(until, now + DEADLOCK_LOOK_GAP);
+        if (!g_cond_wait_until(&run->news, &run->lock, wake / TIME_US + 1) &&
+            deadlock_look(watch, run))
             return ENDED_DEADLOCK;
     }
     return ENDED_DURATION;
 }
 
-/* A late look may find that the programs ended after their time was up, which does not count. */
-static void sum_processes(const Stage *stage, Summary *summary)
+/* Programs that end after the duration count as cut off by it, however late this check runs. */
+static void sum_processes(const RealRun *run, Summary *summary)
 {
-    const Scenario *scenario = stage->scenario;
+    const Scenario *scenario = run->scenario;
     SimTime last_foreground = 0;
-    for (guint i = 0; i < stage->actors->len; i++) {
-        const Actor *actor = stage->actors->pdata[i];
-        ProcessSummary *process = &summary->processes[actor->process];
-        SimTime finished = actor->finished <= scenario->duration ? actor->finished : TIME_NEVER;
-        process->finished = actor->copy == 0 ? finished : MAX(process->finished, finished);
-        process->cut_short |= actor->cut_short;
-        if (!scenario->processes[actor->process].background)
+    for (guint i = 0; i < run->threads->len; i++) {
+        const ProcessThread *thread = run->threads->pdata[i];
+        ProcessSummary *process = &summary->processes[thread->process];
+        SimTime finished = thread->finished <= scenario->duration ? thread->finished : TIME_NEVER;
+        process->finished = thread->copy == 0 ? finished : MAX(process->finished, finished);
+        process->cut_short |= thread->cut_short;
+        if (!scenario->processes[thread->process].background)
             last_foreground = MAX(last_foreground, finished);
     }
     if (summary->ended == ENDED_FINISHED && last_foreground == TIME_NEVER)
@@ -171,10 +170,10 @@ static void sum_processes(const Stage *stage, Summary *summary)
     }
 }
 
-static void sum_marks(const Stage *stage, Summary *summary)
+static void sum_marks(const RealRun *run, Summary *summary)
 {
-    for (int i = 0; i < stage->scenario->mark_count; i++) {
-        MarkTally *tally = &stage->marks[i];
+    for (int i = 0; i < run->scenario->mark_count; i++) {
+        MarkTally *tally = &run->marks[i];
         g_mutex_lock(&tally->lock);
         summary->marks[i] = (MarkSummary){.count = tally->count,
                                           .intervals = tally->intervals.count,
@@ -185,10 +184,10 @@ static void sum_marks(const Stage *stage, Summary *summary)
     }
 }
 
-static void sum_connections(const Stage *stage, const Snapshot *first, const Snapshot *last,
+static void sum_connections(const RealRun *run, const Snapshot *first, const Snapshot *last,
                             Summary *summary)
 {
-    for (int i = 0; i < stage->scenario->connection_count; i++) {
+    for (int i = 0; i < run->scenario->connection_count; i++) {
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
             const DirectionSummary *before = &first->sent[2 * i + (int)side];
             const DirectionSummary *after = &last->sent[2 * i + (int)side];
@@ -196,50 +195,50 @@ static void sum_connections(const Stage *stage, const Snapshot *first, const Sna
             sent->segments = after->segments - before->segments;
             sent->retransmits = after->retransmits - before->retransmits;
             sent->drops = after->drops - before->drops;
-            for (int copy = 0; copy < stage_copies(stage, i); copy++)
-                sent->bytes += stage_socket(stage, i, copy, side_other(side))->bytes_read;
+            for (int copy = 0; copy < real_run_copies(run, i); copy++)
+                sent->bytes += real_run_socket(run, i, copy, side_other(side))->bytes_read;
             summary->connections[i].ends[side] =
-                real_socket_reading(stage_socket(stage, i, 0, side)).sizes;
+                real_socket_reading(real_run_socket(run, i, 0, side)).sizes;
         }
     }
 }
 
-static Summary *summarize(const Stage *stage, const Snapshot *first, Ending ended)
+static Summary *summarize(const RealRun *run, const Snapshot *first, Ending ended)
 {
-    Snapshot last = take_snapshot(stage);
-    Summary *summary = summary_new(stage->scenario);
+    Snapshot last = take_snapshot(run);
+    Summary *summary = summary_new(run->scenario);
     summary->ended = ended;
-    sum_processes(stage, summary);
-    sum_marks(stage, summary);
-    sum_connections(stage, first, &last, summary);
+    sum_processes(run, summary);
+    sum_marks(run, summary);
+    sum_connections(run, first, &last, summary);
     SimTime covered = MAX(last.time, summary->end) - first->time;
-    double capacity = (double)MAX(covered, 1) * MAX(CPU_COUNT(&stage->cpus), 1);
+    double capacity = (double)MAX(covered, 1) * MAX(CPU_COUNT(&run->cpus), 1);
     summary->hosts[0].cpu_busy = CLAMP((double)(last.cpu_time - first->cpu_time) / capacity, 0, 1);
     return summary;
 }
 
-/* The caller holds the stage's lock, which is let go only while waiting. */
-static Summary *perform(Stage *stage, GError **error)
+/* The caller holds the run's lock, which is let go only while waiting. */
+static Summary *perform(RealRun *run, GError **error)
 {
-    const Scenario *scenario = stage->scenario;
-    Snapshot first = blank_snapshot(stage, 0);
-    stage->origin = clock_time(CLOCK_MONOTONIC);
-    stage->started = true;
-    g_cond_broadcast(&stage->gate);
+    const Scenario *scenario = run->scenario;
+    Snapshot first = blank_snapshot(run, 0);
+    run->origin = clock_time(CLOCK_MONOTONIC);
+    run->started = true;
+    g_cond_broadcast(&run->gate);
 
     DeadlockWatch watch = {0};
     Ending ended = ENDED_DURATION;
     if (scenario->warmup > 0) {
-        ended = watch_until(stage, &watch, scenario->warmup);
-        first = take_snapshot(stage);
+        ended = watch_until(run, &watch, scenario->warmup);
+        first = take_snapshot(run);
     }
     if (ended == ENDED_DURATION)
-        ended = watch_until(stage, &watch, scenario->duration);
-    if (stage->error) {
-        g_propagate_error(error, stage->error);
+        ended = watch_until(run, &watch, scenario->duration);
+    if (run->error) {
+        g_propagate_error(error, run->error);
         return NULL;
     }
-    Summary *summary = summarize(stage, &first, ended);
+    Summary *summary = summarize(run, &first, ended);
     if (summary->end >= summary->start)
         return summary;
     g_set_error_literal(error, RUN_ERROR, RUN_ERROR_WARMUP,
@@ -247,24 +246,24 @@ static Summary *perform(Stage *stage, GError **error)
     return NULL;
 }
 
-Summary *trial_run(const Scenario *scenario, GString *warnings, GError **error)
+Summary *supervise_run(const Scenario *scenario, GString *warnings, GError **error)
 {
-    Stage *stage = g_new0(Stage, 1);
-    stage->scenario = scenario;
-    stage->sequences = sequences_deal(scenario);
-    stage->actors = g_ptr_array_new();
-    stage->sockets = g_new0(RealSocket *, scenario->connection_count);
-    stage->marks = g_new0(MarkTally, scenario->mark_count);
-    choose_cpus(stage);
+    RealRun *run = g_new0(RealRun, 1);
+    run->scenario = scenario;
+    run->sequences = sequences_deal(scenario);
+    run->threads = g_ptr_array_new();
+    run->sockets = g_new0(RealSocket *, scenario->connection_count);
+    run->marks = g_new0(MarkTally, scenario->mark_count);
+    choose_cpus(run);
 
-    g_mutex_lock(&stage->lock);
-    if (!start_actors(stage, error) || !set_up_connections(stage, error))
+    g_mutex_lock(&run->lock);
+    if (!start_threads(run, error) || !set_up_connections(run, error))
         return NULL;
-    Summary *summary = perform(stage, error);
-    if (stage->nice_refused)
+    Summary *summary = perform(run, error);
+    if (run->nice_refused)
         g_string_append(warnings, "a nice value was left out of the real run, because raising a "
                                   "priority needs privileges\n");
-    if (stage->ports_ran_out)
+    if (run->ports_ran_out)
         g_string_append(warnings, "the real run used up its ports, and waited for closed "
                                   "connections to release them\n");
     return summary;

@@ -3,10 +3,10 @@
 
 #include "explain/diagnosis.h"
 
-typedef struct StoryLine {
+typedef struct ChainLine {
     SimTime time; /* in the run */
     char *text;
-} StoryLine;
+} ChainLine;
 
-/* Of StoryLine, in time order; empty without a typical stall. The array frees the texts. */
-GArray *stall_story(const Diagnosis *diagnosis);
+/* Of ChainLine, in time order; empty without a typical stall. The array frees the texts. */
+GArray *stall_chain(const Diagnosis *diagnosis);

@@ -14,27 +14,27 @@ typedef struct MarkTally {
     Histogram intervals;
 } MarkTally;
 
-typedef struct Actor Actor;
+typedef struct ProcessThread ProcessThread;
 
-typedef struct Stage {
+typedef struct RealRun {
     const Scenario *scenario;
     Sequence *sequences;
-    GPtrArray *actors;
+    GPtrArray *threads;
     RealSocket **sockets; /* by connection, then at 2 * copy + side */
     MarkTally *marks;
     cpu_set_t cpus;
     SimTime origin; /* the monotonic clock at time 0 */
 
-    GMutex lock; /* guards the rest, and each actor's `finished` and `cut_short` */
+    GMutex lock; /* guards the rest, and each thread's `finished` and `cut_short` */
     GCond news;  /* for the watching thread */
-    GCond gate;  /* for the actors */
+    GCond gate;  /* for the threads */
     int unready;
     bool started;
-    int foreground; /* actors that keep the run going */
+    int foreground; /* threads that keep the run going */
     GError *error;  /* the first */
     bool nice_refused;
     bool ports_ran_out;
-} Stage;
+} RealRun;
 
 static inline SimTime clock_time(clockid_t clock)
 {
@@ -43,18 +43,18 @@ static inline SimTime clock_time(clockid_t clock)
     return now.tv_sec * TIME_S + now.tv_nsec;
 }
 
-static inline SimTime stage_now(const Stage *stage)
+static inline SimTime real_run_now(const RealRun *run)
 {
-    return clock_time(CLOCK_MONOTONIC) - stage->origin;
+    return clock_time(CLOCK_MONOTONIC) - run->origin;
 }
 
-static inline int stage_copies(const Stage *stage, int connection)
+static inline int real_run_copies(const RealRun *run, int connection)
 {
-    const Scenario *scenario = stage->scenario;
+    const Scenario *scenario = run->scenario;
     return scenario->processes[scenario->connections[connection].ends[SIDE_CLIENT].process].copies;
 }
 
-static inline RealSocket *stage_socket(const Stage *stage, int connection, int copy, Side side)
+static inline RealSocket *real_run_socket(const RealRun *run, int connection, int copy, Side side)
 {
-    return &stage->sockets[connection][2 * copy + (int)side];
+    return &run->sockets[connection][2 * copy + (int)side];
 }
