@@ -12,6 +12,7 @@ suites = [
   'explain',
   'export',
   'fuzz',
+  'layers',
   'live',
   'plot',
   'property',
@@ -27,6 +28,7 @@ suites = [
   'sim/tcp',
   'summary',
   'sweep',
+  'verify',
 ]
 
 test_args = [

@@ -5,7 +5,7 @@
 #include "base/text/human_text.h"
 #include "base/text/nearest.h"
 #include "calibrate/fit.h"
-#include "calibrate/verify.h"
+#include "verify/verify.h"
 
 /* A cost has no more digits than this, so that rounding in exp() cannot show in a file. */
 #define LEAST_OF_FIVE_DIGITS 10000.0

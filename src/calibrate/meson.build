@@ -1,1 +1,1 @@
-sources += files('calibrate.c', 'fit.c', 'model_draft.c', 'verify.c')
+sources += files('calibrate.c', 'fit.c', 'model_draft.c', 'targets.c')

@@ -1,9 +1,10 @@
 #include "base/text/human_text.h"
-#include "calibrate/verify.h"
-#include "cli/calibrate_targets.h"
+#include "calibrate/targets.h"
 #include "cli/console.h"
 #include "cli/reported_options.h"
 #include "cli/watched_run.h"
+#include "verify/selection.h"
+#include "verify/verify.h"
 
 enum {
     DEFAULT_MAX_TRIALS = 500
@@ -90,15 +91,36 @@ static bool judge(const Calibration *calibration, const GPtrArray *targets, bool
                                       written ? "; the model was written all the same" : "");
 }
 
+static bool check_usage(const Arguments *arguments, GError **error)
+{
+    if (!arguments_given(arguments, "target"))
+        return !(arguments_given(arguments, "variant") ||
+                 arguments_given(arguments, "tolerance")) ||
+               cli_usage_error(
+                   error, "--variant and --tolerance need --target; a reported figure has its own");
+    if (g_strv_length((char **)arguments_operands(arguments)) != 1)
+        return cli_usage_error(error, "--target needs exactly one SCENARIO");
+    return !arguments_given(arguments, "only") ||
+           cli_usage_error(error, "--only chooses among reported figures, which --target replaces");
+}
+
 static bool calibrate(const Arguments *arguments, GError **error)
 {
     g_autoptr(Calibration) calibration = start_calibration(arguments, error);
-    g_autoptr(GPtrArray) sources = calibration ? reported_open_sources(arguments, error) : NULL;
-    if (!sources)
+    g_autoptr(GPtrArray) sources =
+        calibration ? selection_open_scenarios(arguments_operands(arguments), error) : NULL;
+    if (!sources || !check_usage(arguments, error))
         return false;
     for (guint i = 0; i < sources->len; i++)
         scenario_file_substitute_model(sources->pdata[i], calibration->draft->model);
-    g_autoptr(GPtrArray) targets = calibrate_targets(arguments, sources, calibration, error);
+    const TargetChoice choice = {
+        .targets = arguments_list(arguments, "target"),
+        .tolerance = arguments_text(arguments, "tolerance"),
+        .variant = arguments_text(arguments, "variant"),
+        .patterns = arguments_list(arguments, "only"),
+        .settings = arguments_list(arguments, "set"),
+    };
+    g_autoptr(GPtrArray) targets = calibration_targets(calibration, sources, &choice, error);
     if (!targets)
         return false;
 
@@ -137,6 +159,21 @@ static const Option calibrate_options[] = {
     {.name = "out", .value = "FILE", .help = "Write the fitted model", .completion = COMPLETE_FILE},
     {.name = "title", .value = "TEXT", .help = "Give the written model this title"},
     {.name = "max-trials", .value = "N", .help = "Try at most N sets of costs (default 500)"},
+    {.name = "target",
+     .value = "[VARIANT:]PATH=VALUE",
+     .help = "Fit to this value of a summary path, in place of the reported figures",
+     .repeats = true},
+    {.name = "tolerance",
+     .value = "SHARE",
+     .help = "How far from a --target the fit may end (default 2%)"},
+    {.name = "variant",
+     .value = "NAME",
+     .help = "The variant of each --target that names none",
+     .completion = COMPLETE_VARIANT},
+    {.name = "set",
+     .value = "PATH=VALUE",
+     .help = "Change every run, after its variant",
+     .repeats = true},
     {0},
 };
 
@@ -161,7 +198,7 @@ const Command calibrate_command = {
                    "\"calibrated\" figures that use the model in each SCENARIO, or in the built-in "
                    "scenarios. A kernel's constants and \"predicted\" figures are never fitted.\n\n"
                    "The exit status is 1 if the best fit leaves a target out of range.",
-    .options = {calibrate_options, target_options, reported_options, limit_options},
+    .options = {calibrate_options, reported_options, limit_options},
     .examples = examples,
     .run = calibrate,
 };

@@ -1,21 +1,8 @@
 #include "base/text/human_text.h"
 #include "cli/scenario_options.h"
+#include "inspect/check.h"
 #include "lesson/lesson.h"
 #include "scenario/models/catalogue.h"
-#include "scenario/reported.h"
-
-static bool check_variants(const ScenarioFile *source, int *count, GError **error)
-{
-    for (const char *const *variant = scenario_file_variants(source); *variant; variant++) {
-        g_autoptr(GError) mistake = NULL;
-        g_autoptr(Scenario) scenario =
-            scenario_build(source, &(ScenarioChanges){.variant = *variant}, &mistake);
-        if (!scenario)
-            return input_fail(error, "%s (under --variant %s)", mistake->message, *variant);
-        ++*count;
-    }
-    return true;
-}
 
 /* Takes the lesson, which is NULL if reading it failed. */
 static bool report_lesson(const Arguments *arguments, Lesson *read, GError **error)
@@ -50,12 +37,11 @@ static bool check_scenario(const Arguments *arguments, GError **error)
     chosen->scenario = scenario_build(chosen->source, &chosen->changes, error);
     if (!chosen->scenario)
         return false;
-    int variant_count = 0;
     bool changed = chosen->changes.variant || arguments_given(arguments, "set");
-    g_autoptr(GPtrArray) reported = reported_list_new();
-    if (!changed && (!check_variants(chosen->source, &variant_count, error) ||
-                     !reported_read(chosen->source, NULL, reported, error)))
+    if (!changed && !check_variants_and_figures(chosen->source, error))
         return false;
+    guint variant_count =
+        changed ? 0 : g_strv_length((char **)scenario_file_variants(chosen->source));
 
     g_autofree char *name = human_line(scenario_file_name(chosen->source));
     g_autofree char *variants = human_count(variant_count, "variant");

@@ -37,13 +37,10 @@ static bool run_explain(const Arguments *arguments, GError **error)
     progress_clear(&progress);
     if (!explanation)
         return false;
-    if (arguments_given(arguments, "json")) {
+    if (arguments_given(arguments, "json"))
         console_print_json(explanation_json(explanation));
-    } else {
-        g_autofree char *text =
-            explanation_text(explanation, chosen->changes.variant, console_width());
-        fputs(text, stdout);
-    }
+    else
+        console_print(explanation_text(explanation, chosen->changes.variant, console_width()));
     return true;
 }
 

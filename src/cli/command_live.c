@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "base/text/human_text.h"
 #include "cli/console.h"
 #include "cli/scenario_options.h"
@@ -45,16 +43,6 @@ static Summary *measure(const Scenario *scenario, const Summary *simulated, GErr
     return measured;
 }
 
-static void print_comparison(const Arguments *arguments, const Comparison *comparison)
-{
-    if (arguments_given(arguments, "json")) {
-        console_print_json(comparison_to_json(comparison));
-        return;
-    }
-    g_autofree char *text = comparison_text(comparison, console_width());
-    fputs(text, stdout);
-}
-
 static bool run_live(const Arguments *arguments, GError **error)
 {
     WatchedRun watched = {0};
@@ -72,9 +60,14 @@ static bool run_live(const Arguments *arguments, GError **error)
             return false;
     }
     g_autoptr(Summary) measured = measure(chosen->scenario, simulated, error);
-    if (measured)
-        print_comparison(arguments, &(Comparison){chosen->scenario, simulated, measured});
-    return measured != NULL;
+    if (!measured)
+        return false;
+    const Comparison comparison = {chosen->scenario, simulated, measured};
+    if (arguments_given(arguments, "json"))
+        console_print_json(comparison_to_json(&comparison));
+    else
+        console_print(comparison_text(&comparison, console_width()));
+    return true;
 }
 
 static const Option options[] = {

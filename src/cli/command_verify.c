@@ -1,8 +1,9 @@
 #include "base/text/human_text.h"
-#include "calibrate/verify.h"
 #include "cli/console.h"
 #include "cli/reported_options.h"
 #include "cli/watched_run.h"
+#include "verify/selection.h"
+#include "verify/verify.h"
 
 static bool keep_going(void *progress, guint done, guint total)
 {
@@ -11,21 +12,6 @@ static bool keep_going(void *progress, guint done, guint total)
         progress_draw(progress, (double)done / total, detail);
     }
     return !console_interrupted();
-}
-
-/* A named scenario with nothing to verify must not look as if it had passed. */
-static bool check_each_has_figures(const GPtrArray *sources, const GPtrArray *figures,
-                                   GError **error)
-{
-    for (guint i = 0; i < sources->len; i++) {
-        bool found = false;
-        for (guint j = 0; j < figures->len && !found; j++)
-            found = ((const Reported *)figures->pdata[j])->source == sources->pdata[i];
-        if (!found)
-            return input_fail(error, "%s has no \"reported\" figures to verify",
-                              scenario_file_name(sources->pdata[i]));
-    }
-    return true;
 }
 
 static bool judge(const Arguments *arguments, const GPtrArray *figures, const double *simulated,
@@ -49,33 +35,20 @@ static void print_json(const GPtrArray *figures, const double *simulated)
     }
 }
 
-static bool select_variant(const Arguments *arguments, GPtrArray *figures, GError **error)
-{
-    const char *variant = *arguments_list(arguments, "variant");
-    if (!variant)
-        return true;
-    for (guint i = figures->len; i-- > 0;) {
-        if (g_strcmp0(((const Reported *)figures->pdata[i])->variant, variant) != 0)
-            g_ptr_array_remove_index(figures, i);
-    }
-    g_autofree char *quoted = input_quote(variant);
-    return figures->len > 0 ||
-           cli_usage_error(error, "--variant %s has no reported figure", quoted);
-}
-
 static bool verify(const Arguments *arguments, GError **error)
 {
     Progress progress = progress_start();
     MeasureOptions options = {.keep_going = keep_going, .context = &progress};
     if (!reported_measure_options(arguments, &options, error))
         return false;
-    g_autoptr(GPtrArray) sources = reported_open_sources(arguments, error);
+    g_autoptr(GPtrArray) sources = selection_open_scenarios(arguments_operands(arguments), error);
     g_autoptr(GPtrArray) figures =
-        sources ? reported_gather(sources, arguments_list(arguments, "set"), error) : NULL;
+        sources ? selection_gather(sources, arguments_list(arguments, "set"), error) : NULL;
     if (!figures ||
-        (*arguments_operands(arguments) && !check_each_has_figures(sources, figures, error)) ||
-        !reported_select(arguments, figures, "reported figure", error) ||
-        !select_variant(arguments, figures, error))
+        (*arguments_operands(arguments) && !selection_covers(sources, figures, error)) ||
+        !selection_keep_matching(figures, arguments_list(arguments, "only"), "reported figure",
+                                 error) ||
+        !selection_keep_variant(figures, arguments_text(arguments, "variant"), error))
         return false;
 
     console_catch_interrupts();
@@ -83,12 +56,10 @@ static bool verify(const Arguments *arguments, GError **error)
     progress_clear(&progress);
     if (!simulated)
         return false;
-    if (arguments_given(arguments, "json")) {
+    if (arguments_given(arguments, "json"))
         print_json(figures, simulated);
-    } else {
-        g_autofree char *text = verify_text(figures, simulated, console_width());
-        fputs(text, stdout);
-    }
+    else
+        console_print(verify_text(figures, simulated, console_width()));
     return judge(arguments, figures, simulated, error);
 }
 

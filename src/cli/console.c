@@ -21,6 +21,12 @@ enum {
 /* The monotonic second after the first signal, or 0. Signals belong to the process. */
 static atomic_long interrupted_at;
 
+void console_print(char *text)
+{
+    fputs(text, stdout);
+    g_free(text);
+}
+
 void console_print_json(cJSON *json)
 {
     g_autoptr(GString) text = g_string_new(NULL);

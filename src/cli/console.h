@@ -12,6 +12,9 @@ enum {
 /* Where to wrap text: CONSOLE_WIDTH, or less on a narrower terminal. */
 int console_width(void);
 
+/* Prints `text` on standard output, and frees it. */
+void console_print(char *text);
+
 /* Prints indented JSON and a newline on standard output, and frees `json`. */
 void console_print_json(cJSON *json);
 

@@ -1,6 +1,5 @@
 cli_sources = files(
   'arguments.c',
-  'calibrate_targets.c',
   'command_calibrate.c',
   'command_check.c',
   'command_cliff.c',

@@ -1,7 +1,1 @@
-suite_files = files(
-  'test_calibrate.c',
-  'test_figures.c',
-  'test_fit.c',
-  'test_verify.c',
-  'workbench.c',
-)
+suite_files = files('../verify/workbench.c', 'test_calibrate.c', 'test_fit.c')

@@ -2,7 +2,7 @@
  * 5 us a call and 10 ns a byte give 1 / (20 us + 2 * 10 ns * (size + 1)) exchanges a second. */
 #include "cli/command.h"
 #include "scenario/document/node.h"
-#include "workbench.h"
+#include "verify/workbench.h"
 
 #define TALK "'metric': 'marks.job.per_s', 'variant': 'talk', "
 #define BOTH_COSTS "--fit", "costs.system_call", "--fit", "costs.copy_per_byte"

@@ -1,4 +1,4 @@
-#include "calibrate/verify.h"
+#include "verify/verify.h"
 
 #include <math.h>
 

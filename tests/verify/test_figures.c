@@ -1,4 +1,4 @@
-#include "workbench.h"
+#include "verify/workbench.h"
 
 TEST(figures, come_from_paths_parameters_and_earlier_figures)
 {

@@ -1,30 +1,11 @@
-#include "cli/calibrate_targets.h"
+#include "calibrate/targets.h"
 
 #include <math.h>
 
-#include "cli/reported_options.h"
 #include "scenario/build/metric.h"
+#include "verify/selection.h"
 
 #define DEFAULT_TOLERANCE 0.02
-
-const Option target_options[] = {
-    {.name = "target",
-     .value = "[VARIANT:]PATH=VALUE",
-     .help = "Fit to this value of a summary path, in place of the reported figures",
-     .repeats = true},
-    {.name = "tolerance",
-     .value = "SHARE",
-     .help = "How far from a --target the fit may end (default 2%)"},
-    {.name = "variant",
-     .value = "NAME",
-     .help = "The variant of each --target that names none",
-     .completion = COMPLETE_VARIANT},
-    {.name = "set",
-     .value = "PATH=VALUE",
-     .help = "Change every run, after its variant",
-     .repeats = true},
-    {0},
-};
 
 static bool parse_number(const char *text, double *value, GError **error)
 {
@@ -35,13 +16,12 @@ static bool parse_number(const char *text, double *value, GError **error)
     return quantity.unit == UNIT_NONE || input_fail(error, "expected a number without a unit");
 }
 
-static bool read_tolerance(const Arguments *arguments, double *tolerance, GError **error)
+static bool read_tolerance(const char *text, double *tolerance, GError **error)
 {
-    const char *text = arguments_text(arguments, "tolerance");
     *tolerance = DEFAULT_TOLERANCE;
     if (!text || (parse_number(text, tolerance, NULL) && *tolerance > 0 && *tolerance < 1))
         return true;
-    return cli_usage_error(error, "--tolerance takes a share above 0 and below 1, such as 5%%");
+    return input_fail(error, "--tolerance takes a share above 0 and below 1, such as 5%%");
 }
 
 static bool parse_target(const char *text, const char *variant, Reported *target, GError **error)
@@ -72,18 +52,18 @@ static bool check_target(const Reported *target, const Calibration *calibration,
                        model->name, kind, model->name));
 }
 
-static GPtrArray *typed_targets(const Arguments *arguments, const ScenarioFile *source,
+static GPtrArray *typed_targets(const TargetChoice *choice, const ScenarioFile *source,
                                 const Calibration *calibration, GError **error)
 {
     double tolerance = 0;
-    if (!read_tolerance(arguments, &tolerance, error))
+    if (!read_tolerance(choice->tolerance, &tolerance, error))
         return NULL;
     g_autoptr(GPtrArray) targets = reported_list_new();
-    for (const char *const *text = arguments_list(arguments, "target"); *text; text++) {
+    for (const char *const *text = choice->targets; *text; text++) {
         Reported *target = reported_new(source);
         g_ptr_array_add(targets, target);
-        g_ptr_array_add(target->runs, g_strdupv((char **)arguments_list(arguments, "set")));
-        if (!parse_target(*text, arguments_text(arguments, "variant"), target, error) ||
+        g_ptr_array_add(target->runs, g_strdupv((char **)choice->settings));
+        if (!parse_target(*text, choice->variant, target, error) ||
             !check_target(target, calibration, error)) {
             g_autofree char *quoted = input_quote(*text);
             g_prefix_error(error, "--target %s: ", quoted);
@@ -96,11 +76,10 @@ static GPtrArray *typed_targets(const Arguments *arguments, const ScenarioFile *
     return g_steal_pointer(&targets);
 }
 
-static GPtrArray *reported_targets(const Arguments *arguments, const GPtrArray *sources,
+static GPtrArray *reported_targets(const TargetChoice *choice, const GPtrArray *sources,
                                    const Calibration *calibration, GError **error)
 {
-    g_autoptr(GPtrArray) targets =
-        reported_gather(sources, arguments_list(arguments, "set"), error);
+    g_autoptr(GPtrArray) targets = selection_gather(sources, choice->settings, error);
     if (!targets)
         return NULL;
     for (guint i = targets->len; i-- > 0;) {
@@ -113,30 +92,16 @@ static GPtrArray *reported_targets(const Arguments *arguments, const GPtrArray *
                    calibration->draft->model->name);
         return NULL;
     }
-    if (!reported_select(arguments, targets, "\"calibrated\" figure that uses the model", error))
+    if (!selection_keep_matching(targets, choice->patterns,
+                                 "\"calibrated\" figure that uses the model", error))
         return NULL;
     return g_steal_pointer(&targets);
 }
 
-static bool check_usage(const Arguments *arguments, GError **error)
+GPtrArray *calibration_targets(const Calibration *calibration, const GPtrArray *sources,
+                               const TargetChoice *choice, GError **error)
 {
-    if (!arguments_given(arguments, "target"))
-        return !(arguments_given(arguments, "variant") ||
-                 arguments_given(arguments, "tolerance")) ||
-               cli_usage_error(
-                   error, "--variant and --tolerance need --target; a reported figure has its own");
-    if (g_strv_length((char **)arguments_operands(arguments)) != 1)
-        return cli_usage_error(error, "--target needs exactly one SCENARIO");
-    return !arguments_given(arguments, "only") ||
-           cli_usage_error(error, "--only chooses among reported figures, which --target replaces");
-}
-
-GPtrArray *calibrate_targets(const Arguments *arguments, const GPtrArray *sources,
-                             const Calibration *calibration, GError **error)
-{
-    if (!check_usage(arguments, error))
-        return NULL;
-    if (arguments_given(arguments, "target"))
-        return typed_targets(arguments, sources->pdata[0], calibration, error);
-    return reported_targets(arguments, sources, calibration, error);
+    if (*choice->targets)
+        return typed_targets(choice, sources->pdata[0], calibration, error);
+    return reported_targets(choice, sources, calibration, error);
 }

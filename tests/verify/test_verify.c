@@ -1,5 +1,5 @@
 #include "run/measure.h"
-#include "workbench.h"
+#include "verify/workbench.h"
 
 #define JOBS(id, value, range) \
     "{'id': '" id "', 'metric': 'marks.job.count', 'value': " #value ", 'range': " range

@@ -1,4 +1,4 @@
-#include "workbench.h"
+#include "verify/workbench.h"
 
 void workbench_write(TempFolder *folder, const char *name, const char *text)
 {

@@ -1,0 +1,83 @@
+#include "inspect/show.h"
+
+#include "base/text/human_text.h"
+#include "base/text/json_text.h"
+#include "model/fields.h"
+#include "scenario/models/catalogue.h"
+
+/* What a field is where no model sets it. */
+static const char *zero_in_words(const Field *field)
+{
+    if (field->type == FIELD_RULE)
+        return field->choices[0];
+    return field->type == FIELD_FLAG ? "false" : "0";
+}
+
+static void add_field_row(TextTable *table, const Field *field, const cJSON *value)
+{
+    g_autoptr(GString) text =
+        g_string_new(value ? cJSON_GetStringValue(value) : zero_in_words(field));
+    if (value && !cJSON_IsString(value))
+        json_append(text, value, JSON_ONE_LINE);
+    g_autofree char *shown = human_line(text->str);
+    g_autofree char *choices = field->choices ? g_strjoinv(", ", (char **)field->choices) : NULL;
+    text_table_add(table, "%s.%s\t%s\t%s%s%s", field->group, field->name, shown, field->meaning,
+                   choices ? ": " : "", choices ? choices : "");
+}
+
+static bool is_of_kind(const cJSON *model, BuiltinKind kind)
+{
+    return g_str_equal(cJSON_GetObjectItem(model, "kind")->valuestring, builtin_kind_name(kind));
+}
+
+static void add_field_rows(TextTable *table, const cJSON *model)
+{
+    const FieldTable *fields = &kernel_fields;
+    if (is_of_kind(model, BUILTIN_MACHINE))
+        fields = &machine_fields;
+    else if (is_of_kind(model, BUILTIN_CARD))
+        fields = &card_fields;
+    for (size_t i = 0; i < fields->count; i++) {
+        const Field *field = &fields->fields[i];
+        const cJSON *value =
+            cJSON_GetObjectItem(cJSON_GetObjectItem(model, field->group), field->name);
+        if (value || !is_of_kind(model, BUILTIN_PATCH))
+            add_field_row(table, field, value);
+    }
+}
+
+static char *show_model(const char *reference, ShowForm form, int width, GError **error)
+{
+    g_autoptr(cJSON) model = catalogue_resolve_model(BUILTIN_ANY, reference, error);
+    if (!model)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    if (form == SHOW_MEANINGS) {
+        g_autoptr(TextTable) table = text_table_new("lll");
+        add_field_rows(table, model);
+        text_table_append(text, table, 0, width);
+    } else {
+        json_append(text, model, JSON_INDENTED);
+        g_string_append_c(text, '\n');
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *show_text(const char *name, ShowForm form, int width, GError **error)
+{
+    g_autoptr(GError) not_built_in = NULL;
+    g_autoptr(Builtin) builtin = catalogue_locate(BUILTIN_ANY, name, &not_built_in);
+    if (!builtin && (form == SHOW_STORED || !g_file_test(name, G_FILE_TEST_EXISTS))) {
+        g_propagate_error(error, g_steal_pointer(&not_built_in));
+        return NULL;
+    }
+    bool is_model =
+        !builtin || (builtin->kind != BUILTIN_SCENARIO && builtin->kind != BUILTIN_LESSON);
+    if (is_model && form != SHOW_STORED)
+        return show_model(name, form, width, error);
+    if (form != SHOW_MEANINGS)
+        return g_strdup(builtin->text);
+    input_fail(error, "--meanings is for models, and %s is a %s", builtin->name,
+               builtin_kind_name(builtin->kind));
+    return NULL;
+}

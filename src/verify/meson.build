@@ -1,0 +1,1 @@
+sources += files('selection.c', 'verify.c')
