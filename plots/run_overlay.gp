@@ -13,8 +13,8 @@ if (logarithmic) {
 } else {
     set ytics tic_step(y_to, 7)
 }
-if (y_to >= 1e6) {
-    set format y (logarithmic ? "%.0s%c" : "%.1s%c")
+if (y_to >= (logarithmic ? 1e6 : 1e4)) {
+    set format y (logarithmic || y_to < 1e6 ? "%.0s%c" : "%.1s%c")
 }
 set key font key_font
 

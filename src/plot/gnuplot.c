@@ -10,6 +10,10 @@
 
 enum {
     MAX_TEXT_LENGTH = 160,
+    /* gnuplot takes a tic's label with a % for a format, and cuts the result even in a character.
+     */
+    MAX_FORMATTED_TIC_BYTES = 49,
+    REPLACEMENT_CHARACTER = 0xFFFD,
     DATA_DIGITS = 12,
     PLACEHOLDER_COLUMNS = 8,
 };
@@ -76,25 +80,49 @@ static void append_number(GString *script, double value)
     g_string_append(script, text);
 }
 
-/* gnuplot runs `...` and expands @name before it parses a line, and its passes disagree on where
- * quotes end. It decodes octal escapes after all of them. */
-static void append_text(GString *script, const char *text)
+/* gnuplot interprets these even in plain text, and has no escape for them. Version 6 reads "\U+"
+ * as a code point. The SVG terminal copies "&#x" and "]]>" into the XML. */
+static bool begins_markup(const char *text)
+{
+    return g_str_has_prefix(text, "\\U+") || g_str_has_prefix(text, "&#x") ||
+           g_str_has_prefix(text, "]]>");
+}
+
+/* One line that gnuplot will draw as it is, cut to `max_bytes` and to MAX_TEXT_LENGTH. */
+static char *drawable_text(const char *text, size_t max_bytes)
 {
     g_autofree char *line = human_line(text ? text : "");
-    bool too_long = g_utf8_strlen(line, -1) > MAX_TEXT_LENGTH;
-    if (too_long)
-        *g_utf8_offset_to_pointer(line, MAX_TEXT_LENGTH) = '\0';
-    g_string_append_c(script, '"');
-    for (const char *next = line; *next; next++) {
-        if (strchr("\"'`@\\#", *next))
-            g_string_append_printf(script, "\\%04o", (unsigned)*next);
-        else
-            g_string_append_c(script, *next);
-        /* The SVG terminal passes on "&#x" and "]]>", which XML does not take as text. */
-        if (g_str_has_prefix(next, "&#") || g_str_has_prefix(next, "]>"))
-            g_string_append(script, ZERO_WIDTH_SPACE);
+    GString *drawable = g_string_new(NULL);
+    const char *next = line;
+    for (int length = 0; *next && length < MAX_TEXT_LENGTH; length++) {
+        gunichar character = g_utf8_get_char(next);
+        bool xml_forbids = character == 0xFFFE || character == 0xFFFF;
+        g_string_append_unichar(drawable, xml_forbids ? REPLACEMENT_CHARACTER : character);
+        if (begins_markup(next))
+            g_string_append(drawable, ZERO_WIDTH_SPACE);
+        next = g_utf8_next_char(next);
     }
-    g_string_append(script, too_long ? "...\"" : "\"");
+    if (*next)
+        g_string_append(drawable, "...");
+    if (drawable->len > max_bytes)
+        memcpy(g_utf8_prev_char(drawable->str + max_bytes - 2), "...", sizeof("..."));
+    return g_string_free(drawable, FALSE);
+}
+
+/* gnuplot runs `...` and expands @name before it parses a line, and its passes disagree on where
+ * quotes end. Octal escapes are decoded last, so they are safe. Version 5.4 reads up to four digits
+ * of one and version 6 reads three, so the string is closed after each and joined to the rest. */
+static void set_text(Gnuplot *plot, const char *name, const char *text, size_t max_bytes)
+{
+    g_autofree char *drawable = drawable_text(text, max_bytes);
+    g_string_append_printf(plot->body, "%s = \"", name);
+    for (const char *next = drawable; *next; next++) {
+        if (strchr("\"'`@\\#", *next))
+            g_string_append_printf(plot->body, "\\%03o\".\"", (unsigned)*next);
+        else
+            g_string_append_c(plot->body, *next);
+    }
+    g_string_append(plot->body, "\"\n");
 }
 
 void gnuplot_set_number(Gnuplot *plot, const char *name, double value)
@@ -106,9 +134,7 @@ void gnuplot_set_number(Gnuplot *plot, const char *name, double value)
 
 void gnuplot_set_text(Gnuplot *plot, const char *name, const char *text)
 {
-    g_string_append_printf(plot->body, "%s = ", name);
-    append_text(plot->body, text);
-    g_string_append_c(plot->body, '\n');
+    set_text(plot, name, text, SIZE_MAX);
 }
 
 void gnuplot_declare_array(Gnuplot *plot, const char *name, int count)
@@ -126,6 +152,12 @@ void gnuplot_set_text_at(Gnuplot *plot, const char *name, int index, const char 
 {
     g_autofree char *item = g_strdup_printf("%s[%d]", name, index + 1);
     gnuplot_set_text(plot, item, text);
+}
+
+void gnuplot_set_tic_text_at(Gnuplot *plot, const char *name, int index, const char *text)
+{
+    g_autofree char *item = g_strdup_printf("%s[%d]", name, index + 1);
+    set_text(plot, item, text, strchr(text, '%') ? MAX_FORMATTED_TIC_BYTES : SIZE_MAX);
 }
 
 void gnuplot_begin_data(Gnuplot *plot, const char *name, const char *columns)
@@ -239,11 +271,15 @@ bool gnuplot_draw(const Gnuplot *plot, const char *template, const PlotTarget *t
                   GError **error)
 {
     g_autoptr(GBytes) script = whole_script(plot, template, target->format);
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+                                  G_SUBPROCESS_FLAGS_STDERR_PIPE);
+    /* This turns compression off. cairo 1.18 would compress the date, which then cannot be found.
+     */
+    g_subprocess_launcher_setenv(launcher, "CAIRO_DEBUG_PDF", "1", TRUE);
     /* Without --default-settings the user's ~/.gnuplot would change the figure. */
-    g_autoptr(GSubprocess) gnuplot =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
-                             G_SUBPROCESS_FLAGS_STDERR_PIPE,
-                         error, "gnuplot", "--default-settings", "/dev/stdin", NULL);
+    g_autoptr(GSubprocess) gnuplot = g_subprocess_launcher_spawn(
+        launcher, error, "gnuplot", "--default-settings", "/dev/stdin", NULL);
     g_autoptr(GBytes) image = NULL;
     g_autoptr(GBytes) messages = NULL;
     if (!gnuplot || !g_subprocess_communicate(gnuplot, script, NULL, &image, &messages, error)) {

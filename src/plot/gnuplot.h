@@ -35,11 +35,13 @@ void gnuplot_set_number(Gnuplot *plot, const char *name, double value);
 void gnuplot_set_text(Gnuplot *plot, const char *name, const char *text);
 
 /* Declares an array, whose items a template counts from 1 and these functions from 0. gnuplot has
- * no empty array, so pass the count to the template as a number too. To use a text as a tic's
- * label, the template must pass it through tic_text(), and gnuplot keeps only 49 bytes of it. */
+ * no empty array, so pass the count to the template as a number too. */
 void gnuplot_declare_array(Gnuplot *plot, const char *name, int count);
 void gnuplot_set_number_at(Gnuplot *plot, const char *name, int index, double value);
 void gnuplot_set_text_at(Gnuplot *plot, const char *name, int index, const char *text);
+
+/* For a tic's label, which the template must pass through tic_text(). */
+void gnuplot_set_tic_text_at(Gnuplot *plot, const char *name, int index, const char *text);
 
 /* The data block $name, with `columns` as a comment. Between begin and end come rows; a gap, which
  * breaks a line; and the start of the next set, which the template picks with `index`. gnuplot

@@ -5,5 +5,6 @@ sources += files(
   'plot_overlay.c',
   'plot_samples.c',
   'plot_subject.c',
+  'rate_intervals.c',
   'time_bins.c',
 )

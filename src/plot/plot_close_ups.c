@@ -157,12 +157,10 @@ static void add_panel(Gnuplot *plot, const PlottedRun *run, const PlotView *view
     }
 }
 
-static void add_ends(Gnuplot *plot, const Scenario *scenario, const PlotView *view)
+static void add_sender(Gnuplot *plot, const Scenario *scenario, const PlotView *view)
 {
     const EndSpec *ends = scenario->connections[view->connection].ends;
     gnuplot_set_text(plot, "sender", scenario->processes[ends[view->sender].process].name);
-    gnuplot_set_text(plot, "receiver",
-                     scenario->processes[ends[side_other(view->sender)].process].name);
 }
 
 double plot_add_close_ups(Gnuplot *plot, const PlotFigure *figure, int row)
@@ -173,7 +171,7 @@ double plot_add_close_ups(Gnuplot *plot, const PlotFigure *figure, int row)
         gnuplot_declare_array(plot, arrays[i], figure->run_count);
     for (int i = 0; i < figure->run_count; i++)
         add_panel(plot, &figure->runs[i], plot_view_of(figure, row, i), i);
-    add_ends(plot, figure->runs[0].scenario, plot_view_of(figure, row, 0));
+    add_sender(plot, figure->runs[0].scenario, plot_view_of(figure, row, 0));
 
     bool is_sequence = figure->rows[row].kind == PLOT_SEQUENCE;
     for (const Block *block = is_sequence ? sequence_blocks : buffers_blocks; block->name;

@@ -3,6 +3,7 @@
 
 #include "base/text/human_text.h"
 #include "plot/plot_rows.h"
+#include "plot/rate_intervals.h"
 #include "summary/summary_walk.h"
 
 /* In inches. */
@@ -56,41 +57,18 @@ static double rate_scale(const PlotSubject *subject, const PlottedRun *run)
     return isfinite(ratio) ? ratio * (subject->rate_of_marks ? 1e9 : 8e3) : 0;
 }
 
-/* A run that ends early gets intervals as long as the others', so that peaks compare. */
-static int bins_per_interval(const Overlay *overlay, const TimeBins *bins, int intervals)
-{
-    SimTime width = (overlay->span.to - overlay->span.from) / intervals >> bins->shift;
-    return (int)CLAMP(width, 1, TIME_BIN_COUNT);
-}
-
-/* Where traffic is steady, an interval ends with its last event. With even intervals, one of 2.5
- * periods would hold two events and the next three, and a constant rate would seem to swing. */
-static SimTime interval_end(const TimeBin *bin, const TimeBin *next, SimTime start, SimTime end,
-                            bool is_last)
-{
-    bool steady = bin->count > 0 && (next->count > 0 || is_last);
-    return steady && bin->last_time - start > (end - start) / 2 ? bin->last_time : end;
-}
-
 static void add_rates(Overlay *overlay, const PlotView *view, double scale)
 {
-    const TimeBins *bins = &view->series[SERIES_AMOUNT];
-    int width = bins_per_interval(overlay, bins, RATE_INTERVALS);
-    SimTime start = bins->origin;
-    for (int i = 0, count = 0; i < bins->used; i += count) {
-        bool is_last = i + 2 * width > bins->used;
-        count = is_last ? bins->used - i : width;
-        TimeBin bin = time_bins_join(bins, i, count);
-        TimeBin next = time_bins_join(bins, i + count, width);
-        SimTime edge = is_last ? view->row.span.to : time_bins_start(bins, i + count);
-        SimTime end = interval_end(&bin, &next, time_bins_start(bins, i), edge, is_last);
-        if (end <= start)
-            continue;
-        double rate = scale * bin.sum / (double)(end - start);
-        GNUPLOT_ROW(overlay->plot, plot_x(overlay->axis, start), rate);
-        GNUPLOT_ROW(overlay->plot, plot_x(overlay->axis, end), rate);
+    /* A run that ends early gets intervals as long as the others', so that peaks compare. */
+    SimTime width = (overlay->span.to - overlay->span.from) / RATE_INTERVALS;
+    g_autoptr(GArray) intervals =
+        rate_intervals(&view->series[SERIES_AMOUNT], view->row.span.to, MAX(width, 1));
+    for (guint i = 0; i < intervals->len; i++) {
+        const RateInterval *interval = &g_array_index(intervals, RateInterval, i);
+        double rate = scale * interval->amount / (double)(interval->to - interval->from);
+        GNUPLOT_ROW(overlay->plot, plot_x(overlay->axis, interval->from), rate);
+        GNUPLOT_ROW(overlay->plot, plot_x(overlay->axis, interval->to), rate);
         overlay->highest = MAX(overlay->highest, rate);
-        start = end;
     }
 }
 
@@ -98,7 +76,8 @@ static void add_rates(Overlay *overlay, const PlotView *view, double scale)
 static void add_exchanges(Overlay *overlay, const PlotView *view)
 {
     const TimeBins *bins = &view->series[SERIES_AMOUNT];
-    int width = bins_per_interval(overlay, bins, EXCHANGE_INTERVALS);
+    SimTime length = (overlay->span.to - overlay->span.from) / EXCHANGE_INTERVALS;
+    int width = (int)CLAMP(length >> bins->shift, 1, TIME_BIN_COUNT);
     for (int i = 0; i < bins->used; i += width) {
         TimeBin bin = time_bins_join(bins, i, width);
         if (bin.count == 0)

@@ -162,6 +162,6 @@ void plot_scale_describe(const PlotScale *scale, Gnuplot *plot, char side)
         guint cell = scale->order[i * stride];
         g_autofree char *text = tic_text(scale, cell);
         gnuplot_set_number_at(plot, variable(name, side, "tic_at"), i, scale->spans[cell].at);
-        gnuplot_set_text_at(plot, variable(name, side, "tic_text"), i, text);
+        gnuplot_set_tic_text_at(plot, variable(name, side, "tic_text"), i, text);
     }
 }

@@ -1,1 +1,6 @@
-suite_files = files('test_plot.c', 'test_time_bins.c')
+suite_files = files(
+  'test_gnuplot_versions.c',
+  'test_plot.c',
+  'test_rate_intervals.c',
+  'test_time_bins.c',
+)

@@ -54,6 +54,24 @@ TEST(plot, a_steady_rate_is_flat_beside_its_reported_figure_and_its_stalls)
     g_assert_cmpfloat(data_number(folder, "reported", 0, HIGHEST), ==, 100);
 }
 
+TEST(plot, a_steady_rate_of_few_deliveries_is_not_a_comb)
+{
+    const char *const *names =
+        STRINGS("header-then-body", "both-directions", "three-segments-a-block", "dillon-stall",
+                "larger-buffer-is-slower", "one-segment-at-a-time", "one-byte-more");
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    for (; *names; names++) {
+        g_autoptr(Outcome) run = PLOT(folder, *names);
+        assert_status(run, 0);
+        /* The first and the last interval may hold part of a cycle. */
+        double swing = data_number(folder, "curves", 0,
+                                   "{y[NR] = $2} END {low = high = y[3]; for (i = 3; i < NR - 1; "
+                                   "i++) {if (y[i] < low) low = y[i]; if (y[i] > high) high = y[i]}"
+                                   " print low / high}");
+        assert_between(swing, 0.9, 1);
+    }
+}
+
 TEST(plot, a_further_setting_has_no_reported_figure_but_its_own)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();
@@ -162,27 +180,6 @@ TEST(plot, each_format_is_the_same_every_time_and_the_script_draws_it_again)
     shell_text(folder, "sleep 1 && stallsim run moskal --plot b.pdf && cmp a.pdf b.pdf");
     shell_text(folder, "stallsim run moskal --plot - --plot-script b.gp | cmp - a.svg && "
                        "gnuplot -d b.gp | cmp - a.svg");
-}
-
-TEST(plot, titles_and_labels_stay_text)
-{
-    const char *const *texts =
-        STRINGS("`touch made`", "\"; system(\"touch made\"); \"", "'.system('touch made').'",
-                "@begin_panel # $x \\", "x_1^{2} 50%s <b>&amp; \\n \\1401", "Größe ≤ 2 µs");
-    g_autoptr(TempFolder) folder = temp_folder_new();
-    for (; *texts; texts++) {
-        g_autoptr(Outcome) run =
-            PLOT(folder, "moskal", "--set", "duration=100ms", "--plot-title", *texts,
-                 "--plot-label", *texts, "--plot-kind", "throughput", "--plot-kind", "sequence");
-        assert_status(run, 0);
-        g_auto(GStrv) between = g_strsplit(svg_text(folder), *texts, 0);
-        g_assert_cmpuint(g_strv_length(between), >=, 4);
-    }
-    g_autoptr(Outcome) run =
-        PLOT(folder, "moskal", "--plot-title", "one\n!touch made\n\xff &#x0; ]]>");
-    assert_status(run, 0);
-    assert_contains(svg_text(folder), "one !touch made");
-    g_assert_cmpstr(temp_listing(folder), ==, "p.gp p.svg");
 }
 
 TEST(plot, bad_options_are_refused)
