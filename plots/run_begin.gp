@@ -25,7 +25,7 @@ bold_font = sized("Arial Bold", 1)
 key_font = sized("Arial", 0.92)
 small_font = sized("Arial", 0.85)
 
-# Close-ups stand side by side, and panel i shows run i. The first panel draws the row's key.
+# Panels stand side by side, and panel i shows run i. The first panel draws the row's key.
 panel_left(i) = left_margin + (i - 1) % columns * (image_width - 0.1) / columns
 panel_top(i) = row_top + key_height + (i - 1) / columns * panel_height
 panel_width(i) = (image_width - 0.1) / columns - left_margin - 0.12

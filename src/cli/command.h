@@ -80,11 +80,6 @@ typedef enum {
 bool cli_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool cli_failure(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Where `name`, a value of `option`, stands in `known`, which ends with NULL. If it is not there:
- * -1, and an error that calls it a `noun` and suggests another. */
-int cli_find_name(const char *option, const char *noun, const char *name, const char *const *known,
-                  GError **error);
-
 /* `words` follow the command's name and end with NULL. Under --help any operands will do. */
 Arguments *arguments_parse(const Command *command, char *const *words, GError **error);
 void arguments_free(Arguments *arguments);

@@ -30,7 +30,7 @@ static bool check_scenario(const Arguments *arguments, GError **error)
     if (!chosen)
         return false;
     const Document *document = scenario_file_original(chosen->source);
-    if (lesson_is_meant(document)) {
+    if (document_is_lesson(document)) {
         g_autofree char *folder = g_path_get_dirname(reference);
         return report_lesson(arguments, lesson_read(document_copy(document), folder, error), error);
     }

@@ -3,16 +3,7 @@
 #include "lesson/lesson_page.h"
 #include "replay/page.h"
 
-static Summary *run_setting(void *context, const Scenario *scenario, Observer *observer,
-                            GError **error)
-{
-    WatchedRun watched = *(const WatchedRun *)context;
-    watched.observers = &observer;
-    watched.observer_count = 1;
-    return watched_run(scenario, &watched, error);
-}
-
-static OutputSet *outputs_sparing_inputs(const Lesson *lesson, const char *reference)
+static OutputSet *outputs_protecting_inputs(const Lesson *lesson, const char *reference)
 {
     OutputSet *files = output_set_new();
     output_set_protect(files, reference);
@@ -36,9 +27,9 @@ static bool make_lesson(const Arguments *arguments, GError **error)
         return cli_usage_error(error, "give --out FILE, such as --out lesson.html");
 
     console_catch_interrupts();
-    g_autoptr(OutputSet) files = outputs_sparing_inputs(lesson, reference);
+    g_autoptr(OutputSet) files = outputs_protecting_inputs(lesson, reference);
     OutputFile *file = output_open(files, path, error);
-    g_autoptr(PageData) data = file ? lesson_page(lesson, run_setting, &watched, error) : NULL;
+    g_autoptr(PageData) data = file ? lesson_page(lesson, watched_runner, &watched, error) : NULL;
     if (!data)
         return false;
     page_write(file, data);

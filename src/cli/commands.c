@@ -82,16 +82,3 @@ bool cli_failure(GError **error, const char *format, ...)
     va_end(values);
     return false;
 }
-
-int cli_find_name(const char *option, const char *noun, const char *name, const char *const *known,
-                  GError **error)
-{
-    for (int i = 0; known[i]; i++) {
-        if (g_str_equal(name, known[i]))
-            return i;
-    }
-    g_autofree char *quoted = input_quote(name);
-    g_autofree char *hint = nearest_hint(name, known);
-    cli_usage_error(error, "--%s: unknown %s %s; %s", option, noun, quoted, hint);
-    return -1;
-}

@@ -25,14 +25,14 @@ static Observer *start(const RunContext *run, OutputFile *file, GError **error)
     if (!arguments_integer(run->arguments, "ladder-events", 1, MAX_EVENTS, &events, error) ||
         !arguments_time(run->arguments, "ladder-from", &from, error))
         return NULL;
-    g_autoptr(GArray) tracks =
-        tracks_choose(scenario, arguments_text(run->arguments, "ladder-connection"), 1, error);
-    if (!tracks) {
-        g_prefix_error(error, "--ladder-connection: ");
+    g_autoptr(GArray) conversations = conversations_choose(
+        scenario, arguments_text(run->arguments, "ladder-connection"), 1, error);
+    if (!conversations) {
+        input_blame_option(error, "ladder-connection");
         return NULL;
     }
     LadderLayout layout = {.from = from, .rows = (guint)events, .width = console_width()};
-    return text_ladder_new(scenario, &g_array_index(tracks, Track, 0), layout, file);
+    return text_ladder_new(scenario, &g_array_index(conversations, Conversation, 0), layout, file);
 }
 
 static bool finish(Observer *ladder, G_GNUC_UNUSED const RunContext *run,

@@ -1,5 +1,6 @@
 #include "cli/run_outputs.h"
 #include "export/capture.h"
+#include "scenario/names.h"
 
 static const Option options[] = {
     {.name = "pcap",
@@ -15,23 +16,17 @@ static const Option options[] = {
     {0},
 };
 
-static bool find_host(const Scenario *scenario, const char *name, int *host, GError **error)
-{
-    g_autofree const char **known = g_new0(const char *, scenario->host_count + 1);
-    for (int i = 0; i < scenario->host_count; i++)
-        known[i] = scenario->hosts[i].name;
-    *host = cli_find_name("pcap-at", "host", name, known, error);
-    return *host >= 0;
-}
-
 static Observer *start(const RunContext *run, OutputFile *file, GError **error)
 {
     const Scenario *scenario = run->chosen->scenario;
     const char *host = arguments_text(run->arguments, "pcap-at");
-    CaptureOptions capture = {.host = NOWHERE};
+    CaptureOptions capture = {.host = scenario_find_host(scenario, host, error)};
+    if (host && capture.host == NOWHERE) {
+        input_blame_option(error, "pcap-at");
+        return NULL;
+    }
     int64_t length = 0;
-    if ((host && !find_host(scenario, host, &capture.host, error)) ||
-        !arguments_integer(run->arguments, "pcap-snaplen", 0, CAPTURE_MAX_SNAP_LENGTH, &length,
+    if (!arguments_integer(run->arguments, "pcap-snaplen", 0, CAPTURE_MAX_SNAP_LENGTH, &length,
                            error))
         return NULL;
     capture.snap_length = length > 0 ? (int)length : CAPTURE_MAX_SNAP_LENGTH;

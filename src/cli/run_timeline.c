@@ -16,10 +16,8 @@ static bool read_span(const RunContext *run, SimTime end, TimeSpan *span, GError
 {
     const char *text = arguments_text(run->arguments, "timeline-span");
     *span = (TimeSpan){0, TIME_NEVER};
-    if (!text || (time_span_parse(text, span, error) && time_span_check(*span, end, error)))
-        return true;
-    g_prefix_error(error, "--timeline-span: ");
-    return false;
+    return !text || (time_span_parse(text, span, error) && time_span_check(*span, end, error)) ||
+           input_blame_option(error, "timeline-span");
 }
 
 static Observer *start(const RunContext *run, OutputFile *file, GError **error)

@@ -70,3 +70,11 @@ Summary *watched_run(const Scenario *scenario, const WatchedRun *run, GError **e
     g_propagate_error(error, watch.why_stopped ? watch.why_stopped : g_steal_pointer(&run_error));
     return NULL;
 }
+
+Summary *watched_runner(void *context, const Scenario *scenario, Observer *observer, GError **error)
+{
+    WatchedRun watched = *(const WatchedRun *)context;
+    watched.observers = &observer;
+    watched.observer_count = 1;
+    return watched_run(scenario, &watched, error);
+}

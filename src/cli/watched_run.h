@@ -23,3 +23,7 @@ bool watched_run_limit(const Arguments *arguments, int64_t *max_events, GError *
 
 /* As study_run, with an error that says why a run was stopped. */
 Summary *watched_run(const Scenario *scenario, const WatchedRun *run, GError **error);
+
+/* A ScenarioRunner whose `context` is a WatchedRun. */
+Summary *watched_runner(void *context, const Scenario *scenario, Observer *observer,
+                        GError **error);

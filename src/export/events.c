@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text/nearest.h"
 #include "base/text/number_text.h"
 
 enum {
@@ -259,4 +260,21 @@ Observer *events_new(const Scenario *scenario, unsigned kinds, OutputFile *file)
     events->scenario = scenario;
     events->file = file;
     return &events->observer;
+}
+
+bool events_parse_kinds(const char *list, unsigned *kinds, GError **error)
+{
+    const char *known[RECORD_KIND_COUNT + 1] = {NULL};
+    for (RecordKind kind = 0; kind < RECORD_KIND_COUNT; kind++)
+        known[kind] = record_kind_name(kind);
+    *kinds = 0;
+    /* g_strsplit finds no name in an empty text, which must be refused too. */
+    g_auto(GStrv) names = g_strsplit(*list ? list : " ", ",", 0);
+    for (char **name = names; *name; name++) {
+        int kind = nearest_find("kind", g_strstrip(*name), known, error);
+        if (kind < 0)
+            return false;
+        *kinds |= RECORD_BIT(kind);
+    }
+    return true;
 }

@@ -6,3 +6,6 @@
 
 /* `kinds` holds RECORD_BITs. `scenario` and `file` must outlive the result. Free it with g_free. */
 Observer *events_new(const Scenario *scenario, unsigned kinds, OutputFile *file);
+
+/* Turns a list such as "sent,held" into RECORD_BITs. */
+bool events_parse_kinds(const char *list, unsigned *kinds, GError **error);

@@ -67,7 +67,7 @@ static uint16_t checksum_of(uint32_t sum)
     return (uint16_t)~sum;
 }
 
-/* The options lie as Linux puts them. */
+/* The options are in the order, and with the padding, that Linux uses. */
 static uint8_t *put_options(uint8_t *next, const SegmentRecord *segment)
 {
     bool syn = segment->flags & TCP_SYN;
@@ -141,7 +141,7 @@ static uint8_t *put_ipv4(uint8_t *start, const FrameRoute *route, uint32_t lengt
     return next;
 }
 
-/* Here such a packet is a jumbogram (RFC 2675). */
+/* In IPv6, a packet over 64 KiB is a jumbogram (RFC 2675). */
 static uint8_t *put_ipv6(uint8_t *start, const FrameRoute *route, uint32_t length)
 {
     bool jumbo = length > UINT16_MAX;

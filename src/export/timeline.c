@@ -18,8 +18,8 @@ enum {
     NAME_SIZE = 64,
 };
 
-/* A track whose slice lasts until the next record for it. */
-typedef struct Lane {
+/* The latest slice of a track. It lasts until the next record for that track. */
+typedef struct OpenSlice {
     TrackId id;
     SimTime since;
     int state;
@@ -27,20 +27,20 @@ typedef struct Lane {
     int process; /* on a CPU */
     int copy;
     int64_t bytes; /* in a call */
-} Lane;
+} OpenSlice;
 
 enum {
     NO_CALL = -1
 };
 
 typedef struct ProcessTracks {
-    Lane state;
-    Lane call;
+    OpenSlice state;
+    OpenSlice call;
 } ProcessTracks;
 
 typedef struct EndTracks {
     TrackId packets;
-    GArray *stalls; /* of Lane, as many as have overlapped; `since` is when each fell free */
+    GArray *stalls; /* of OpenSlice, one a track; `since` is the end of its last stall */
     int64_t counters[COUNTER_COUNT];
 } EndTracks;
 
@@ -54,7 +54,7 @@ typedef struct Timeline {
     const Scenario *scenario;
     TraceEvents events;
     bool in_span;
-    Lane **cpus;                    /* by host and CPU */
+    OpenSlice **cpus;               /* by host and CPU */
     ProcessTracks **processes;      /* by process and copy */
     ConnectionTracks **connections; /* by connection and copy */
 } Timeline;
@@ -72,55 +72,56 @@ static void add_explanation(TraceEvents *events, Reason reason)
         trace_events_word(events, "because", reason_clause(reason));
 }
 
-static void end_cpu_slice(Timeline *timeline, const Lane *lane, SimTime now)
+static void end_cpu_slice(Timeline *timeline, const OpenSlice *slice, SimTime now)
 {
-    const char *activity = cpu_activity_name(lane->state);
-    bool owned = lane->state >= CPU_SWITCHING && lane->process != NOWHERE;
-    const char *name = owned ? timeline->scenario->processes[lane->process].name : activity;
-    if (lane->state == CPU_IDLE ||
-        !trace_events_slice(&timeline->events, lane->id, "cpu", name, lane->since, now))
+    const char *activity = cpu_activity_name(slice->state);
+    bool owned = slice->state >= CPU_SWITCHING && slice->process != NOWHERE;
+    const char *name = owned ? timeline->scenario->processes[slice->process].name : activity;
+    if (slice->state == CPU_IDLE ||
+        !trace_events_slice(&timeline->events, slice->id, "cpu", name, slice->since, now))
         return;
     trace_events_word(&timeline->events, "activity", activity);
     if (owned)
-        trace_events_integer(&timeline->events, "copy", lane->copy);
+        trace_events_integer(&timeline->events, "copy", slice->copy);
     trace_events_end(&timeline->events);
 }
 
-static void end_state_slice(Timeline *timeline, const Lane *lane, SimTime now)
+static void end_state_slice(Timeline *timeline, const OpenSlice *slice, SimTime now)
 {
     char name[NAME_SIZE];
-    char *end = stpcpy(name, process_state_name(lane->state));
-    if (lane->state == PROCESS_BLOCKED)
-        stpcpy(stpcpy(end, ": "), reason_name(lane->reason));
-    if (lane->state != PROCESS_ENDED &&
-        trace_events_slice(&timeline->events, lane->id, "process", name, lane->since, now))
+    char *end = stpcpy(name, process_state_name(slice->state));
+    if (slice->state == PROCESS_BLOCKED)
+        stpcpy(stpcpy(end, ": "), reason_name(slice->reason));
+    if (slice->state != PROCESS_ENDED &&
+        trace_events_slice(&timeline->events, slice->id, "process", name, slice->since, now))
         trace_events_end(&timeline->events);
 }
 
 /* `result` is NULL for a call that never returned. */
-static void end_call_slice(Timeline *timeline, Lane *lane, SimTime now, const CallRecord *result)
+static void end_call_slice(Timeline *timeline, OpenSlice *slice, SimTime now,
+                           const CallRecord *result)
 {
     TraceEvents *events = &timeline->events;
-    if (lane->state != NO_CALL &&
-        trace_events_slice(events, lane->id, "call", call_kind_name(lane->state), lane->since,
+    if (slice->state != NO_CALL &&
+        trace_events_slice(events, slice->id, "call", call_kind_name(slice->state), slice->since,
                            now)) {
-        bool transfers = lane->state == CALL_READ || lane->state == CALL_WRITE;
+        bool transfers = slice->state == CALL_READ || slice->state == CALL_WRITE;
         if (transfers)
-            trace_events_integer(events, "asked", lane->bytes);
+            trace_events_integer(events, "asked", slice->bytes);
         if (transfers && result)
             trace_events_integer(events, "returned", result->bytes);
         trace_events_end(events);
     }
-    lane->state = NO_CALL;
+    slice->state = NO_CALL;
 }
 
 static void observe_cpu(Timeline *timeline, const Record *record)
 {
     const Place *place = &record->place;
-    Lane *lane = &timeline->cpus[place->host][place->cpu];
-    end_cpu_slice(timeline, lane, record->time);
-    *lane =
-        (Lane){lane->id, record->time, record->cpu, .process = place->process, .copy = place->copy};
+    OpenSlice *slice = &timeline->cpus[place->host][place->cpu];
+    end_cpu_slice(timeline, slice, record->time);
+    *slice = (OpenSlice){slice->id, record->time, record->cpu, .process = place->process,
+                         .copy = place->copy};
 }
 
 static void observe_process(Timeline *timeline, const Record *record)
@@ -129,10 +130,10 @@ static void observe_process(Timeline *timeline, const Record *record)
     if (record->kind == RECORD_PROCESS) {
         end_state_slice(timeline, &tracks->state, record->time);
         tracks->state =
-            (Lane){tracks->state.id, record->time, record->process, .reason = record->reason};
+            (OpenSlice){tracks->state.id, record->time, record->process, .reason = record->reason};
     } else if (record->kind == RECORD_CALL) {
-        tracks->call =
-            (Lane){tracks->call.id, record->time, record->call.kind, .bytes = record->call.bytes};
+        tracks->call = (OpenSlice){tracks->call.id, record->time, record->call.kind,
+                                   .bytes = record->call.bytes};
     } else if (record->kind == RECORD_RETURN) {
         end_call_slice(timeline, &tracks->call, record->time, &record->call);
     } else if (trace_events_instant(&timeline->events, tracks->call.id, "mark",
@@ -198,18 +199,19 @@ static TrackId stall_track(Timeline *timeline, const Place *place, const StallRe
     ConnectionTracks *connection = connection_at(timeline, place);
     EndTracks *end = &connection->ends[place->side];
     if (!end->stalls)
-        end->stalls = g_array_new(FALSE, FALSE, sizeof(Lane));
+        end->stalls = g_array_new(FALSE, FALSE, sizeof(OpenSlice));
     guint index = 0;
-    while (index < end->stalls->len && g_array_index(end->stalls, Lane, index).since > stall->start)
+    while (index < end->stalls->len &&
+           g_array_index(end->stalls, OpenSlice, index).since > stall->start)
         index++;
     if (index == end->stalls->len) {
-        Lane lane = {.id = trace_events_add_track(&timeline->events, connection->group, "%s stalls",
-                                                  side_name(place->side))};
-        g_array_append_val(end->stalls, lane);
+        OpenSlice slice = {.id = trace_events_add_track(&timeline->events, connection->group,
+                                                        "%s stalls", side_name(place->side))};
+        g_array_append_val(end->stalls, slice);
     }
-    Lane *lane = &g_array_index(end->stalls, Lane, index);
-    lane->since = stall->end;
-    return lane->id;
+    OpenSlice *slice = &g_array_index(end->stalls, OpenSlice, index);
+    slice->since = stall->end;
+    return slice->id;
 }
 
 static void observe_stall(Timeline *timeline, const Record *record)
@@ -292,9 +294,9 @@ static ProcessTracks *add_process(TraceEvents *events, int group, const ProcessS
     for (int copy = 0; copy < spec->copies; copy++) {
         g_autofree char *name = copy_name(spec->name, copy, spec->copies);
         copies[copy].state =
-            (Lane){trace_events_add_track(events, group, "%s", name), .state = PROCESS_ENDED};
+            (OpenSlice){trace_events_add_track(events, group, "%s", name), .state = PROCESS_ENDED};
         copies[copy].call =
-            (Lane){trace_events_add_track(events, group, "%s calls", name), .state = NO_CALL};
+            (OpenSlice){trace_events_add_track(events, group, "%s calls", name), .state = NO_CALL};
     }
     return copies;
 }
@@ -305,10 +307,10 @@ static void add_host(Timeline *timeline, int host)
     const HostSpec *spec = &scenario->hosts[host];
     TraceEvents *events = &timeline->events;
     int group = trace_events_add_group(events, "host %s", spec->name);
-    timeline->cpus[host] = g_new(Lane, spec->cpus);
+    timeline->cpus[host] = g_new(OpenSlice, spec->cpus);
     for (int cpu = 0; cpu < spec->cpus; cpu++)
         timeline->cpus[host][cpu] =
-            (Lane){trace_events_add_track(events, group, "CPU %d", cpu), .state = CPU_IDLE};
+            (OpenSlice){trace_events_add_track(events, group, "CPU %d", cpu), .state = CPU_IDLE};
     for (int i = 0; i < scenario->process_count; i++) {
         if (scenario->processes[i].host == host)
             timeline->processes[i] = add_process(events, group, &scenario->processes[i]);
@@ -338,7 +340,7 @@ Observer *timeline_new(const Scenario *scenario, TimeSpan span, OutputFile *file
     *timeline = (Timeline){
         .observer = {kinds, observe},
         .scenario = scenario,
-        .cpus = g_new(Lane *, scenario->host_count),
+        .cpus = g_new(OpenSlice *, scenario->host_count),
         .processes = g_new(ProcessTracks *, scenario->process_count),
         .connections = g_new(ConnectionTracks *, scenario->connection_count),
     };

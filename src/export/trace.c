@@ -3,7 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text/human_text.h"
+#include "base/text/input_error.h"
 #include "base/text/number_text.h"
+
+#define MAX_ROWS 1e8
 
 /* An interval includes its end, so a read at the run's last instant needs no row of its own. */
 typedef struct Trace {
@@ -24,7 +28,7 @@ static void write_row(Trace *trace, int connection, Side sender, SimTime end)
     char *next = number_put_fixed(text, end, 9);
     *next++ = ',';
     const char *name = trace->scenario->connections[connection].name;
-    if (name[0] == '-') /* the one start of a name that makes a spreadsheet see a formula */
+    if (name[0] == '-') /* a spreadsheet would take it for a formula */
         *next++ = '\'';
     output_write(trace->file, text, next - text);
     output_print(trace->file, name);
@@ -39,7 +43,7 @@ static void write_row(Trace *trace, int connection, Side sender, SimTime end)
 
 static void close_interval(Trace *trace, SimTime end)
 {
-    /* Not sooner, so that a command that is refused prints nothing. */
+    /* The header waits for the first row, so that a refused command prints nothing. */
     if (trace->start == trace->scenario->warmup)
         output_print(trace->file, "time_s,connection,direction,bytes,mbit_per_s\n");
     for (int connection = 0; connection < trace->scenario->connection_count; connection++) {
@@ -66,10 +70,20 @@ static void observe_read(Observer *observer, const Record *record)
     trace->bytes[record->place.connection][side_other(record->place.side)] += record->call.bytes;
 }
 
-double trace_row_count(const Scenario *scenario, SimTime interval)
+bool trace_check_interval(const Scenario *scenario, SimTime interval, GError **error)
 {
+    if (interval == 0)
+        return input_fail(error, "--interval: expected a time above 0");
     double intervals = ceil((double)(scenario->duration - scenario->warmup) / (double)interval);
-    return intervals * 2 * scenario->connection_count;
+    double row_count = intervals * 2 * scenario->connection_count;
+    if (row_count <= MAX_ROWS)
+        return true;
+    g_autofree char *rows = human_number(row_count);
+    g_autofree char *limit = human_number(MAX_ROWS);
+    return input_fail(error,
+                      "the trace could have %s rows, and the limit is %s; give a longer "
+                      "--interval or a shorter duration",
+                      rows, limit);
 }
 
 Observer *trace_new(const Scenario *scenario, SimTime interval, OutputFile *file)

@@ -5,8 +5,8 @@
 #include "base/text/output_file.h"
 #include "sim/record/record.h"
 
-/* How many rows a run of the whole duration gives. */
-double trace_row_count(const Scenario *scenario, SimTime interval);
+/* Refuses an interval of 0, and one that would give too many rows. */
+bool trace_check_interval(const Scenario *scenario, SimTime interval, GError **error);
 
 /* `scenario` and `file` must outlive the result. Free it with g_free. */
 Observer *trace_new(const Scenario *scenario, SimTime interval, OutputFile *file);

@@ -62,8 +62,8 @@ static Scenario *build_with(const Lesson *lesson, const char *variant, GStrvBuil
     return scenario_build(lesson->source, &(ScenarioChanges){variant, (const char **)list}, error);
 }
 
-/* The option from which on a setting that cannot be built stays so. */
-static const cJSON *culprit(const Lesson *lesson, const char *variant, int setting)
+/* For a setting that cannot be built: the last option that turns a valid scenario invalid. */
+static const cJSON *option_at_fault(const Lesson *lesson, const char *variant, int setting)
 {
     g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
     const cJSON *blamed = NULL;
@@ -94,7 +94,7 @@ static bool build_settings(const Reader *reader, Lesson *lesson)
             add_changes(changes, switch_option(one, setting));
         Scenario *scenario = build_with(lesson, variant, changes, reader->error);
         if (!scenario) {
-            const cJSON *option = culprit(lesson, variant, setting);
+            const cJSON *option = option_at_fault(lesson, variant, setting);
             return reader_blame(reader, option ? option : reader_member(root, "scenario"));
         }
         g_ptr_array_add(lesson->scenarios, scenario);
@@ -141,34 +141,35 @@ static bool read_cause(const Reader *reader, const cJSON *node, StallCause *caus
     return true;
 }
 
-static bool read_range(const Reader *reader, const cJSON *range, Claim *claim)
+static bool read_range(const Reader *reader, const cJSON *range, Expectation *expectation)
 {
     if (!cJSON_IsArray(range) || cJSON_GetArraySize(range) != 2)
         return reader_fail_expected(reader, range, "two numbers, [low, high]");
-    return reader_real(reader, range->child, -DBL_MAX, DBL_MAX, &claim->low) &&
-           reader_real(reader, range->child->next, claim->low, DBL_MAX, &claim->high);
+    return reader_real(reader, range->child, -DBL_MAX, DBL_MAX, &expectation->low) &&
+           reader_real(reader, range->child->next, expectation->low, DBL_MAX, &expectation->high);
 }
 
-static bool read_claim(const Reader *reader, const cJSON *node, int setting, Lesson *lesson)
+static bool read_expectation(const Reader *reader, const cJSON *node, int setting, Lesson *lesson)
 {
-    Claim claim = {.node = node, .setting = setting};
+    Expectation expectation = {.node = node, .setting = setting};
     if (!reader_object(reader, node, KEYS("with", "cause", "metric", "range")) ||
         !switches_read_setting(reader, lesson->switches, reader_member(node, "with"),
-                               &claim.setting))
+                               &expectation.setting))
         return false;
     const cJSON *cause = reader_member(node, "cause");
     if (cause) {
-        if (!read_cause(reader, cause, &claim.cause))
+        if (!read_cause(reader, cause, &expectation.cause))
             return false;
-        g_array_append_val(lesson->claims, claim);
+        g_array_append_val(lesson->expectations, expectation);
         if (!reader_member(node, "metric") && !reader_member(node, "range"))
             return true;
     }
-    if (!read_metric(reader, node, lesson->scenarios->pdata[claim.setting], &claim.metric) ||
+    if (!read_metric(reader, node, lesson->scenarios->pdata[expectation.setting],
+                     &expectation.metric) ||
         !reader_require(reader, node, "range") ||
-        !read_range(reader, reader_member(node, "range"), &claim))
+        !read_range(reader, reader_member(node, "range"), &expectation))
         return false;
-    g_array_append_val(lesson->claims, claim);
+    g_array_append_val(lesson->expectations, expectation);
     return true;
 }
 
@@ -202,7 +203,7 @@ static bool read_page(const Reader *reader, const cJSON *node, Lesson *lesson)
 {
     const cJSON *beside = reader_member(node, "beside");
     const cJSON *question = reader_member(node, "question");
-    const cJSON *claims = reader_member(node, "expect");
+    const cJSON *expectations = reader_member(node, "expect");
     LessonPage page = {.text = "", .explanation = "", .view_count = beside ? 2 : 1};
     if (!reader_object(reader, node,
                        KEYS("title", "text", "show", "beside", "question", "expect")) ||
@@ -213,10 +214,10 @@ static bool read_page(const Reader *reader, const cJSON *node, Lesson *lesson)
         return false;
     page.settings[1] = page.settings[0];
     if (!switches_read_setting(reader, lesson->switches, beside, &page.settings[1]) ||
-        (question && !read_question(reader, question, &page)) || !reader_list(reader, claims))
+        (question && !read_question(reader, question, &page)) || !reader_list(reader, expectations))
         return false;
-    FOR_EACH_CHILD (claim, claims) {
-        if (!read_claim(reader, claim, page.settings[1], lesson))
+    FOR_EACH_CHILD (expectation, expectations) {
+        if (!read_expectation(reader, expectation, page.settings[1], lesson))
             return false;
     }
     g_array_append_val(lesson->pages, page);
@@ -259,7 +260,7 @@ Lesson *lesson_read(Document *document, const char *folder, GError **error)
                        .scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free),
                        .headlines = g_array_new(FALSE, FALSE, sizeof(Headline)),
                        .pages = g_array_new(FALSE, FALSE, sizeof(LessonPage)),
-                       .claims = g_array_new(FALSE, FALSE, sizeof(Claim))};
+                       .expectations = g_array_new(FALSE, FALSE, sizeof(Expectation))};
     const Reader reader = {.document = document, .error = error};
     return read_lesson(&reader, folder, lesson) ? g_steal_pointer(&lesson) : NULL;
 }
@@ -274,7 +275,7 @@ Lesson *lesson_open(const char *reference, GError **error)
 
 void lesson_free(Lesson *lesson)
 {
-    g_array_unref(lesson->claims);
+    g_array_unref(lesson->expectations);
     g_array_unref(lesson->pages);
     g_array_unref(lesson->headlines);
     g_ptr_array_unref(lesson->scenarios);
@@ -283,7 +284,7 @@ void lesson_free(Lesson *lesson)
     g_free(lesson);
 }
 
-bool lesson_is_meant(const Document *document)
+bool document_is_lesson(const Document *document)
 {
     return reader_is_word(reader_member(document->root, "kind"), "lesson") ||
            reader_member(document->root, "pages");

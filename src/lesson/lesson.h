@@ -11,15 +11,15 @@ enum {
     LESSON_MAX_SETTINGS = 64
 };
 
-/* What a page says of one setting's run. */
-typedef struct Claim {
+/* An item of a page's "expect": what one setting's run must give. */
+typedef struct Expectation {
     const cJSON *node;
     int setting;
-    const char *metric; /* NULL for a claim about the main cause */
+    const char *metric; /* NULL for an expectation about the main cause */
     double low;
     double high;
     StallCause cause;
-} Claim;
+} Expectation;
 
 typedef struct LessonPage {
     const char *title;
@@ -41,7 +41,7 @@ typedef struct Lesson {
     GPtrArray *scenarios;  /* one for each setting */
     GArray *headlines;     /* of Headline */
     GArray *pages;         /* of LessonPage */
-    GArray *claims;        /* of Claim */
+    GArray *expectations;  /* of Expectation */
 } Lesson;
 
 /* `reference` is a path, "-" for standard input, or the name of a built-in lesson. */
@@ -54,4 +54,4 @@ void lesson_free(Lesson *lesson);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_free)
 
 /* Whether a document was meant as a lesson rather than as a scenario. */
-bool lesson_is_meant(const Document *document);
+bool document_is_lesson(const Document *document);

@@ -9,37 +9,39 @@
 G_DEFINE_QUARK(stallsim_lesson_error, lesson_error)
 
 enum {
-    TRACKS_A_SETTING = 2
+    CONVERSATIONS_PER_SETTING = 2
 };
 
-static const ReelLimits limits = {.length = 100, .samples = 2};
+static const ExcerptLimits limits = {.length = 100, .samples = 2};
 
-/* What the run gave, if that is not what was claimed. The caller frees it. */
-static char *objection(const Claim *claim, const Scenario *scenario, const Summary *summary)
+/* What the run gave, or NULL if that was expected. The caller frees it. */
+static char *mismatch(const Expectation *expectation, const Scenario *scenario,
+                      const Summary *summary)
 {
     StallCause cause = summary->stalls.main_cause;
-    if (!claim->metric)
-        return cause == claim->cause
+    if (!expectation->metric)
+        return cause == expectation->cause
                    ? NULL
                    : g_strdup_printf("the main cause is %s",
                                      cause == CAUSE_NONE ? "none" : cause_name(cause));
-    double value = figures_metric(scenario, summary, claim->metric);
-    if (value >= claim->low && value <= claim->high)
+    double value = figures_metric(scenario, summary, expectation->metric);
+    if (value >= expectation->low && value <= expectation->high)
         return NULL;
     g_autofree char *number = isfinite(value) ? human_number(value) : g_strdup("undefined");
-    return g_strdup_printf("%s is %s", claim->metric, number);
+    return g_strdup_printf("%s is %s", expectation->metric, number);
 }
 
-static bool check_claims(const Lesson *lesson, int setting, const Summary *summary, GError **error)
+static bool check_expectations(const Lesson *lesson, int setting, const Summary *summary,
+                               GError **error)
 {
-    for (guint i = 0; i < lesson->claims->len; i++) {
-        const Claim *claim = &g_array_index(lesson->claims, Claim, i);
-        if (claim->setting != setting)
+    for (guint i = 0; i < lesson->expectations->len; i++) {
+        const Expectation *expectation = &g_array_index(lesson->expectations, Expectation, i);
+        if (expectation->setting != setting)
             continue;
-        g_autofree char *found = objection(claim, lesson->scenarios->pdata[setting], summary);
+        g_autofree char *found = mismatch(expectation, lesson->scenarios->pdata[setting], summary);
         if (!found)
             continue;
-        g_autofree char *place = document_place(lesson->document, claim->node, false);
+        g_autofree char *place = document_place(lesson->document, expectation->node, false);
         g_set_error(error, LESSON_ERROR, LESSON_ERROR_UNTRUE, "%s: in the simulation %s", place,
                     found);
         return false;
@@ -47,17 +49,18 @@ static bool check_claims(const Lesson *lesson, int setting, const Summary *summa
     return true;
 }
 
-static bool add_setting(PageData *data, const Lesson *lesson, int setting, LessonRunner run,
+static bool add_setting(PageData *data, const Lesson *lesson, int setting, ScenarioRunner run,
                         void *context, GError **error)
 {
     const Scenario *scenario = lesson->scenarios->pdata[setting];
-    g_autoptr(GArray) tracks = tracks_choose(scenario, NULL, TRACKS_A_SETTING, NULL);
-    g_autoptr(Recording) recording = recording_new(scenario, tracks, limits);
-    g_autoptr(Summary) summary = run(context, scenario, &recording->observer, error);
-    if (!summary || !check_claims(lesson, setting, summary, error))
+    g_autoptr(GArray) conversations =
+        conversations_choose(scenario, NULL, CONVERSATIONS_PER_SETTING, NULL);
+    g_auto(Recording) recording = recording_start(scenario, conversations, limits);
+    g_autoptr(Summary) summary = run(context, scenario, &recording.observer, error);
+    if (!summary || !check_expectations(lesson, setting, summary, error))
         return false;
-    recording_finish(recording, summary);
-    page_data_add_run(data, recording, summary, lesson->headlines);
+    recording_finish(&recording, summary);
+    page_data_add_run(data, &recording, summary, lesson->headlines);
     return true;
 }
 
@@ -95,7 +98,7 @@ static cJSON *page_json(const Lesson *lesson, const LessonPage *page)
     return json;
 }
 
-PageData *lesson_page(const Lesson *lesson, LessonRunner run, void *context, GError **error)
+PageData *lesson_page(const Lesson *lesson, ScenarioRunner run, void *context, GError **error)
 {
     g_autoptr(PageData) data = page_data_new(lesson->title);
     for (int setting = 0; setting < (int)lesson->scenarios->len; setting++) {

@@ -1,10 +1,11 @@
 sources += files(
   'gnuplot.c',
-  'plot_close_ups.c',
   'plot_figure.c',
   'plot_overlay.c',
+  'plot_panels.c',
+  'plot_request.c',
   'plot_samples.c',
-  'plot_subject.c',
+  'plot_selection.c',
   'rate_intervals.c',
   'time_bins.c',
 )

@@ -86,7 +86,7 @@ char *plot_describe_stalls(const PlotView *view)
 bool plot_figure_draw(const PlotFigure *figure, const PlotTarget *target, GError **error)
 {
     g_autoptr(Gnuplot) plot = gnuplot_new(FIGURE_WIDTH, 0);
-    g_autofree char *title = human_line(figure->title);
+    g_autofree char *title = human_line(figure->title ? figure->title : "");
     gnuplot_set_text(plot, "figure_title", title);
     gnuplot_set_number(plot, "title_scale",
                        TITLE_CHARACTERS / (double)MAX(g_utf8_strlen(title, -1), TITLE_CHARACTERS));
@@ -99,7 +99,7 @@ bool plot_figure_draw(const PlotFigure *figure, const PlotTarget *target, GError
         gnuplot_set_number(plot, "row_top", height);
         height += kind == PLOT_THROUGHPUT || kind == PLOT_EXCHANGE
                       ? plot_add_overlay(plot, figure, row)
-                      : plot_add_close_ups(plot, figure, row);
+                      : plot_add_panels(plot, figure, row);
     }
     gnuplot_set_height(plot, height);
     return gnuplot_draw(plot, "run_end", target, error);

@@ -4,20 +4,25 @@
 #include "plot/gnuplot.h"
 #include "plot/plot_samples.h"
 
+enum {
+    PLOT_MAX_RUNS = 8, /* the palette's size */
+    PLOT_MAX_ROWS = 8,
+};
+
 typedef struct PlottedRun {
-    char *label;
+    const char *label;
     const Scenario *scenario;
     const Summary *summary;
-    GPtrArray *reported; /* the Reported that were measured on such a run */
+    GPtrArray *reported; /* of Reported: the figures that apply to this run */
     Observer *samples;   /* finished, and with a view for every row */
 } PlottedRun;
 
 typedef struct PlotFigure {
-    const char *title;
-    PlotSubject subject;
-    const PlotRow *rows;
+    const char *title; /* may be NULL */
+    PlotSelection selection;
+    PlotRow rows[PLOT_MAX_ROWS];
     int row_count;
-    const PlottedRun *runs;
+    PlottedRun runs[PLOT_MAX_RUNS];
     int run_count;
 } PlotFigure;
 

@@ -15,7 +15,7 @@
 enum {
     RATE_INTERVALS = 100,
     EXCHANGE_INTERVALS = 200,
-    LOG_RATIO = 20, /* of the levels, from which the axis is logarithmic */
+    LOG_RATIO = 20, /* the axis is logarithmic if the levels differ by more than this factor */
 };
 
 typedef struct Overlay {
@@ -40,21 +40,21 @@ static void note_level(Overlay *overlay, double level)
     overlay->highest = MAX(overlay->highest, level);
 }
 
-/* What to multiply an amount a nanosecond by. A scenario's own figure is taken to be in proportion
- * to the rate that it rests on. */
-static double rate_scale(const PlotSubject *subject, const PlottedRun *run)
+/* Converts marks or bytes per nanosecond to the unit of the axis. A scenario's own figure is
+ * assumed to be proportional to the rate that it is computed from. */
+static double rate_scale(const PlotSelection *selection, const PlottedRun *run)
 {
-    if (!subject->figure)
-        return subject->rate_of_marks ? 1e9 : 8e3;
-    PlotSubject plain = *subject;
+    if (!selection->figure)
+        return selection->rate_of_marks ? 1e9 : 8e3;
+    PlotSelection plain = *selection;
     plain.figure = NULL;
-    g_autofree char *path = plot_subject_metric(&plain);
+    g_autofree char *path = plot_selection_metric(&plain);
     SummaryValue rate = {0};
     SummaryValue figure = {0};
     summary_find(run->scenario, run->summary, path, &rate);
-    summary_find(run->scenario, run->summary, subject->figure, &figure);
+    summary_find(run->scenario, run->summary, selection->figure, &figure);
     double ratio = summary_value_number(figure) / summary_value_number(rate);
-    return isfinite(ratio) ? ratio * (subject->rate_of_marks ? 1e9 : 8e3) : 0;
+    return isfinite(ratio) ? ratio * (selection->rate_of_marks ? 1e9 : 8e3) : 0;
 }
 
 static void add_rates(Overlay *overlay, const PlotView *view, double scale)
@@ -107,12 +107,12 @@ static bool is_time_between_marks(const Scenario *scenario, const char *mark, co
 static double reported_level(const Overlay *overlay, const PlottedRun *run,
                              const Reported *reported)
 {
-    const PlotSubject *subject = &overlay->figure->subject;
+    const PlotSelection *selection = &overlay->figure->selection;
     if (!overlay->is_rate)
-        return is_time_between_marks(run->scenario, subject->mark, reported->metric)
+        return is_time_between_marks(run->scenario, selection->mark, reported->metric)
                    ? reported->value * TIME_MS / overlay->y_unit
                    : NAN;
-    g_autofree char *metric = plot_subject_metric(subject);
+    g_autofree char *metric = plot_selection_metric(selection);
     return g_str_equal(metric, reported->metric) ? reported->value : NAN;
 }
 
@@ -138,23 +138,23 @@ static void add_reported(Overlay *overlay)
     gnuplot_set_number(overlay->plot, "reported_count", count);
 }
 
-static char *rate_unit(const PlotSubject *subject)
+static char *rate_unit(const PlotSelection *selection)
 {
-    if (subject->unit)
-        return g_strdup(subject->unit);
-    return subject->rate_of_marks ? g_strconcat(subject->mark, "/s", NULL) : g_strdup("Mbit/s");
+    if (selection->unit)
+        return g_strdup(selection->unit);
+    return selection->rate_of_marks ? g_strconcat(selection->mark, "/s", NULL) : g_strdup("Mbit/s");
 }
 
 static void describe_rate(GString *text, Overlay *overlay, const PlottedRun *run,
                           const PlotView *view)
 {
-    const PlotSubject *subject = &overlay->figure->subject;
+    const PlotSelection *selection = &overlay->figure->selection;
     double sum = time_bins_join(&view->series[SERIES_AMOUNT], 0, TIME_BIN_COUNT).sum;
     double mean =
-        rate_scale(subject, run) * sum / (double)(view->row.span.to - view->row.span.from);
+        rate_scale(selection, run) * sum / (double)(view->row.span.to - view->row.span.from);
     note_level(overlay, mean);
     g_autofree char *number = human_number(mean);
-    g_autofree char *unit = rate_unit(subject);
+    g_autofree char *unit = rate_unit(selection);
     g_string_append_printf(text, "%s %s", number, unit);
     for (guint i = 0; i < run->reported->len; i++) {
         const Reported *reported = run->reported->pdata[i];
@@ -206,7 +206,7 @@ static void add_curves(Overlay *overlay)
         if (i > 0)
             gnuplot_next_set(overlay->plot);
         if (overlay->is_rate)
-            add_rates(overlay, view, rate_scale(&figure->subject, &figure->runs[i]));
+            add_rates(overlay, view, rate_scale(&figure->selection, &figure->runs[i]));
         else
             add_exchanges(overlay, view);
     }
@@ -216,11 +216,12 @@ static void add_curves(Overlay *overlay)
 static void add_axes(const Overlay *overlay, const char *time_unit)
 {
     Gnuplot *plot = overlay->plot;
-    const PlotSubject *subject = &overlay->figure->subject;
-    g_autofree char *unit = overlay->is_rate ? rate_unit(subject) : NULL;
+    const PlotSelection *selection = &overlay->figure->selection;
+    g_autofree char *unit = overlay->is_rate ? rate_unit(selection) : NULL;
     g_autofree char *x_label = plot_time_label(overlay->axis);
-    g_autofree char *y_label = unit ? g_strdup_printf("Throughput (%s)", unit)
-                                    : g_strdup_printf("Time per %s (%s)", subject->mark, time_unit);
+    g_autofree char *y_label =
+        unit ? g_strdup_printf("Throughput (%s)", unit)
+             : g_strdup_printf("Time per %s (%s)", selection->mark, time_unit);
     gnuplot_set_text(plot, "x_label", x_label);
     gnuplot_set_text(plot, "y_label", y_label);
     gnuplot_set_number(plot, "x_from", plot_x(overlay->axis, overlay->span.from));

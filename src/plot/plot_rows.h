@@ -5,11 +5,11 @@
 
 /* Each adds a row's variables, data and template, and returns its height in inches. */
 double plot_add_overlay(Gnuplot *plot, const PlotFigure *figure, int row);
-double plot_add_close_ups(Gnuplot *plot, const PlotFigure *figure, int row);
+double plot_add_panels(Gnuplot *plot, const PlotFigure *figure, int row);
 
 static inline const PlotView *plot_view_of(const PlotFigure *figure, int row, int run)
 {
-    return plot_samples_view(figure->runs[run].samples, row, &figure->subject);
+    return plot_samples_view(figure->runs[run].samples, row, &figure->selection);
 }
 
 typedef struct TimeUnit {
@@ -17,7 +17,7 @@ typedef struct TimeUnit {
     const char *name;
 } TimeUnit;
 
-/* The largest of which `length` is a few. */
+/* The largest unit in which `length` is at least 2. */
 TimeUnit plot_time_unit(double length);
 
 typedef struct TimeAxis {

@@ -1,18 +1,15 @@
 #include "plot/plot_samples.h"
 
-typedef struct RowView {
-    int row;
-    PlotView view;
-} RowView;
+#include "scenario/names.h"
 
 typedef struct PlotSamples {
     Observer observer;
     const Scenario *scenario;
     int mark;
-    GArray *views; /* of RowView */
+    GArray *views; /* of PlotView */
 } PlotSamples;
 
-static bool is_close_up(const PlotView *view)
+static bool is_panel(const PlotView *view)
 {
     return view->row.kind == PLOT_SEQUENCE || view->row.kind == PLOT_BUFFERS;
 }
@@ -34,7 +31,7 @@ static void take_stall(const PlotSamples *samples, PlotView *view, const Record 
     if (place->connection != NOWHERE) {
         if (view->connection != NOWHERE && view->connection != place->connection)
             return;
-        weight = is_close_up(view)
+        weight = is_panel(view)
                      ? place->copy == 0
                      : 1.0 / scenario_connection_copies(samples->scenario, place->connection);
     }
@@ -82,8 +79,8 @@ static void take_buffers(PlotView *view, const Record *record, bool at_sender)
     }
 }
 
-/* A close-up follows the newest opening of the first copy. */
-static void take_close_up(PlotView *view, const Record *record)
+/* A panel follows the newest opening of the first copy. */
+static void take_for_panel(PlotView *view, const Record *record)
 {
     if (record->place.copy != 0 || record->place.opening < view->opening)
         return;
@@ -118,8 +115,8 @@ static void take(const PlotSamples *samples, PlotView *view, const Record *recor
         if (view->connection == NOWHERE && record->mark.mark == samples->mark)
             take_mark(view, record);
     } else if (view->connection == record->place.connection) {
-        if (is_close_up(view))
-            take_close_up(view, record);
+        if (is_panel(view))
+            take_for_panel(view, record);
         else if (record->kind == RECORD_READ && record->place.side != view->sender)
             add(view, SERIES_AMOUNT, record, record->call.bytes);
     }
@@ -129,7 +126,7 @@ static void observe(Observer *observer, const Record *record)
 {
     PlotSamples *samples = (PlotSamples *)observer;
     for (guint i = 0; i < samples->views->len; i++) {
-        PlotView *view = &g_array_index(samples->views, RowView, i).view;
+        PlotView *view = &g_array_index(samples->views, PlotView, i);
         if (record->kind == RECORD_STALL)
             take_stall(samples, view, record);
         else if (record->time <= view->row.span.to)
@@ -137,55 +134,54 @@ static void observe(Observer *observer, const Record *record)
     }
 }
 
-static unsigned kinds_for(PlotKind kind, const PlotSubject *subject)
+static unsigned kinds_for(PlotKind kind, const PlotSelection *selection)
 {
-    unsigned close_up = RECORD_BIT(RECORD_SENT) | RECORD_BIT(RECORD_BUFFERS);
+    unsigned panel = RECORD_BIT(RECORD_SENT) | RECORD_BIT(RECORD_BUFFERS);
     if (kind == PLOT_SEQUENCE)
-        return close_up | RECORD_BIT(RECORD_ARRIVED) | RECORD_BIT(RECORD_DROPPED);
+        return panel | RECORD_BIT(RECORD_ARRIVED) | RECORD_BIT(RECORD_DROPPED);
     if (kind == PLOT_BUFFERS)
-        return close_up;
-    return RECORD_BIT(plot_row_shows_marks(kind, subject) ? RECORD_MARK : RECORD_READ);
+        return panel;
+    return RECORD_BIT(plot_row_shows_marks(kind, selection) ? RECORD_MARK : RECORD_READ);
 }
 
 static void add_view(PlotSamples *samples, int index, const PlotRow *row, int connection,
                      Side sender)
 {
-    RowView added = {index,
-                     {.row = *row, .connection = connection, .sender = sender, .seq_sent = 1}};
+    PlotView added = {index, *row, connection, sender, .seq_sent = 1};
     for (Series series = 0; series < SERIES_COUNT; series++)
-        added.view.series[series].origin = row->span.from;
+        added.series[series].origin = row->span.from;
     g_array_append_val(samples->views, added);
 }
 
 static void add_views(PlotSamples *samples, int index, const PlotRow *row,
-                      const PlotSubject *subject)
+                      const PlotSelection *selection)
 {
-    if (plot_row_shows_marks(row->kind, subject)) {
+    if (plot_row_shows_marks(row->kind, selection)) {
         if (samples->mark != NOWHERE)
             add_view(samples, index, row, NOWHERE, SIDE_CLIENT);
         return;
     }
-    int given = plot_find_connection(samples->scenario, subject->connection);
+    int given = scenario_find_connection(samples->scenario, selection->connection, NULL);
     for (int i = 0; i < 2 * samples->scenario->connection_count; i++) {
-        bool watched = subject->connection ? i / 2 == given : i / 2 < PLOT_CANDIDATES;
-        if (watched && (subject->sender == EITHER_SIDE || subject->sender == i % 2))
+        bool watched = selection->connection ? i / 2 == given : i / 2 < PLOT_CANDIDATES;
+        if (watched && (selection->sender == EITHER_SIDE || selection->sender == i % 2))
             add_view(samples, index, row, i / 2, i % 2);
     }
 }
 
-Observer *plot_samples_new(const Scenario *scenario, const PlotSubject *subject,
+Observer *plot_samples_new(const Scenario *scenario, const PlotSelection *selection,
                            const PlotRow *rows, int row_count)
 {
     PlotSamples *samples = g_new(PlotSamples, 1);
     *samples = (PlotSamples){
         .observer = {RECORD_BIT(RECORD_STALL), observe},
         .scenario = scenario,
-        .mark = plot_find_mark(scenario, subject->mark),
-        .views = g_array_new(FALSE, FALSE, sizeof(RowView)),
+        .mark = scenario_find_mark(scenario, selection->mark, NULL),
+        .views = g_array_new(FALSE, FALSE, sizeof(PlotView)),
     };
     for (int i = 0; i < row_count; i++) {
-        samples->observer.kinds |= kinds_for(rows[i].kind, subject);
-        add_views(samples, i, &rows[i], subject);
+        samples->observer.kinds |= kinds_for(rows[i].kind, selection);
+        add_views(samples, i, &rows[i], selection);
     }
     return &samples->observer;
 }
@@ -195,7 +191,7 @@ void plot_samples_free(Observer *observer)
     PlotSamples *samples = (PlotSamples *)observer;
     for (guint i = 0; i < samples->views->len; i++) {
         for (Series series = 0; series < SERIES_COUNT; series++)
-            time_bins_clear(&g_array_index(samples->views, RowView, i).view.series[series]);
+            time_bins_clear(&g_array_index(samples->views, PlotView, i).series[series]);
     }
     g_array_unref(samples->views);
     g_free(samples);
@@ -205,7 +201,7 @@ void plot_samples_finish(Observer *observer, SimTime end)
 {
     PlotSamples *samples = (PlotSamples *)observer;
     for (guint i = 0; i < samples->views->len; i++) {
-        PlotView *view = &g_array_index(samples->views, RowView, i).view;
+        PlotView *view = &g_array_index(samples->views, PlotView, i);
         TimeSpan *span = &view->row.span;
         span->to = MAX(MIN(span->to, end), span->from + 1);
         for (Series series = 0; series < SERIES_COUNT; series++)
@@ -213,16 +209,15 @@ void plot_samples_finish(Observer *observer, SimTime end)
     }
 }
 
-const PlotView *plot_samples_view(const Observer *observer, int row, const PlotSubject *subject)
+const PlotView *plot_samples_view(const Observer *observer, int row, const PlotSelection *selection)
 {
     const PlotSamples *samples = (const PlotSamples *)observer;
-    int connection = plot_find_connection(samples->scenario, subject->connection);
+    int connection = scenario_find_connection(samples->scenario, selection->connection, NULL);
     for (guint i = 0; i < samples->views->len; i++) {
-        const RowView *candidate = &g_array_index(samples->views, RowView, i);
-        const PlotView *view = &candidate->view;
-        bool is_of_subject = view->connection == NOWHERE || (view->connection == connection &&
-                                                             (int)view->sender == subject->sender);
-        if (candidate->row == row && is_of_subject)
+        const PlotView *view = &g_array_index(samples->views, PlotView, i);
+        bool is_selected = view->connection == NOWHERE || (view->connection == connection &&
+                                                           (int)view->sender == selection->sender);
+        if (view->index == row && is_selected)
             return view;
     }
     return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text/time_span.h"
-#include "plot/plot_subject.h"
+#include "plot/plot_selection.h"
 #include "plot/time_bins.h"
 
 typedef enum {
@@ -20,7 +20,7 @@ typedef struct PlotRow {
     int64_t segments; /* if above 0, the span ends once the sender has sent so many with data */
 } PlotRow;
 
-/* Which of these a view has depends on its kind. */
+/* Which of these are sampled depends on the kind of row. */
 typedef enum {
     SERIES_STALLS,
     SERIES_AMOUNT, /* bytes read, marks, or the nanoseconds between marks */
@@ -45,6 +45,7 @@ typedef enum {
 
 /* One row's samples of one direction of a connection, or of the mark. */
 typedef struct PlotView {
+    int index; /* of the row */
     PlotRow row;
     int connection; /* NOWHERE for the mark */
     Side sender;
@@ -55,23 +56,19 @@ typedef struct PlotView {
     int64_t seq_sent;
 } PlotView;
 
-enum {
-    /* So many connections are watched if the subject names none. */
-    PLOT_CANDIDATES = 4
-};
-
 /* `scenario` must outlive the result. */
-Observer *plot_samples_new(const Scenario *scenario, const PlotSubject *subject,
+Observer *plot_samples_new(const Scenario *scenario, const PlotSelection *selection,
                            const PlotRow *rows, int row_count);
 void plot_samples_free(Observer *observer);
 
 /* Ends every span at the run's end, if not before. */
 void plot_samples_finish(Observer *observer, SimTime end);
 
-/* For a settled subject. NULL if the scenario lacks its mark or its connection. */
-const PlotView *plot_samples_view(const Observer *observer, int row, const PlotSubject *subject);
+/* Call once the flow is chosen. NULL if the scenario lacks its mark or its connection. */
+const PlotView *plot_samples_view(const Observer *observer, int row,
+                                  const PlotSelection *selection);
 
-static inline bool plot_row_shows_marks(PlotKind kind, const PlotSubject *subject)
+static inline bool plot_row_shows_marks(PlotKind kind, const PlotSelection *selection)
 {
-    return kind == PLOT_EXCHANGE || (kind == PLOT_THROUGHPUT && subject->rate_of_marks);
+    return kind == PLOT_EXCHANGE || (kind == PLOT_THROUGHPUT && selection->rate_of_marks);
 }

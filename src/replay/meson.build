@@ -1,10 +1,10 @@
 sources += files(
-  'moment.c',
+  'conversation.c',
+  'event_text.c',
+  'excerpts.c',
+  'ladder_event.c',
   'page.c',
   'page_data.c',
   'recording.c',
-  'reel.c',
   'text_ladder.c',
-  'track.c',
-  'wording.c',
 )

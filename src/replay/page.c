@@ -6,6 +6,18 @@
 
 #define FOLDER "src/replay/page/"
 
+enum {
+    MAX_CONVERSATIONS = 8
+};
+
+static const ExcerptLimits few_conversations_limits = {.length = 300, .samples = 8};
+static const ExcerptLimits many_conversations_limits = {.length = 150, .samples = 2};
+
+typedef struct RunPage {
+    Recording recording;
+    OutputFile *file;
+} RunPage;
+
 /* In the order of their names. No script does anything until the document has loaded. */
 static char *join_files(const char *suffix)
 {
@@ -27,7 +39,7 @@ static char *sha256_base64(const char *text)
     return g_base64_encode(digest, length);
 }
 
-/* Without a "<", nothing that a user wrote can end the script element. */
+/* Each "<" is escaped, so that a user's text cannot end the script element. */
 static char *data_text(const PageData *data)
 {
     g_autoptr(GString) json = g_string_new(NULL);
@@ -67,4 +79,38 @@ void page_write(OutputFile *file, const PageData *data)
         rest = slot + strlen(slots[i][0]);
     }
     output_print(file, rest);
+}
+
+Observer *run_page_new(const Scenario *scenario, const char *choice, OutputFile *file,
+                       GError **error)
+{
+    g_autoptr(GArray) conversations =
+        conversations_choose(scenario, choice, MAX_CONVERSATIONS, error);
+    if (!conversations)
+        return NULL;
+    ExcerptLimits limits =
+        conversations->len > 2 ? many_conversations_limits : few_conversations_limits;
+    RunPage *page = g_new(RunPage, 1);
+    *page = (RunPage){recording_start(scenario, conversations, limits), file};
+    return &page->recording.observer;
+}
+
+void run_page_free(Observer *observer)
+{
+    recording_clear(&((RunPage *)observer)->recording);
+    g_free(observer);
+}
+
+void run_page_finish(Observer *observer, const Summary *summary, const char *path,
+                     const char *variant)
+{
+    RunPage *page = (RunPage *)observer;
+    const char *own_title = page->recording.scenario->title;
+    g_autofree char *file_name = g_path_get_basename(path);
+    g_autofree char *title =
+        g_strjoin(", variant ", own_title ? own_title : file_name, variant, NULL);
+    g_autoptr(PageData) data = page_data_new(title);
+    recording_finish(&page->recording, summary);
+    page_data_add_run(data, &page->recording, summary, NULL);
+    page_write(page->file, data);
 }

@@ -4,9 +4,8 @@
 
 #include "base/text/human_text.h"
 #include "base/text/json_text.h"
-#include "replay/wording.h"
+#include "replay/event_text.h"
 #include "run/figures.h"
-#include "scenario/document/node.h"
 
 /* A list in which equal values are stored once. */
 typedef struct Pool {
@@ -94,9 +93,9 @@ static cJSON *append_object(cJSON *list)
     return object;
 }
 
-static cJSON *status_json(const Narrator *narrator, const EndState *end, Side side)
+static cJSON *status_json(const TextContext *context, const EndState *end, Side side)
 {
-    EndWording words = word_end(narrator, end, side);
+    EndText words = describe_end(context, end, side);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "state", process_state_name(end->process));
     cJSON_AddStringToObject(json, "process", words.process);
@@ -122,28 +121,29 @@ static double deadline_after(const TimerRecord *timer, SimTime origin)
     return timer->kind == TIMER_NONE ? -1 : (double)MAX(0, timer->deadline - origin);
 }
 
-static cJSON *words_json(const Narrator *narrator, const Moment *moment)
+static cJSON *words_json(const TextContext *context, const LadderEvent *event)
 {
-    Wording words = word_moment(narrator, moment);
+    EventText words = describe_event(context, event);
     cJSON *json = cJSON_CreateObject();
-    add_integer(json, "side", moment->side);
-    cJSON_AddStringToObject(json, "shape", moment_shape_name(words.shape));
+    add_integer(json, "side", event->side);
+    cJSON_AddStringToObject(json, "shape", event_shape_name(words.shape));
     cJSON_AddStringToObject(json, "label", words.label);
     cJSON_AddStringToObject(json, "sentence", words.sentence);
     if (words.shape == SHAPE_STALL)
-        cJSON_AddStringToObject(json, "cause", cause_description(moment->record.stall.cause));
+        cJSON_AddStringToObject(json, "cause", cause_description(event->record.stall.cause));
     return json;
 }
 
-/* Times count from the clip's start, so that they stay exact as JavaScript's numbers. */
-static void add_moment(PageData *data, cJSON *list, const Narrator *narrator, const Moment *moment,
-                       SimTime origin)
+/* Times count from the excerpt's start, so that they stay exact as JavaScript's numbers. */
+static void add_event(PageData *data, cJSON *list, const TextContext *context,
+                      const LadderEvent *event, SimTime origin)
 {
-    const Record *record = &moment->record;
+    const Record *record = &event->record;
     cJSON *json = append_object(list);
     add_integer(json, "at", record->time - origin);
-    add_integer(json, "words", pool_add(&data->words, words_json(narrator, moment)));
-    if (record->kind <= RECORD_DROPPED)
+    add_integer(json, "words", pool_add(&data->words, words_json(context, event)));
+    if (record->kind == RECORD_SENT || record->kind == RECORD_ARRIVED ||
+        record->kind == RECORD_DROPPED)
         add_integer(json, "packet", (int64_t)(record->segment.id & G_MAXUINT32));
     if (record->kind == RECORD_SENT && record->segment.arrival != TIME_NEVER)
         add_integer(json, "until", record->segment.arrival - origin);
@@ -153,8 +153,8 @@ static void add_moment(PageData *data, cJSON *list, const Narrator *narrator, co
     }
     cJSON *ends = cJSON_AddArrayToObject(json, "ends");
     for (int side = 0; side < 2; side++) {
-        const EndState *end = &moment->ends[side];
-        const double values[] = {pool_add(&data->statuses, status_json(narrator, end, side)),
+        const EndState *end = &event->ends[side];
+        const double values[] = {pool_add(&data->statuses, status_json(context, end, side)),
                                  pool_add(&data->buffers, buffers_json(&end->buffers)),
                                  deadline_after(&end->ack_timer, origin),
                                  deadline_after(&end->send_timer, origin)};
@@ -162,45 +162,46 @@ static void add_moment(PageData *data, cJSON *list, const Narrator *narrator, co
     }
 }
 
-static char *clip_name(const Reel *reel, const Clip *clip, SimTime origin)
+static char *excerpt_name(const ExcerptSet *set, const Excerpt *excerpt, SimTime origin)
 {
-    static const char *const names[] = {[CLIP_LONGEST_STALL] = "Longest stall",
-                                        [CLIP_FIRST_STALL] = "First long stall",
-                                        [CLIP_END] = "The end",
-                                        [CLIP_SAMPLE] = "A stretch"};
-    if (clip->purpose == CLIP_START)
-        return g_strdup(reel->clips->len == 1 ? "The whole run" : "The start");
+    static const char *const names[] = {[EXCERPT_LONGEST_STALL] = "Longest stall",
+                                        [EXCERPT_FIRST_STALL] = "First long stall",
+                                        [EXCERPT_END] = "The end",
+                                        [EXCERPT_SAMPLE] = "A stretch"};
+    if (excerpt->purpose == EXCERPT_START)
+        return g_strdup(set->excerpts->len == 1 ? "The whole run" : "The start");
     g_autofree char *time = human_time(origin);
-    return g_strdup_printf("%s, from %s", names[clip->purpose], time);
+    return g_strdup_printf("%s, from %s", names[excerpt->purpose], time);
 }
 
 /* Whether the page may open here: on the featured stall, or else where the measuring begins. */
-static bool is_opening(const Reel *reel, const Record *record, SimTime warmup)
+static bool is_opening(const ExcerptSet *set, const Record *record, SimTime warmup)
 {
-    if (reel->featured.cause == CAUSE_NONE)
+    if (set->featured.cause == CAUSE_NONE)
         return record->time >= warmup && record->kind == RECORD_CALL &&
-               record->place.process == reel->track.processes[SIDE_CLIENT];
-    return record->kind == RECORD_STALL && record->stall.start == reel->featured.start;
+               record->place.process == set->conversation.processes[SIDE_CLIENT];
+    return record->kind == RECORD_STALL && record->stall.start == set->featured.start;
 }
 
-/* Returns how many moments it added. */
-static int64_t add_clips(PageData *data, cJSON *json, const Narrator *narrator, const Reel *reel)
+/* Returns how many events it added. */
+static int64_t add_excerpts(PageData *data, cJSON *json, const TextContext *context,
+                            const ExcerptSet *set)
 {
-    cJSON *clips = cJSON_AddArrayToObject(json, "clips");
+    cJSON *excerpts = cJSON_AddArrayToObject(json, "clips");
     int opening[2] = {0, 0};
     bool found = false;
     int64_t count = 0;
-    for (guint i = 0; i < reel->clips->len; i++) {
-        const Clip *clip = reel->clips->pdata[i];
-        const Moment *moments = (const Moment *)clip->moments->data;
-        SimTime origin = clip->first == 0 ? 0 : moments[0].record.time;
-        cJSON *clip_json = append_object(clips);
-        add_text(clip_json, "name", clip_name(reel, clip, origin));
-        add_integer(clip_json, "start", origin);
-        cJSON *list = cJSON_AddArrayToObject(clip_json, "moments");
-        for (guint j = 0; j < clip->moments->len; j++, count++) {
-            add_moment(data, list, narrator, &moments[j], origin);
-            if (!found && is_opening(reel, &moments[j].record, narrator->scenario->warmup)) {
+    for (guint i = 0; i < set->excerpts->len; i++) {
+        const Excerpt *excerpt = set->excerpts->pdata[i];
+        const LadderEvent *events = (const LadderEvent *)excerpt->events->data;
+        SimTime origin = excerpt->first == 0 ? 0 : events[0].record.time;
+        cJSON *excerpt_json = append_object(excerpts);
+        add_text(excerpt_json, "name", excerpt_name(set, excerpt, origin));
+        add_integer(excerpt_json, "start", origin);
+        cJSON *list = cJSON_AddArrayToObject(excerpt_json, "moments");
+        for (guint j = 0; j < excerpt->events->len; j++, count++) {
+            add_event(data, list, context, &events[j], origin);
+            if (!found && is_opening(set, &events[j].record, context->scenario->warmup)) {
                 found = true;
                 opening[0] = (int)i;
                 opening[1] = (int)j;
@@ -211,11 +212,11 @@ static int64_t add_clips(PageData *data, cJSON *json, const Narrator *narrator, 
     return count;
 }
 
-static void add_ends(cJSON *json, const Scenario *scenario, const Track *track)
+static void add_ends(cJSON *json, const Scenario *scenario, const Conversation *conversation)
 {
     cJSON *ends = cJSON_AddArrayToObject(json, "ends");
-    for (int side = 0; side < 2 && track->processes[side] != NOWHERE; side++) {
-        const ProcessSpec *process = &scenario->processes[track->processes[side]];
+    for (int side = 0; side < 2 && conversation->processes[side] != NOWHERE; side++) {
+        const ProcessSpec *process = &scenario->processes[conversation->processes[side]];
         const HostSpec *host = &scenario->hosts[process->host];
         cJSON *end = append_object(ends);
         cJSON_AddStringToObject(end, "process", process->name);
@@ -224,25 +225,25 @@ static void add_ends(cJSON *json, const Scenario *scenario, const Track *track)
     }
 }
 
-static void add_trace(cJSON *json, const Reel *reel, SimTime end)
+static void add_trace(cJSON *json, const ExcerptSet *set, SimTime end)
 {
-    add_integer(json, "binWidth", reel->bin_width);
+    add_integer(json, "binWidth", set->bin_width);
     cJSON *bins = cJSON_AddArrayToObject(json, "bins");
-    for (int i = 0; i < REEL_BINS && i * reel->bin_width < end; i++)
-        append_number(bins, (double)(reel->bins[SIDE_CLIENT][i] + reel->bins[SIDE_SERVER][i]));
+    for (int i = 0; i < THROUGHPUT_BINS && i * set->bin_width < end; i++)
+        append_number(bins, (double)set->bins[i]);
 }
 
-static void add_track(PageData *data, cJSON *json, const Scenario *scenario, const Reel *reel,
-                      const Summary *summary)
+static void add_conversation(PageData *data, cJSON *json, const Scenario *scenario,
+                             const ExcerptSet *set, const Summary *summary)
 {
-    Narrator narrator = {scenario, &reel->track, g_string_chunk_new(4096)};
-    add_text(json, "name", track_name(scenario, &reel->track));
-    add_ends(json, scenario, &reel->track);
-    add_trace(json, reel, summary->end);
-    add_integer(json, "stall", reel->featured.end - reel->featured.start);
-    add_integer(json, "kept", add_clips(data, json, &narrator, reel));
-    add_integer(json, "total", reel->moment_count);
-    g_string_chunk_free(narrator.texts);
+    TextContext context = {scenario, &set->conversation, g_string_chunk_new(4096)};
+    add_text(json, "name", conversation_name(scenario, &set->conversation));
+    add_ends(json, scenario, &set->conversation);
+    add_trace(json, set, summary->end);
+    add_integer(json, "stall", set->featured.end - set->featured.start);
+    add_integer(json, "kept", add_excerpts(data, json, &context, set));
+    add_integer(json, "total", set->event_count);
+    g_string_chunk_free(context.texts);
 }
 
 static void add_headline(cJSON *list, const Scenario *scenario, const Summary *summary,
@@ -302,8 +303,9 @@ void page_data_add_run(PageData *data, const Recording *recording, const Summary
         add_headline(list, scenario, summary, g_array_index(headlines, Headline, i));
     if (!list->child)
         add_usual_headlines(list, scenario, summary);
-    add_integer(json, "trackCount", tracks_count(scenario));
-    cJSON *tracks = cJSON_AddArrayToObject(json, "tracks");
-    for (guint i = 0; i < recording->reels->len; i++)
-        add_track(data, append_object(tracks), scenario, recording->reels->pdata[i], summary);
+    add_integer(json, "trackCount", conversations_count(scenario));
+    cJSON *conversations = cJSON_AddArrayToObject(json, "tracks");
+    for (guint i = 0; i < recording->sets->len; i++)
+        add_conversation(data, append_object(conversations), scenario, recording->sets->pdata[i],
+                         summary);
 }

@@ -2,31 +2,29 @@
 
 static void observe(Observer *observer, const Record *record)
 {
-    const GPtrArray *reels = ((Recording *)observer)->reels;
-    for (guint i = 0; i < reels->len; i++)
-        reel_add(reels->pdata[i], record);
+    const GPtrArray *sets = ((Recording *)observer)->sets;
+    for (guint i = 0; i < sets->len; i++)
+        excerpt_set_add(sets->pdata[i], record);
 }
 
-Recording *recording_new(const Scenario *scenario, const GArray *tracks, ReelLimits limits)
+Recording recording_start(const Scenario *scenario, const GArray *conversations,
+                          ExcerptLimits limits)
 {
-    Recording *recording = g_new(Recording, 1);
-    *recording = (Recording){{MOMENT_RECORDS, observe},
-                             scenario,
-                             g_ptr_array_new_with_free_func((GDestroyNotify)reel_free)};
-    for (guint i = 0; i < tracks->len; i++)
-        g_ptr_array_add(recording->reels,
-                        reel_new(scenario, &g_array_index(tracks, Track, i), limits));
-    return recording;
+    GPtrArray *sets = g_ptr_array_new_with_free_func((GDestroyNotify)excerpt_set_free);
+    for (guint i = 0; i < conversations->len; i++)
+        g_ptr_array_add(
+            sets,
+            excerpt_set_new(scenario, &g_array_index(conversations, Conversation, i), limits));
+    return (Recording){{LADDER_RECORDS, observe}, scenario, sets};
 }
 
-void recording_free(Recording *recording)
+void recording_clear(Recording *recording)
 {
-    g_ptr_array_unref(recording->reels);
-    g_free(recording);
+    g_ptr_array_unref(recording->sets);
 }
 
 void recording_finish(Recording *recording, const Summary *summary)
 {
-    for (guint i = 0; i < recording->reels->len; i++)
-        reel_finish(recording->reels->pdata[i], summary->end);
+    for (guint i = 0; i < recording->sets->len; i++)
+        excerpt_set_finish(recording->sets->pdata[i], summary->end);
 }

@@ -1,8 +1,8 @@
-/* Some moments of a track as a ladder for a terminal. */
+/* Some events of a conversation as a ladder for a terminal. */
 #pragma once
 
 #include "base/text/output_file.h"
-#include "replay/track.h"
+#include "replay/conversation.h"
 
 typedef struct LadderLayout {
     SimTime from;
@@ -11,8 +11,8 @@ typedef struct LadderLayout {
 } LadderLayout;
 
 /* `scenario` must outlive the result. */
-Observer *text_ladder_new(const Scenario *scenario, const Track *track, LadderLayout layout,
-                          OutputFile *file);
+Observer *text_ladder_new(const Scenario *scenario, const Conversation *conversation,
+                          LadderLayout layout, OutputFile *file);
 void text_ladder_free(Observer *observer);
 
 /* Writes the ladder, after the run. */

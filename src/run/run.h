@@ -6,3 +6,7 @@
 
 /* As sim_run, with the summary's bursts and figures filled in. */
 Summary *study_run(const Scenario *scenario, const RunOptions *options, GError **error);
+
+/* Makes one run for a feature that needs several. The caller's version can show progress. */
+typedef Summary *(*ScenarioRunner)(void *context, const Scenario *scenario, Observer *observer,
+                                   GError **error);

@@ -67,5 +67,7 @@ TEST(trace, counts_its_rows_beforehand)
 {
     g_autoptr(SampleRun) run = sample_run_new();
     run->scenario.warmup = TIME_S;
-    g_assert_cmpfloat(trace_row_count(&run->scenario, 2 * TIME_S), ==, 10);
+    /* 9 s in two directions give the limit of 10^8 rows at 180 ns. */
+    g_assert_true(trace_check_interval(&run->scenario, 180, NULL));
+    g_assert_false(trace_check_interval(&run->scenario, 179, NULL));
 }

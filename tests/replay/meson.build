@@ -1,1 +1,1 @@
-suite_files = files('test_ladder.c', 'test_lesson.c', 'test_reel.c')
+suite_files = files('test_excerpts.c', 'test_ladder.c', 'test_lesson.c')

@@ -43,3 +43,9 @@ char *input_quote(const char *text)
         *g_utf8_offset_to_pointer(line, QUOTED_CHARACTERS) = '\0';
     return g_strconcat("\"", line, is_long ? "...\"" : "\"", NULL);
 }
+
+gboolean input_blame_option(GError **error, const char *option)
+{
+    g_prefix_error(error, "--%s: ", option);
+    return FALSE;
+}

@@ -15,6 +15,9 @@ typedef enum {
 /* Sets an INPUT_ERROR_INVALID and returns FALSE. */
 gboolean input_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Puts "--OPTION: " before the error's message, and returns FALSE. */
+gboolean input_blame_option(GError **error, const char *option);
+
 /* `text` in double quotes, fit for a message: valid UTF-8, one line, cut short if long.
  * The caller frees it. */
 char *input_quote(const char *text);

@@ -1,9 +1,10 @@
 #include "base/text/nearest.h"
 
-#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "base/text/input_error.h"
 
 enum {
     LONGEST = 64,
@@ -71,4 +72,16 @@ char *nearest_hint(const char *name, const char *const *known)
     if (known[count])
         g_string_append(hint, ", ...");
     return g_string_free(hint, FALSE);
+}
+
+int nearest_find(const char *noun, const char *name, const char *const *known, GError **error)
+{
+    for (int i = 0; known[i]; i++) {
+        if (g_str_equal(name, known[i]))
+            return i;
+    }
+    g_autofree char *quoted = input_quote(name);
+    g_autofree char *hint = nearest_hint(name, known);
+    input_fail(error, "unknown %s %s; %s", noun, quoted, hint);
+    return -1;
 }

@@ -163,7 +163,7 @@ static void add_sender(Gnuplot *plot, const Scenario *scenario, const PlotView *
     gnuplot_set_text(plot, "sender", scenario->processes[ends[view->sender].process].name);
 }
 
-double plot_add_close_ups(Gnuplot *plot, const PlotFigure *figure, int row)
+double plot_add_panels(Gnuplot *plot, const PlotFigure *figure, int row)
 {
     static const char *const arrays[] = {"run_labels", "caption", "x_labels",       "x_starts",
                                          "x_ends",     "heights", "receive_heights"};

@@ -1,16 +1,15 @@
-/* The words of a replay, made from recorded reasons and numbers. The page and the text ladder
- * both take theirs from here. */
+/* Labels and sentences for the events of a ladder, shared by the page and the text ladder. */
 #pragma once
 
-#include "replay/moment.h"
+#include "replay/ladder_event.h"
 
-typedef struct Narrator {
+typedef struct TextContext {
     const Scenario *scenario;
-    const Track *track;
+    const Conversation *conversation;
     GStringChunk *texts; /* owns every string that is returned */
-} Narrator;
+} TextContext;
 
-/* How a moment is drawn. */
+/* How an event is drawn. */
 #define SHAPES(X)         \
     X(CALL, "call")       \
     X(READ, "read")       \
@@ -27,25 +26,25 @@ typedef struct Narrator {
 #define SHAPE_CONSTANT(constant, name) SHAPE_##constant,
 typedef enum {
     SHAPES(SHAPE_CONSTANT)
-} MomentShape;
+} EventShape;
 #undef SHAPE_CONSTANT
 
-const char *moment_shape_name(MomentShape shape);
+const char *event_shape_name(EventShape shape);
 
-typedef struct Wording {
-    MomentShape shape;
+typedef struct EventText {
+    EventShape shape;
     const char *label; /* a few words */
     const char *sentence;
-} Wording;
+} EventText;
 
-Wording word_moment(const Narrator *narrator, const Moment *moment);
+EventText describe_event(const TextContext *context, const LadderEvent *event);
 
 /* Who waits for whom. Each is "" where there is nothing to say. */
-typedef struct EndWording {
+typedef struct EndText {
     const char *process;
     const char *hold;
     const char *ack;
     const char *cpu;
-} EndWording;
+} EndText;
 
-EndWording word_end(const Narrator *narrator, const EndState *end, Side side);
+EndText describe_end(const TextContext *context, const EndState *end, Side side);

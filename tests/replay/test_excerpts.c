@@ -3,17 +3,17 @@
 #include "scenario/scenario_file.h"
 #include "support/program.h"
 
-static const ReelLimits limits = {.length = 60, .samples = 4};
+static const ExcerptLimits limits = {.length = 60, .samples = 4};
 
-static void assert_clips_are_bounded_and_ordered(const Reel *reel, SimTime longest_stall)
+static void assert_excerpts_are_bounded_and_ordered(const ExcerptSet *set, SimTime longest_stall)
 {
     int64_t kept = 0;
     SimTime time = 0;
     SimTime longest = 0;
-    for (guint i = 0; i < reel->clips->len; i++) {
-        const GArray *moments = ((const Clip *)reel->clips->pdata[i])->moments;
-        for (guint j = 0; j < moments->len; j++, kept++) {
-            const Record *record = &g_array_index(moments, Moment, j).record;
+    for (guint i = 0; i < set->excerpts->len; i++) {
+        const GArray *events = ((const Excerpt *)set->excerpts->pdata[i])->events;
+        for (guint j = 0; j < events->len; j++, kept++) {
+            const Record *record = &g_array_index(events, LadderEvent, j).record;
             g_assert_cmpint(record->time, >=, time);
             time = record->time;
             if (record->kind == RECORD_STALL)
@@ -21,26 +21,26 @@ static void assert_clips_are_bounded_and_ordered(const Reel *reel, SimTime longe
         }
     }
     assert_between(kept, 2 * limits.length, (limits.samples + 4) * limits.length);
-    g_assert_cmpint(reel->moment_count, >, kept);
+    g_assert_cmpint(set->event_count, >, kept);
     g_assert_cmpint(longest, ==, longest_stall);
 }
 
-TEST(reel, keeps_the_longest_stall_and_every_byte_in_bounded_memory)
+TEST(excerpts, keeps_the_longest_stall_and_every_byte_in_bounded_memory)
 {
     g_autoptr(ScenarioFile) source = scenario_file_open("paysan", NULL);
     g_autoptr(Scenario) scenario = scenario_build(source, NULL, NULL);
-    g_autoptr(GArray) tracks = tracks_choose(scenario, NULL, 1, NULL);
-    g_autoptr(Recording) recording = recording_new(scenario, tracks, limits);
-    Observer *observer = &recording->observer;
+    g_autoptr(GArray) conversations = conversations_choose(scenario, NULL, 1, NULL);
+    g_auto(Recording) recording = recording_start(scenario, conversations, limits);
+    Observer *observer = &recording.observer;
     g_autoptr(Summary) summary =
         study_run(scenario, &(RunOptions){.observers = &observer, .observer_count = 1}, NULL);
-    recording_finish(recording, summary);
+    recording_finish(&recording, summary);
 
-    const Reel *reel = recording->reels->pdata[0];
-    assert_clips_are_bounded_and_ordered(reel, summary->stalls.longest);
+    const ExcerptSet *set = recording.sets->pdata[0];
+    assert_excerpts_are_bounded_and_ordered(set, summary->stalls.longest);
     int64_t bytes = 0;
-    for (int i = 0; i < REEL_BINS; i++)
-        bytes += reel->bins[SIDE_CLIENT][i];
+    for (int i = 0; i < THROUGHPUT_BINS; i++)
+        bytes += set->bins[i];
     g_assert_cmpint(bytes, ==, summary->connections[0].from[SIDE_CLIENT].bytes);
 }
 

@@ -1,0 +1,285 @@
+#include "replay/event_text.h"
+
+#include "base/text/human_text.h"
+
+const char *event_shape_name(EventShape shape)
+{
+#define SHAPE_NAME(constant, name) name,
+    static const char *const names[] = {SHAPES(SHAPE_NAME)};
+    return names[shape];
+}
+
+static const char *keep(const TextContext *context, char *text)
+{
+    const char *kept = g_string_chunk_insert_const(context->texts, text);
+    g_free(text);
+    return kept;
+}
+
+#define SAY(...) keep(context, g_strdup_printf(__VA_ARGS__))
+#define BYTES(count) keep(context, human_count(count, "byte"))
+#define NUMBER(count) keep(context, human_number((double)(count)))
+#define TIME(time) keep(context, human_time(time))
+#define NAME(side) conversation_process_name(context->scenario, context->conversation, side)
+
+static const char *because(const TextContext *context, Reason reason)
+{
+    return reason == REASON_NONE ? "" : SAY(", because %s", reason_clause(reason));
+}
+
+static const char *timer_title(TimerKind timer)
+{
+    return timer == TIMER_DELAYED_ACK ? "delayed-ACK" : timer_kind_name(timer);
+}
+
+static const char *hold_title(Reason hold)
+{
+    if (hold == REASON_HOLD_WINDOW)
+        return "window";
+    return hold == REASON_HOLD_NAGLE ? "Nagle" : reason_name(hold);
+}
+
+static const char *packet_flag(const SegmentRecord *segment)
+{
+    if (segment->flags & TCP_SYN)
+        return segment->flags & TCP_ACK ? "SYN-ACK" : "SYN";
+    if (segment->flags & TCP_RST)
+        return "RST";
+    return segment->flags & TCP_FIN ? "FIN" : "ACK";
+}
+
+static const char *packet_phrase(const TextContext *context, const Record *record)
+{
+    const SegmentRecord *segment = &record->segment;
+    if (segment->length > 0)
+        return SAY("%s%s", BYTES(segment->length), segment->flags & TCP_FIN ? " and a FIN" : "");
+    if (segment->flags & (TCP_SYN | TCP_RST | TCP_FIN))
+        return SAY("a %s", packet_flag(segment));
+    if (record->reason == REASON_ACK_WINDOW_UPDATE || segment->window == 0)
+        return SAY("an ACK with a window of %s", BYTES(segment->window));
+    return "an ACK";
+}
+
+static const char *packet_label(const TextContext *context, const Record *record)
+{
+    const SegmentRecord *segment = &record->segment;
+    if (record->reason == REASON_SEND_WINDOW_PROBE)
+        return "window probe";
+    if (segment->length > 0)
+        return SAY("%s%s", BYTES(segment->length), segment->retransmission ? " again" : "");
+    if (record->reason == REASON_ACK_WINDOW_UPDATE ||
+        (segment->window == 0 && segment->flags == TCP_ACK))
+        return SAY("ACK, window %s", NUMBER(segment->window));
+    return packet_flag(segment);
+}
+
+static EventText describe_packet(const TextContext *context, const LadderEvent *event)
+{
+    const Record *record = &event->record;
+    const char *name = NAME(event->side);
+    const char *packet = packet_phrase(context, record);
+    const char *why = because(context, record->reason);
+    if (record->kind == RECORD_ARRIVED)
+        return (EventText){SHAPE_ARRIVAL, "", SAY("%s's host receives %s.", name, packet)};
+    if (record->kind == RECORD_DROPPED)
+        return (EventText){SHAPE_DROP, SAY("dropped: %s", reason_name(record->reason)),
+                           SAY("A packet for %s (%s) is dropped%s.", name, packet, why)};
+    return (EventText){record->segment.length > 0 ? SHAPE_DATA : SHAPE_CONTROL,
+                       packet_label(context, record),
+                       SAY("%s's kernel %s %s%s.", name,
+                           record->segment.retransmission ? "resends" : "sends", packet, why)};
+}
+
+static EventText describe_delay(const TextContext *context, const LadderEvent *event)
+{
+    const Record *record = &event->record;
+    const char *name = NAME(event->side);
+    const char *why = because(context, record->reason);
+    if (record->kind == RECORD_ACK_DELAYED)
+        return (EventText){SHAPE_HOLD, "ACK delayed",
+                           SAY("%s's kernel delays its ACK of %s%s.", name,
+                               BYTES(record->ack.unacknowledged), why)};
+    const char *what = record->ack.unacknowledged > 0 ? "ACK" : "window update";
+    return (EventText){SHAPE_HOLD, SAY("no %s", what),
+                       SAY("After the read, %s's kernel sends no %s%s.", name, what, why)};
+}
+
+/* "read", or "read on NAME" if that is not the connection in view. */
+static const char *call_phrase(const TextContext *context, const LastCall *call)
+{
+    const char *name = call_kind_name(call->record.kind);
+    if (call->connection == NOWHERE || call->connection == context->conversation->connection)
+        return name;
+    return SAY("%s on %s", name, context->scenario->connections[call->connection].name);
+}
+
+static EventText describe_call(const TextContext *context, const LadderEvent *event)
+{
+    const CallRecord *call = &event->record.call;
+    const char *name = NAME(event->side);
+    if (event->repeats > 0) {
+        bool reads = event->record.kind == RECORD_READ;
+        const char *calls = SAY("%s more %s", NUMBER(event->repeats), reads ? "reads" : "writes");
+        return (EventText){
+            reads ? SHAPE_READ : SHAPE_CALL, calls,
+            SAY("%s goes on in the same way: %s, %s in all.", name, calls, BYTES(call->bytes))};
+    }
+    if (event->record.kind == RECORD_READ)
+        return (EventText){SHAPE_READ, SAY("read %s", NUMBER(call->bytes)),
+                           SAY("%s reads %s.", name, BYTES(call->bytes))};
+    if (call->kind == CALL_WRITE)
+        return (EventText){SHAPE_CALL, SAY("write %s", NUMBER(call->bytes)),
+                           SAY("%s writes %s.", name, BYTES(call->bytes))};
+    return (EventText){SHAPE_CALL, call_kind_name(call->kind),
+                       SAY("%s calls %s.", name, call_kind_name(call->kind))};
+}
+
+static EventText describe_process(const TextContext *context, const LadderEvent *event)
+{
+    const Record *record = &event->record;
+    const char *name = NAME(event->side);
+    const char *lasted = TIME(record->time - event->since);
+    if (record->process == PROCESS_ENDED)
+        return (EventText){SHAPE_PROCESS, "ends", SAY("%s ends.", name)};
+    if (record->process == PROCESS_RUNNING)
+        return (EventText){SHAPE_PROCESS, "gets the CPU",
+                           SAY("%s gets the CPU after waiting %s for it.", name, lasted)};
+    if (record->process == PROCESS_RUNNABLE && event->before == PROCESS_RUNNING)
+        return (EventText){SHAPE_PROCESS, "loses the CPU",
+                           SAY("%s loses the CPU after running for %s.", name, lasted)};
+    if (record->process == PROCESS_RUNNABLE)
+        return (EventText){SHAPE_PROCESS, "woken", SAY("%s is woken after %s.", name, lasted)};
+    const char *why = because(context, record->reason);
+    if (record->reason == REASON_WAIT_SLEEP)
+        return (EventText){SHAPE_PROCESS, "sleeps", SAY("%s sleeps%s.", name, why)};
+    return (EventText){SHAPE_PROCESS, SAY("waits in %s", call_kind_name(event->call.record.kind)),
+                       SAY("%s waits in %s%s.", name, call_phrase(context, &event->call), why)};
+}
+
+static EventText describe_mark(const TextContext *context, const LadderEvent *event)
+{
+    const MarkRecord *mark = &event->record.mark;
+    const char *name = context->scenario->marks[mark->mark];
+    return (EventText){
+        SHAPE_MARK, SAY("%s done", name),
+        SAY("%s completes one %s%s.", NAME(event->side), name,
+            mark->interval > 0 ? SAY(", %s after the last", TIME(mark->interval)) : "")};
+}
+
+/* A further sentence on who had the CPU or why the peer sent no ACK, where that matters. */
+static const char *stall_detail(const TextContext *context, const StallRecord *stall, Side side)
+{
+    const char *peer = NAME(side_other(side));
+    bool arrival_says_more = stall->on_read == REASON_DELAY_SMALL_GAIN &&
+                             stall->on_arrival != REASON_NONE &&
+                             stall->on_arrival != REASON_DELAY_LEFT_TO_READ;
+    Reason silence =
+        stall->on_read == REASON_NONE || arrival_says_more ? stall->on_arrival : stall->on_read;
+    if (stall->cause == CAUSE_RUN_QUEUE && stall->rival != NOWHERE)
+        return SAY(" %s had it.", context->scenario->processes[stall->rival].name);
+    if (stall->cause == CAUSE_LOSS || stall->cause == CAUSE_RECEIVE_OVERFLOW ||
+        stall->cause == CAUSE_TICK_SLEEP || stall->cause == CAUSE_RUN_QUEUE ||
+        stall->cause == CAUSE_CORK || silence == REASON_NONE)
+        return "";
+    return SAY(" %s's kernel stayed silent%s.", peer, because(context, silence));
+}
+
+static EventText describe_stall(const TextContext *context, const LadderEvent *event)
+{
+    const StallRecord *stall = &event->record.stall;
+    const char *length = TIME(stall->end - stall->start);
+    if (stall->cause == CAUSE_DEADLOCK)
+        return (EventText){SHAPE_STALL, "Deadlock",
+                           SAY("A deadlock: %s.", cause_description(stall->cause))};
+    return (EventText){SHAPE_STALL, SAY("Stall: %s%s", length, stall->unfinished ? " so far" : ""),
+                       SAY("A stall of %s%s: %s.%s", length,
+                           stall->unfinished ? ", cut off by the end of the run" : "",
+                           cause_description(stall->cause),
+                           stall_detail(context, stall, event->side))};
+}
+
+EventText describe_event(const TextContext *context, const LadderEvent *event)
+{
+    const Record *record = &event->record;
+    const char *name = NAME(event->side);
+    switch (record->kind) {
+    case RECORD_SENT:
+    case RECORD_ARRIVED:
+    case RECORD_DROPPED:
+        return describe_packet(context, event);
+    case RECORD_HELD:
+        return (EventText){
+            SHAPE_HOLD, SAY("%s holds %s", hold_title(record->reason), BYTES(record->held.bytes)),
+            SAY("%s's kernel keeps %s back%s.", name, BYTES(record->held.bytes),
+                because(context, record->reason))};
+    case RECORD_ACK_DELAYED:
+    case RECORD_READ_NO_ACK:
+        return describe_delay(context, event);
+    case RECORD_TIMER_FIRED:
+        return (EventText){
+            SHAPE_TIMER, SAY("%s timer fires", timer_title(record->timer.kind)),
+            SAY("The %s timer of %s's kernel runs out.", timer_title(record->timer.kind), name)};
+    case RECORD_CALL:
+    case RECORD_READ:
+        return describe_call(context, event);
+    case RECORD_PROCESS:
+        return describe_process(context, event);
+    case RECORD_MARK:
+        return describe_mark(context, event);
+    default:
+        return describe_stall(context, event);
+    }
+}
+
+static const char *describe_wait(const TextContext *context, const EndState *end, Side side)
+{
+    const char *peer = NAME(side_other(side));
+    if (end->waiting == REASON_WAIT_SLEEP)
+        return "sleeps";
+    if (end->waiting == REASON_WAIT_CONNECTION)
+        return "waits for the connection";
+    if (end->waiting == REASON_WAIT_TICK)
+        return "waits for the next tick";
+    if (end->call.connection != context->conversation->connection)
+        return SAY("waits in %s", call_phrase(context, &end->call));
+    if (end->waiting == REASON_WAIT_SNDBUF)
+        return "waits for room in the send buffer";
+    return SAY("waits for %s from %s", end->waiting == REASON_WAIT_ACKS ? "ACKs" : "data", peer);
+}
+
+static const char *cpu_holder(const TextContext *context, const CpuUse *cpu)
+{
+    if (cpu->activity == CPU_IDLE)
+        return "idle";
+    if (cpu->activity == CPU_SOFTIRQ)
+        return "kernel, for packets or timers";
+    if (cpu->activity == CPU_SPINNING)
+        return "waits for the kernel lock";
+    const ProcessSpec *process = &context->scenario->processes[cpu->process];
+    return process->copies > 1 ? SAY("%s:%d", process->name, cpu->copy) : process->name;
+}
+
+EndText describe_end(const TextContext *context, const EndState *end, Side side)
+{
+    static const char *const states[] = {[PROCESS_RUNNING] = "runs",
+                                         [PROCESS_RUNNABLE] = "waits for the CPU",
+                                         [PROCESS_ENDED] = "has ended"};
+    EndText words = {
+        .process = end->process == PROCESS_BLOCKED ? describe_wait(context, end, side)
+                                                   : states[end->process],
+        .hold = "",
+        .ack = "",
+        .cpu = cpu_holder(context, &end->cpu),
+    };
+    Reason hold = end->buffers.held;
+    if (hold != REASON_NONE && hold != REASON_HOLD_MORE_TO_COME && end->buffers.unsent > 0) {
+        bool needs_ack =
+            hold == REASON_HOLD_NAGLE || hold == REASON_HOLD_CWND || hold == REASON_HOLD_DEFERRED;
+        words.hold = SAY("%s holds %s%s", hold_title(hold), BYTES(end->buffers.unsent),
+                         needs_ack ? " until an ACK" : "");
+    }
+    if (end->ack_delay != REASON_NONE)
+        words.ack = SAY("%s kept back: %s", end->ack_owed ? "ACK" : "Window update",
+                        reason_name(end->ack_delay));
+    return words;
+}

@@ -1,0 +1,47 @@
+/* Keeps excerpts of one conversation in bounded memory: the start, the first and the longest
+ * stall, some samples in between, and the end. It also keeps the throughput over time. */
+#pragma once
+
+#include "replay/ladder_event.h"
+
+enum {
+    THROUGHPUT_BINS = 128
+};
+
+typedef struct ExcerptLimits {
+    guint length;  /* events in an excerpt, before excerpts that touch are joined */
+    guint samples; /* excerpts that are spread over the run; at least 2 */
+} ExcerptLimits;
+
+/* When excerpts are joined, the result has whichever purpose comes first here. */
+typedef enum {
+    EXCERPT_START,
+    EXCERPT_LONGEST_STALL,
+    EXCERPT_FIRST_STALL,
+    EXCERPT_END,
+    EXCERPT_SAMPLE,
+} ExcerptPurpose;
+
+typedef struct Excerpt {
+    ExcerptPurpose purpose;
+    int64_t first; /* how many of the conversation's events come before it */
+    GArray *events;
+} Excerpt;
+
+typedef struct ExcerptSet {
+    Conversation conversation;
+    int64_t event_count;
+    GPtrArray *excerpts;  /* of Excerpt; once finished, in time order and without overlaps */
+    StallRecord featured; /* the stall to show first; its cause is CAUSE_NONE if there is none */
+    SimTime bin_width;
+    int64_t bins[THROUGHPUT_BINS]; /* bytes read, in both directions */
+    struct ExcerptSampler *sampler;
+} ExcerptSet;
+
+ExcerptSet *excerpt_set_new(const Scenario *scenario, const Conversation *conversation,
+                            ExcerptLimits limits);
+void excerpt_set_free(ExcerptSet *set);
+
+/* Takes LADDER_RECORDS. */
+void excerpt_set_add(ExcerptSet *set, const Record *record);
+void excerpt_set_finish(ExcerptSet *set, SimTime end);

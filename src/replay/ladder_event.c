@@ -1,0 +1,304 @@
+#include "replay/ladder_event.h"
+
+enum {
+    MAX_PENDING = 64, /* bounds the events of one instant, for a machine without costs */
+    CALLS_BEFORE_SUMMING = 3,
+};
+
+/* Shorter waits for a CPU are part of every exchange, and would only clutter the ladder. */
+#define NOTABLE_CPU_WAIT TIME_MS
+
+struct EventFilter {
+    const Scenario *scenario;
+    Conversation conversation;
+    EventSink sink;
+    void *context;
+    EndState ends[2];
+    SimTime since[2]; /* when each process entered its state */
+    int hosts[2];
+    int cpu_of[2];
+    CpuUse *cpus[2];
+    uint32_t opening;
+    SimTime now;
+    SimTime longest; /* how long the state stored in `pending` lasted; -1 if none is stored */
+    int streak;      /* reads or writes in a row by one side */
+    Side streak_side;
+    RecordKind streak_kind;
+    int pending_count;
+    LadderEvent pending[MAX_PENDING]; /* all of one instant */
+};
+
+static void forget_socket(EndState *end)
+{
+    end->buffers = (BuffersRecord){0};
+    end->ack_timer.kind = end->send_timer.kind = TIMER_NONE;
+    end->ack_delay = REASON_NONE;
+}
+
+EventFilter *event_filter_new(const Scenario *scenario, const Conversation *conversation,
+                              EventSink sink, void *context)
+{
+    EventFilter *filter = g_new0(EventFilter, 1);
+    filter->scenario = scenario;
+    filter->conversation = *conversation;
+    filter->sink = sink;
+    filter->context = context;
+    for (int side = 0; side < 2; side++) {
+        int process = conversation->processes[side];
+        int host = process == NOWHERE ? NOWHERE : scenario->processes[process].host;
+        filter->hosts[side] = host;
+        filter->cpus[side] = g_new0(CpuUse, host == NOWHERE ? 1 : scenario->hosts[host].cpus);
+        filter->ends[side].process = process == NOWHERE ? PROCESS_ENDED : PROCESS_RUNNABLE;
+        filter->ends[side].call.connection = NOWHERE;
+        forget_socket(&filter->ends[side]);
+    }
+    return filter;
+}
+
+void event_filter_free(EventFilter *filter)
+{
+    g_free(filter->cpus[SIDE_CLIENT]);
+    g_free(filter->cpus[SIDE_SERVER]);
+    g_free(filter);
+}
+
+/* Stores the present state in the pending events, if it has lasted the longest so far. */
+static void keep_longest_state(EventFilter *filter, SimTime lasted)
+{
+    if (lasted <= filter->longest)
+        return;
+    filter->longest = lasted;
+    for (int side = 0; side < 2; side++) {
+        filter->ends[side].cpu = filter->cpus[side][filter->cpu_of[side]];
+        for (int i = 0; i < filter->pending_count; i++)
+            filter->pending[i].ends[side] = filter->ends[side];
+    }
+}
+
+static void advance(EventFilter *filter, SimTime time)
+{
+    if (time > filter->now)
+        keep_longest_state(filter, time - filter->now);
+    filter->now = time;
+}
+
+void event_filter_finish(EventFilter *filter)
+{
+    keep_longest_state(filter, 0);
+    for (int i = 0; i < filter->pending_count; i++)
+        filter->sink(filter->context, &filter->pending[i]);
+    filter->pending_count = 0;
+}
+
+static bool is_transfer(const Record *record)
+{
+    return record->kind == RECORD_READ ||
+           (record->kind == RECORD_CALL && record->call.kind == CALL_WRITE);
+}
+
+/* Hundreds of small writes or reads in a row would push the packets off the ladder, so all but the
+ * first few become one event. Returns true if the record was merged into that event. */
+static bool merge_repeated_call(EventFilter *filter, const Record *record, Side side)
+{
+    bool repeats_hold =
+        record->kind == RECORD_HELD && record->reason == filter->ends[side].buffers.held;
+    bool continues = side == filter->streak_side &&
+                     (record->kind == RECORD_MARK || repeats_hold ||
+                      (is_transfer(record) && record->kind == filter->streak_kind));
+    if (!continues) {
+        filter->streak = 0;
+        filter->streak_side = side;
+        filter->streak_kind = record->kind;
+    }
+    bool summing = filter->streak > CALLS_BEFORE_SUMMING;
+    if (!summing) {
+        filter->streak += is_transfer(record);
+        return false;
+    }
+    if (is_transfer(record)) {
+        LadderEvent *sum = &filter->pending[filter->pending_count - 1];
+        sum->repeats = MAX(sum->repeats, 1) + 1;
+        sum->record.call.bytes += record->call.bytes;
+    }
+    filter->longest = -1;
+    return true;
+}
+
+static void add_event(EventFilter *filter, const Record *record, Side side)
+{
+    if (merge_repeated_call(filter, record, side))
+        return;
+    if (filter->pending_count == MAX_PENDING || filter->pending[0].record.time < record->time)
+        event_filter_finish(filter);
+    filter->longest = -1;
+    LadderEvent *event = &filter->pending[filter->pending_count++];
+    event->record = *record;
+    event->side = side;
+    event->repeats = 0;
+    event->before = filter->ends[side].process;
+    event->since = filter->since[side];
+    event->call = filter->ends[side].call;
+}
+
+static void add_cpu_record(EventFilter *filter, const Record *record)
+{
+    const Place *place = &record->place;
+    for (int side = 0; side < 2; side++) {
+        if (filter->hosts[side] != place->host)
+            continue;
+        advance(filter, record->time);
+        filter->cpus[side][place->cpu] = (CpuUse){record->cpu, place->process, place->copy};
+    }
+}
+
+static bool is_notable_change(const EventFilter *filter, const Record *record, Side side)
+{
+    const EndState *end = &filter->ends[side];
+    switch (record->process) {
+    case PROCESS_RUNNING:
+        return record->time - filter->since[side] >= NOTABLE_CPU_WAIT;
+    case PROCESS_RUNNABLE:
+        return end->process == PROCESS_RUNNING ||
+               (end->process == PROCESS_BLOCKED && end->waiting != REASON_WAIT_CONNECTION &&
+                end->waiting != REASON_WAIT_DATA && end->waiting != REASON_WAIT_POLL);
+    case PROCESS_BLOCKED:
+        return record->reason != REASON_WAIT_CONNECTION || record->time > 0;
+    default:
+        return true;
+    }
+}
+
+static void add_process_record(EventFilter *filter, const Record *record, Side side)
+{
+    EndState *end = &filter->ends[side];
+    if (record->kind == RECORD_MARK) {
+        add_event(filter, record, side);
+    } else if (record->kind == RECORD_CALL) {
+        end->call = (LastCall){record->call, record->place.connection};
+        /* A read shows when it sleeps or gets data. */
+        if (record->place.connection == filter->conversation.connection &&
+            record->call.kind != CALL_READ && record->call.kind != CALL_POLL &&
+            record->call.kind != CALL_SLEEP)
+            add_event(filter, record, side);
+    } else {
+        if (is_notable_change(filter, record, side))
+            add_event(filter, record, side);
+        end->process = record->process;
+        end->waiting = record->reason;
+        filter->since[side] = record->time;
+        filter->cpu_of[side] = MAX(record->place.cpu, 0);
+    }
+}
+
+static void update_socket(EndState *end, const Record *record)
+{
+    if (record->kind == RECORD_BUFFERS) {
+        end->buffers = record->buffers;
+    } else if (record->kind == RECORD_SENT) {
+        end->ack_delay = REASON_NONE;
+    } else if (record->kind == RECORD_ACK_DELAYED || record->kind == RECORD_READ_NO_ACK) {
+        end->ack_delay = record->reason;
+        end->ack_owed = record->ack.unacknowledged > 0;
+    } else if (record->kind == RECORD_TIMER_SET || record->kind == RECORD_TIMER_STOPPED ||
+               record->kind == RECORD_TIMER_FIRED) {
+        TimerRecord *timer =
+            record->timer.kind == TIMER_DELAYED_ACK ? &end->ack_timer : &end->send_timer;
+        *timer = record->timer;
+        if (record->kind != RECORD_TIMER_SET)
+            timer->kind = TIMER_NONE;
+    }
+}
+
+static bool is_notable_on_socket(const EventFilter *filter, const Record *record)
+{
+    switch (record->kind) {
+    case RECORD_ARRIVED: /* on loopback, sending and arriving are one */
+        return filter->scenario->connections[filter->conversation.connection].link != NO_LINK;
+    case RECORD_HELD:
+        return record->reason != REASON_HOLD_MORE_TO_COME;
+    case RECORD_READ_NO_ACK:
+        return record->reason != filter->ends[record->place.side].ack_delay;
+    case RECORD_TIMER_SET:
+    case RECORD_TIMER_STOPPED:
+    case RECORD_BUFFERS:
+        return false;
+    default:
+        return true;
+    }
+}
+
+static void add_socket_record(EventFilter *filter, const Record *record)
+{
+    if (record->place.opening > filter->opening) {
+        filter->opening = record->place.opening;
+        forget_socket(&filter->ends[SIDE_CLIENT]);
+        forget_socket(&filter->ends[SIDE_SERVER]);
+    }
+    if (is_notable_on_socket(filter, record))
+        add_event(filter, record, record->place.side);
+    if (record->place.opening == filter->opening)
+        update_socket(&filter->ends[record->place.side], record);
+}
+
+void event_filter_add(EventFilter *filter, const Record *record)
+{
+    const Place *place = &record->place;
+    const Conversation *conversation = &filter->conversation;
+    if (record->kind == RECORD_CPU) {
+        add_cpu_record(filter, record);
+    } else if (record->kind == RECORD_STALL && place->connection == NOWHERE) {
+        advance(filter, record->time);
+        add_event(filter, record, SIDE_CLIENT);
+    } else if (place->copy != conversation->copy) {
+        return;
+    } else if (record->kind == RECORD_PROCESS || record->kind == RECORD_CALL ||
+               record->kind == RECORD_MARK) {
+        for (int side = 0; side < 2; side++) {
+            if (place->process != conversation->processes[side])
+                continue;
+            advance(filter, record->time);
+            add_process_record(filter, record, side);
+        }
+    } else if (place->connection == conversation->connection && place->connection != NOWHERE) {
+        advance(filter, record->time);
+        add_socket_record(filter, record);
+    }
+}
+
+/* The event after which the stall at `index` was silent for longest; -1 if none precedes it. */
+static int quietest_before(const GArray *events, int index)
+{
+    const LadderEvent *all = &g_array_index(events, LadderEvent, 0);
+    const StallRecord *stall = &all[index].record.stall;
+    int best = -1;
+    SimTime longest = 0;
+    SimTime until = stall->end;
+    for (int i = index - 1; i >= 0 && until > stall->start; i--) {
+        SimTime silence = until - MAX(all[i].record.time, stall->start);
+        if (silence > longest) {
+            longest = silence;
+            best = i;
+        }
+        until = MIN(until, all[i].record.time);
+    }
+    return best;
+}
+
+void ladder_place_stalls(GArray *events)
+{
+    for (int i = 0; i < (int)events->len; i++) {
+        LadderEvent stall = g_array_index(events, LadderEvent, i);
+        if (stall.record.kind != RECORD_STALL)
+            continue;
+        int after = quietest_before(events, i);
+        if (after < 0 && stall.record.stall.end < stall.record.time && events->len > 1)
+            g_array_remove_index(events, i--);
+        if (after < 0)
+            continue;
+        const LadderEvent *previous = &g_array_index(events, LadderEvent, after);
+        stall.record.time = MAX(previous->record.time, stall.record.stall.start);
+        memcpy(stall.ends, previous->ends, sizeof(stall.ends));
+        g_array_remove_index(events, i);
+        g_array_insert_val(events, after + 1, stall);
+    }
+}

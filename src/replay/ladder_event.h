@@ -1,0 +1,56 @@
+/* Picks from the record stream the events of one conversation that are worth a row of a ladder, and
+ * gives each the state of both ends that followed it. */
+#pragma once
+
+#include "replay/conversation.h"
+
+typedef struct CpuUse {
+    CpuActivity activity;
+    int process;
+    int copy;
+} CpuUse;
+
+typedef struct LastCall {
+    CallRecord record;
+    int connection;
+} LastCall;
+
+typedef struct EndState {
+    BuffersRecord buffers;
+    TimerRecord ack_timer; /* its kind is TIMER_NONE unless it runs */
+    TimerRecord send_timer;
+    Reason ack_delay; /* why this end last kept an ACK or a window update back */
+    bool ack_owed;
+    ProcessState process;
+    Reason waiting;
+    LastCall call;
+    CpuUse cpu; /* of the CPU that the process is on */
+} EndState;
+
+typedef struct LadderEvent {
+    Record record;
+    Side side;
+    ProcessState before; /* these three describe that side's process at the record's time */
+    SimTime since;
+    LastCall call;
+    int64_t repeats;  /* if not 0, it stands for this many calls, with their total bytes */
+    EndState ends[2]; /* the state that lasted longest before the next event */
+} LadderEvent;
+
+typedef void (*EventSink)(void *context, const LadderEvent *event);
+
+typedef struct EventFilter EventFilter;
+
+#define LADDER_RECORDS (RECORD_ALL & ~RECORD_BIT(RECORD_RETURN))
+
+EventFilter *event_filter_new(const Scenario *scenario, const Conversation *conversation,
+                              EventSink sink, void *context);
+void event_filter_free(EventFilter *filter);
+
+/* Takes the records of all conversations. An event reaches the sink once a later one is found. */
+void event_filter_add(EventFilter *filter, const Record *record);
+void event_filter_finish(EventFilter *filter);
+
+/* A stall is recorded once it is over. This moves each in a list of LadderEvents back to the start
+ * of the longest silence within it, and removes one that was over before the list begins. */
+void ladder_place_stalls(GArray *events);

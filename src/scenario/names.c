@@ -1,0 +1,27 @@
+#include "scenario/names.h"
+
+#include "base/text/nearest.h"
+
+int scenario_find_host(const Scenario *scenario, const char *name, GError **error)
+{
+    g_autofree const char **known = g_new0(const char *, scenario->host_count + 1);
+    for (int i = 0; i < scenario->host_count; i++)
+        known[i] = scenario->hosts[i].name;
+    return name ? nearest_find("host", name, known, error) : NOWHERE;
+}
+
+int scenario_find_connection(const Scenario *scenario, const char *name, GError **error)
+{
+    g_autofree const char **known = g_new0(const char *, scenario->connection_count + 1);
+    for (int i = 0; i < scenario->connection_count; i++)
+        known[i] = scenario->connections[i].name;
+    return name ? nearest_find("connection", name, known, error) : NOWHERE;
+}
+
+int scenario_find_mark(const Scenario *scenario, const char *name, GError **error)
+{
+    g_autofree const char **known = g_new0(const char *, scenario->mark_count + 1);
+    for (int i = 0; i < scenario->mark_count; i++)
+        known[i] = scenario->marks[i];
+    return name ? nearest_find("mark", name, known, error) : NOWHERE;
+}
