@@ -16,6 +16,7 @@ static const char *const counter_names[][2] = {COUNTERS(COUNTER_NAMES)};
 enum {
     COUNTER_COUNT = G_N_ELEMENTS(counter_names),
     NAME_SIZE = 64,
+    NO_CALL = -1,
 };
 
 /* The latest slice of a track. It lasts until the next record for that track. */
@@ -28,10 +29,6 @@ typedef struct OpenSlice {
     int copy;
     int64_t bytes; /* in a call */
 } OpenSlice;
-
-enum {
-    NO_CALL = -1
-};
 
 typedef struct ProcessTracks {
     OpenSlice state;
@@ -206,7 +203,7 @@ static TrackId stall_track(Timeline *timeline, const Place *place, const StallRe
         index++;
     if (index == end->stalls->len) {
         OpenSlice slice = {.id = trace_events_add_track(&timeline->events, connection->group,
-                                                        "%s stalls", side_name(place->side))};
+                                                        side_name(place->side), "stalls")};
         g_array_append_val(end->stalls, slice);
     }
     OpenSlice *slice = &g_array_index(end->stalls, OpenSlice, index);
@@ -219,10 +216,10 @@ static void observe_stall(Timeline *timeline, const Record *record)
     TraceEvents *events = &timeline->events;
     const StallRecord *stall = &record->stall;
     /* Only a deadlock belongs to no connection, and a run has at most one. */
-    TrackId id =
-        record->place.connection != NOWHERE
-            ? stall_track(timeline, &record->place, stall)
-            : trace_events_add_track(events, trace_events_add_group(events, "run"), "stalls");
+    TrackId id = record->place.connection != NOWHERE
+                     ? stall_track(timeline, &record->place, stall)
+                     : trace_events_add_track(events, trace_events_add_group(events, "run", NULL),
+                                              "stalls", NULL);
     if (!trace_events_slice(events, id, "stall", cause_name(stall->cause), stall->start,
                             stall->end))
         return;
@@ -294,9 +291,9 @@ static ProcessTracks *add_process(TraceEvents *events, int group, const ProcessS
     for (int copy = 0; copy < spec->copies; copy++) {
         g_autofree char *name = copy_name(spec->name, copy, spec->copies);
         copies[copy].state =
-            (OpenSlice){trace_events_add_track(events, group, "%s", name), .state = PROCESS_ENDED};
+            (OpenSlice){trace_events_add_track(events, group, name, NULL), .state = PROCESS_ENDED};
         copies[copy].call =
-            (OpenSlice){trace_events_add_track(events, group, "%s calls", name), .state = NO_CALL};
+            (OpenSlice){trace_events_add_track(events, group, name, "calls"), .state = NO_CALL};
     }
     return copies;
 }
@@ -306,11 +303,13 @@ static void add_host(Timeline *timeline, int host)
     const Scenario *scenario = timeline->scenario;
     const HostSpec *spec = &scenario->hosts[host];
     TraceEvents *events = &timeline->events;
-    int group = trace_events_add_group(events, "host %s", spec->name);
+    int group = trace_events_add_group(events, "host", spec->name);
     timeline->cpus[host] = g_new(OpenSlice, spec->cpus);
-    for (int cpu = 0; cpu < spec->cpus; cpu++)
+    for (int cpu = 0; cpu < spec->cpus; cpu++) {
+        g_autofree char *name = g_strdup_printf("CPU %d", cpu);
         timeline->cpus[host][cpu] =
-            (OpenSlice){trace_events_add_track(events, group, "CPU %d", cpu), .state = CPU_IDLE};
+            (OpenSlice){trace_events_add_track(events, group, name, NULL), .state = CPU_IDLE};
+    }
     for (int i = 0; i < scenario->process_count; i++) {
         if (scenario->processes[i].host == host)
             timeline->processes[i] = add_process(events, group, &scenario->processes[i]);
@@ -322,10 +321,10 @@ static ConnectionTracks *add_connection(TraceEvents *events, const char *name, i
     ConnectionTracks *copies = g_new0(ConnectionTracks, count);
     for (int copy = 0; copy < count; copy++) {
         g_autofree char *full_name = copy_name(name, copy, count);
-        int group = copies[copy].group = trace_events_add_group(events, "connection %s", full_name);
+        int group = copies[copy].group = trace_events_add_group(events, "connection", full_name);
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
             copies[copy].ends[side].packets =
-                trace_events_add_track(events, group, "%s packets", side_name(side));
+                trace_events_add_track(events, group, side_name(side), "packets");
     }
     return copies;
 }

@@ -84,35 +84,27 @@ void trace_events_end(TraceEvents *events)
     output_write(events->file, line->str, line->len);
 }
 
-static void write_name(TraceEvents *events, TrackId id, const char *name)
+static void write_name(TraceEvents *events, TrackId id, const char *name, const char *suffix)
 {
+    g_autofree char *whole = g_strjoin(" ", name, suffix, NULL);
     begin(events, "M", id, id.track > 0 ? "thread_name" : "process_name");
-    trace_events_word(events, "name", name);
+    trace_events_word(events, "name", whole);
     trace_events_end(events);
     begin(events, "M", id, id.track > 0 ? "thread_sort_index" : "process_sort_index");
     trace_events_integer(events, "sort_index", events->last_id);
     trace_events_end(events);
 }
 
-int trace_events_add_group(TraceEvents *events, const char *format, ...)
+int trace_events_add_group(TraceEvents *events, const char *name, const char *suffix)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *name = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    TrackId id = {.group = ++events->last_id};
-    write_name(events, id, name);
-    return id.group;
+    write_name(events, (TrackId){.group = ++events->last_id}, name, suffix);
+    return events->last_id;
 }
 
-TrackId trace_events_add_track(TraceEvents *events, int group, const char *format, ...)
+TrackId trace_events_add_track(TraceEvents *events, int group, const char *name, const char *suffix)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *name = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
     TrackId id = {group, ++events->last_id};
-    write_name(events, id, name);
+    write_name(events, id, name, suffix);
     return id;
 }
 

@@ -24,10 +24,10 @@ void trace_events_init(TraceEvents *events, OutputFile *file, TimeSpan span);
 void trace_events_finish(TraceEvents *events);
 void trace_events_clear(TraceEvents *events);
 
-/* Both are shown in the order of their making. */
-int trace_events_add_group(TraceEvents *events, const char *format, ...) G_GNUC_PRINTF(2, 3);
-TrackId trace_events_add_track(TraceEvents *events, int group, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+/* Both are shown in the order in which they are added. `suffix` is a second word, or NULL. */
+int trace_events_add_group(TraceEvents *events, const char *name, const char *suffix);
+TrackId trace_events_add_track(TraceEvents *events, int group, const char *name,
+                               const char *suffix);
 
 /* An event is a slice or an instant, then any arguments, then trace_events_end. Both return false,
  * and begin nothing, if the span has none of the event. */

@@ -44,8 +44,9 @@ static void note_level(Overlay *overlay, double level)
  * assumed to be proportional to the rate that it is computed from. */
 static double rate_scale(const PlotSelection *selection, const PlottedRun *run)
 {
+    double scale = selection->rate_of_marks ? 1e9 : 8e3;
     if (!selection->figure)
-        return selection->rate_of_marks ? 1e9 : 8e3;
+        return scale;
     PlotSelection plain = *selection;
     plain.figure = NULL;
     g_autofree char *path = plot_selection_metric(&plain);
@@ -54,7 +55,7 @@ static double rate_scale(const PlotSelection *selection, const PlottedRun *run)
     summary_find(run->scenario, run->summary, path, &rate);
     summary_find(run->scenario, run->summary, selection->figure, &figure);
     double ratio = summary_value_number(figure) / summary_value_number(rate);
-    return isfinite(ratio) ? ratio * (selection->rate_of_marks ? 1e9 : 8e3) : 0;
+    return isfinite(ratio) ? ratio * scale : 0;
 }
 
 static void add_rates(Overlay *overlay, const PlotView *view, double scale)

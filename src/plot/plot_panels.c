@@ -157,12 +157,6 @@ static void add_panel(Gnuplot *plot, const PlottedRun *run, const PlotView *view
     }
 }
 
-static void add_sender(Gnuplot *plot, const Scenario *scenario, const PlotView *view)
-{
-    const EndSpec *ends = scenario->connections[view->connection].ends;
-    gnuplot_set_text(plot, "sender", scenario->processes[ends[view->sender].process].name);
-}
-
 double plot_add_panels(Gnuplot *plot, const PlotFigure *figure, int row)
 {
     static const char *const arrays[] = {"run_labels", "caption", "x_labels",       "x_starts",
@@ -171,7 +165,10 @@ double plot_add_panels(Gnuplot *plot, const PlotFigure *figure, int row)
         gnuplot_declare_array(plot, arrays[i], figure->run_count);
     for (int i = 0; i < figure->run_count; i++)
         add_panel(plot, &figure->runs[i], plot_view_of(figure, row, i), i);
-    add_sender(plot, figure->runs[0].scenario, plot_view_of(figure, row, 0));
+    const Scenario *scenario = figure->runs[0].scenario;
+    const PlotView *first = plot_view_of(figure, row, 0);
+    int sender = scenario->connections[first->connection].ends[first->sender].process;
+    gnuplot_set_text(plot, "sender", scenario->processes[sender].name);
 
     bool is_sequence = figure->rows[row].kind == PLOT_SEQUENCE;
     for (const Block *block = is_sequence ? sequence_blocks : buffers_blocks; block->name;

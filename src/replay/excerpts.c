@@ -3,19 +3,6 @@
 #define FIRST_BIN_WIDTH INT64_C(1000)
 #define FIRST_SAMPLE_SPACING TIME_MS
 
-typedef struct ExcerptSampler {
-    ExcerptLimits limits;
-    EventFilter *filter;
-    LadderEvent *recent; /* a ring of the last `limits.length` */
-    SimTime warmup;
-    SimTime next_sample;
-    SimTime sample_spacing;
-    GPtrArray *samples; /* these and the next two are also in the set's list */
-    Excerpt *longest;
-    Excerpt *featured;
-    SimTime longest_stall;
-} ExcerptSampler;
-
 static SimTime stall_length(const StallRecord *stall)
 {
     return stall->end - stall->start;
@@ -30,12 +17,11 @@ static void excerpt_free(Excerpt *excerpt)
 /* The excerpt begins with up to `lead_in` events that have already passed. */
 static Excerpt *open_excerpt(ExcerptSet *set, ExcerptPurpose purpose, guint lead_in)
 {
-    const ExcerptSampler *sampler = set->sampler;
     Excerpt *excerpt = g_new(Excerpt, 1);
     *excerpt = (Excerpt){purpose, MAX(0, set->event_count - lead_in),
                          g_array_new(FALSE, FALSE, sizeof(LadderEvent))};
     for (int64_t i = excerpt->first; i < set->event_count; i++)
-        g_array_append_val(excerpt->events, sampler->recent[i % sampler->limits.length]);
+        g_array_append_val(excerpt->events, set->recent[i % set->limits.length]);
     g_ptr_array_add(set->excerpts, excerpt);
     return excerpt;
 }
@@ -44,52 +30,48 @@ static void replace_excerpt(ExcerptSet *set, Excerpt **excerpt, ExcerptPurpose p
 {
     if (*excerpt)
         g_ptr_array_remove(set->excerpts, *excerpt);
-    *excerpt = open_excerpt(set, purpose, set->sampler->limits.length * 2 / 3);
+    *excerpt = open_excerpt(set, purpose, set->limits.length * 2 / 3);
 }
 
 static void open_stall_excerpts(ExcerptSet *set, const StallRecord *stall)
 {
-    ExcerptSampler *sampler = set->sampler;
     /* An early stall is easier to follow, so a later one must be twice as long to replace it. */
-    if (!sampler->featured || stall_length(stall) > 2 * stall_length(&set->featured)) {
+    if (!set->at_featured || stall_length(stall) > 2 * stall_length(&set->featured)) {
         set->featured = *stall;
-        replace_excerpt(set, &sampler->featured, EXCERPT_FIRST_STALL);
+        replace_excerpt(set, &set->at_featured, EXCERPT_FIRST_STALL);
     }
-    if (stall_length(stall) > sampler->longest_stall) {
-        sampler->longest_stall = stall_length(stall);
-        replace_excerpt(set, &sampler->longest, EXCERPT_LONGEST_STALL);
+    if (stall_length(stall) > set->longest_stall) {
+        set->longest_stall = stall_length(stall);
+        replace_excerpt(set, &set->at_longest, EXCERPT_LONGEST_STALL);
     }
 }
 
 /* The run's length is not known yet, so every second sample is dropped when there are too many. */
 static void open_sample(ExcerptSet *set, SimTime now)
 {
-    ExcerptSampler *sampler = set->sampler;
-    g_ptr_array_add(sampler->samples, open_excerpt(set, EXCERPT_SAMPLE, 0));
-    if (sampler->samples->len > sampler->limits.samples) {
-        for (guint i = 1; i < sampler->samples->len; i++)
-            g_ptr_array_remove(set->excerpts, g_ptr_array_remove_index(sampler->samples, i));
-        sampler->sample_spacing =
-            MAX(sampler->sample_spacing, (now - sampler->warmup) / sampler->samples->len);
+    g_ptr_array_add(set->samples, open_excerpt(set, EXCERPT_SAMPLE, 0));
+    if (set->samples->len > set->limits.samples) {
+        for (guint i = 1; i < set->samples->len; i++)
+            g_ptr_array_remove(set->excerpts, g_ptr_array_remove_index(set->samples, i));
+        set->sample_spacing = MAX(set->sample_spacing, (now - set->warmup) / set->samples->len);
     }
-    sampler->next_sample = now + sampler->sample_spacing;
+    set->next_sample = now + set->sample_spacing;
 }
 
 static void take_event(void *context, const LadderEvent *event)
 {
     ExcerptSet *set = context;
-    ExcerptSampler *sampler = set->sampler;
     const Record *record = &event->record;
-    if (record->kind == RECORD_STALL && record->stall.end > sampler->warmup)
+    if (record->kind == RECORD_STALL && record->stall.end > set->warmup)
         open_stall_excerpts(set, &record->stall);
-    if (record->time >= sampler->next_sample && record->kind != RECORD_STALL)
+    if (record->time >= set->next_sample && record->kind != RECORD_STALL)
         open_sample(set, record->time);
     for (guint i = 0; i < set->excerpts->len; i++) {
         Excerpt *excerpt = set->excerpts->pdata[i];
-        if (excerpt->events->len < sampler->limits.length)
+        if (excerpt->events->len < set->limits.length)
             g_array_append_vals(excerpt->events, event, 1);
     }
-    sampler->recent[set->event_count++ % sampler->limits.length] = *event;
+    set->recent[set->event_count++ % set->limits.length] = *event;
 }
 
 ExcerptSet *excerpt_set_new(const Scenario *scenario, const Conversation *conversation,
@@ -100,25 +82,22 @@ ExcerptSet *excerpt_set_new(const Scenario *scenario, const Conversation *conver
                         .excerpts = g_ptr_array_new_with_free_func((GDestroyNotify)excerpt_free),
                         .featured.cause = CAUSE_NONE,
                         .bin_width = FIRST_BIN_WIDTH,
-                        .sampler = g_new(ExcerptSampler, 1)};
-    *set->sampler =
-        (ExcerptSampler){.limits = limits,
-                         .filter = event_filter_new(scenario, conversation, take_event, set),
-                         .recent = g_new(LadderEvent, limits.length),
-                         .warmup = scenario->warmup,
-                         .next_sample = scenario->warmup,
-                         .sample_spacing = FIRST_SAMPLE_SPACING,
-                         .samples = g_ptr_array_new()};
+                        .limits = limits,
+                        .filter = event_filter_new(scenario, conversation, take_event, set),
+                        .recent = g_new(LadderEvent, limits.length),
+                        .warmup = scenario->warmup,
+                        .next_sample = scenario->warmup,
+                        .sample_spacing = FIRST_SAMPLE_SPACING,
+                        .samples = g_ptr_array_new()};
     open_excerpt(set, EXCERPT_START, 0);
     return set;
 }
 
 void excerpt_set_free(ExcerptSet *set)
 {
-    event_filter_free(set->sampler->filter);
-    g_ptr_array_unref(set->sampler->samples);
-    g_free(set->sampler->recent);
-    g_free(set->sampler);
+    event_filter_free(set->filter);
+    g_ptr_array_unref(set->samples);
+    g_free(set->recent);
     g_ptr_array_unref(set->excerpts);
     g_free(set);
 }
@@ -141,7 +120,7 @@ void excerpt_set_add(ExcerptSet *set, const Record *record)
         widen_bins(set, time);
         set->bins[time / set->bin_width] += record->call.bytes;
     }
-    event_filter_add(set->sampler->filter, record);
+    event_filter_add(set->filter, record);
 }
 
 static int compare_excerpts(const void *left, const void *right)
@@ -172,10 +151,9 @@ static void join_excerpts(GPtrArray *excerpts)
 
 void excerpt_set_finish(ExcerptSet *set, SimTime end)
 {
-    const ExcerptSampler *sampler = set->sampler;
-    event_filter_finish(sampler->filter);
+    event_filter_finish(set->filter);
     widen_bins(set, end - 1);
-    open_excerpt(set, EXCERPT_END, sampler->limits.length / 2);
+    open_excerpt(set, EXCERPT_END, set->limits.length / 2);
     join_excerpts(set->excerpts);
     for (guint i = 0; i < set->excerpts->len; i++)
         ladder_place_stalls(((Excerpt *)set->excerpts->pdata[i])->events);

@@ -35,7 +35,18 @@ typedef struct ExcerptSet {
     StallRecord featured; /* the stall to show first; its cause is CAUSE_NONE if there is none */
     SimTime bin_width;
     int64_t bins[THROUGHPUT_BINS]; /* bytes read, in both directions */
-    struct ExcerptSampler *sampler;
+
+    /* Only excerpts.c uses the rest. */
+    ExcerptLimits limits;
+    EventFilter *filter;
+    LadderEvent *recent; /* a ring of the last `limits.length` */
+    SimTime warmup;
+    SimTime next_sample;
+    SimTime sample_spacing;
+    GPtrArray *samples; /* these and the next two are also in `excerpts` */
+    Excerpt *at_longest;
+    Excerpt *at_featured;
+    SimTime longest_stall;
 } ExcerptSet;
 
 ExcerptSet *excerpt_set_new(const Scenario *scenario, const Conversation *conversation,

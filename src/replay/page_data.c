@@ -74,11 +74,6 @@ static void add_integer(cJSON *object, const char *key, int64_t value)
     cJSON_AddNumberToObject(object, key, (double)value);
 }
 
-static void append_number(cJSON *list, double value)
-{
-    cJSON_AddItemToArray(list, cJSON_CreateNumber(value));
-}
-
 /* Frees `text`. */
 static void add_text(cJSON *object, const char *key, char *text)
 {
@@ -230,7 +225,7 @@ static void add_trace(cJSON *json, const ExcerptSet *set, SimTime end)
     add_integer(json, "binWidth", set->bin_width);
     cJSON *bins = cJSON_AddArrayToObject(json, "bins");
     for (int i = 0; i < THROUGHPUT_BINS && i * set->bin_width < end; i++)
-        append_number(bins, (double)set->bins[i]);
+        cJSON_AddItemToArray(bins, cJSON_CreateNumber((double)set->bins[i]));
 }
 
 static void add_conversation(PageData *data, cJSON *json, const Scenario *scenario,
