@@ -1,4 +1,5 @@
-/* Runs as the JSON that a page draws. src/replay/page/data.js describes its shape. */
+/* Runs as the JSON that a page draws. src/replay/page/data.js describes its shape. There a
+ * conversation is a "track", an excerpt a "clip", and an event a "moment". */
 #pragma once
 
 #include <cJSON.h>
