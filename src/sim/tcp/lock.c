@@ -10,7 +10,7 @@ static bool merge_into_backlog(Socket *socket, const Packet *packet)
     Packet *last = socket->tcp.backlog.first ? socket->tcp.backlog.last : NULL;
     if (!last || last->seq + last->length != packet->seq || last->sack_count > 0 ||
         packet->sack_count > 0 || ((last->flags | packet->flags) & ~(TCP_ACK | TCP_PSH)) ||
-        last->by_timer || packet->by_timer || (last->length == 0) != (packet->length == 0) ||
+        (last->length == 0) != (packet->length == 0) ||
         (packet->length > 0 && !socket->endpoint.card) ||
         last->length + packet->length > socket->kernel->mss.max_packet)
         return false;
