@@ -60,7 +60,6 @@ void tcp_receive_fin(Socket *socket)
         tcp->ack.pingpong = (int)socket->kernel->ack.pingpong_threshold;
     else
         tcp->ack.due = REASON_ACK_FIN;
-    socket->broken = socket_peer(socket)->closed;
     socket_wake(socket, AWAIT_ANYTHING, socket->cpu);
 }
 
