@@ -87,6 +87,7 @@ struct Cpu {
     int index;
     unsigned record_kinds;
     SimTime charged_until; /* the current task's run time is accounted up to here */
+    SimTime counted_until; /* and counted towards its group */
     SimTime busy_since;
     SimTime busy;
     CpuActivity recorded_activity;

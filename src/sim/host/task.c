@@ -34,6 +34,27 @@ static bool is_about_to_leave(const Cpu *cpu)
     return cpu->need_resched && !cpu->current->in_call;
 }
 
+static void count_run_time(Cpu *cpu, SimTime now)
+{
+    RunQueue *queue = &cpu->host->run_queue;
+    SimTime length = now - cpu->counted_until;
+    if (length <= 0)
+        return;
+    cpu->counted_until = now;
+    if (!is_about_to_leave(cpu)) {
+        queue->group_ran[cpu->current->group] += length;
+        queue->all_ran += length;
+    }
+}
+
+static void count_all_run_time(Host *host, SimTime now)
+{
+    for (int i = 0; i < host->cpu_count; i++) {
+        if (host->cpus[i].current)
+            count_run_time(&host->cpus[i], now);
+    }
+}
+
 static void charge_current(Cpu *cpu, SimTime now)
 {
     RunQueue *queue = &cpu->host->run_queue;
@@ -43,10 +64,8 @@ static void charge_current(Cpu *cpu, SimTime now)
     cpu->charged_until = now;
     if (queue->rules->charge)
         queue->rules->charge(cpu->current, length);
-    if (queue->group_ran && !is_about_to_leave(cpu)) {
-        queue->group_ran[cpu->current->group] += length;
-        queue->all_ran += length;
-    }
+    if (queue->group_ran)
+        count_run_time(cpu, now);
 }
 
 static void charge_all_running(Host *host, SimTime now)
@@ -85,8 +104,8 @@ static void report_wait(Task *task, const Cpu *cpu)
     SimTime now = cpu->clock;
     const Task *rival = host->run_queue.last_to_leave;
     bool known = rival && rival->group != task->group;
-    bool was_idle = cpu->charged_until <= task->since;
-    charge_all_running(host, now);
+    bool was_idle = cpu->counted_until <= task->since;
+    count_all_run_time(host, now);
     /* Others that ran elsewhere were not in its way if this CPU was idle, or its own group's. */
     if (host->cpu_count > 1 && (was_idle || !known))
         return;
@@ -102,7 +121,7 @@ void task_report_unfinished_wait(Task *task, SimTime end)
         if (!host->cpus[i].current || host->cpus[i].current->group == task->group)
             return;
     }
-    charge_all_running(host, end);
+    count_all_run_time(host, end);
     tell_of_wait(task, end, host->cpus[0].current);
 }
 
@@ -210,7 +229,7 @@ static void switch_to(Cpu *cpu, Task *task)
     cpu_wait_until(cpu, task->since);
     if (host->run_queue.group_ran)
         report_wait(task, cpu);
-    cpu->charged_until = cpu->clock;
+    cpu->charged_until = cpu->counted_until = cpu->clock;
     task->cpu = cpu;
     enter_state(task, PROCESS_RUNNING, REASON_NONE, cpu->clock);
     cpu_spend(cpu, host->machine.costs.context_switch);
