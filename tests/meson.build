@@ -19,6 +19,7 @@ suites = [
   'replay',
   'run',
   'scenario',
+  'scenario/warnings',
   'schema',
   'sim',
   'sim/check',

@@ -40,6 +40,7 @@ static bool check_scenario(const Arguments *arguments, GError **error)
     bool changed = chosen->changes.variant || arguments_given(arguments, "set");
     if (!changed && !check_variants_and_figures(chosen->source, error))
         return false;
+    chosen_scenario_warn(chosen);
     guint variant_count =
         changed ? 0 : g_strv_length((char **)scenario_file_variants(chosen->source));
 

@@ -232,6 +232,7 @@ static bool run_cliff(const Arguments *arguments, GError **error)
     g_autoptr(Cliff) cliff = cliff_find(&search, error);
     if (!cliff)
         return false;
+    chosen_scenario_warn(chosen);
     if (!cliff->found)
         return report_none(cliff, error);
     RuleChange change;

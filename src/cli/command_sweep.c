@@ -224,7 +224,10 @@ static bool run_sweep(const Arguments *arguments, GError **error)
     g_autoptr(Sweep) sweep = sweep_new(&inputs, error);
     if (!sweep || !check_id(arguments, sweep, error))
         return false;
-    return dispatch(arguments, chosen, sweep, shard, (int)jobs, error);
+    chosen_scenario_warn(chosen);
+    bool done = dispatch(arguments, chosen, sweep, shard, (int)jobs, error);
+    chosen_scenario_warn(chosen);
+    return done;
 }
 
 static const Option options[] = {

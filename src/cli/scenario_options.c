@@ -1,5 +1,7 @@
 #include "cli/scenario_options.h"
 
+#include "cli/console.h"
+
 const Option scenario_options[] = {
     {.name = "variant",
      .value = "NAME",
@@ -46,7 +48,15 @@ ChosenScenario *chosen_scenario_load(const Arguments *arguments, GError **error)
     if (!chosen)
         return NULL;
     chosen->scenario = scenario_build(chosen->source, &chosen->changes, error);
+    chosen_scenario_warn(chosen);
     return chosen->scenario ? g_steal_pointer(&chosen) : NULL;
+}
+
+void chosen_scenario_warn(const ChosenScenario *chosen)
+{
+    g_auto(GStrv) warnings = scenario_file_take_warnings(chosen->source);
+    for (char **warning = warnings; *warning; warning++)
+        console_message("warning: %s", *warning);
 }
 
 void chosen_scenario_free(ChosenScenario *chosen)

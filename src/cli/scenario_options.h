@@ -18,8 +18,11 @@ typedef struct ChosenScenario {
  * refers to `arguments`. */
 ChosenScenario *chosen_scenario_open(const Arguments *arguments, GError **error);
 
-/* Also builds it. */
+/* Also builds it, and prints its warnings. */
 ChosenScenario *chosen_scenario_load(const Arguments *arguments, GError **error);
+
+/* Prints the warnings of the builds since the last call. */
+void chosen_scenario_warn(const ChosenScenario *chosen);
 
 void chosen_scenario_free(ChosenScenario *chosen);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChosenScenario, chosen_scenario_free)

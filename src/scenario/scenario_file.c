@@ -6,19 +6,22 @@
 #include "scenario/document/params.h"
 #include "scenario/document/paths.h"
 #include "scenario/expanded.h"
-#include "scenario/models/model.h"
+#include "scenario/warnings/warnings.h"
 
 struct ScenarioFile {
     Document *document;
     char *path; /* NULL unless read from a file */
+    bool is_built_in;
     const char **variants;
     ModelCache *models;
+    WarningList *warnings;
 };
 
 struct ExpandedScenario {
     Document *document;
     Params *params;
-    ModelCache *models;
+    const ScenarioFile *file;
+    char *variant; /* may be NULL */
 };
 
 static bool check_variants(const Reader *reader, const cJSON *variants)
@@ -45,8 +48,10 @@ static ScenarioFile *file_new(Document *document, const char *folder, GError **e
         return NULL;
     }
     ScenarioFile *file = g_new(ScenarioFile, 1);
-    *file = (ScenarioFile){
-        .document = document, .variants = node_keys(variants), .models = model_cache_new(folder)};
+    *file = (ScenarioFile){.document = document,
+                           .variants = node_keys(variants),
+                           .models = model_cache_new(folder),
+                           .warnings = warning_list_new()};
     return file;
 }
 
@@ -56,8 +61,10 @@ ScenarioFile *scenario_file_open(const char *reference, GError **error)
     Document *document = catalogue_read(BUILTIN_SCENARIO, reference, &path, error);
     g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     ScenarioFile *file = file_new(document, folder, error);
-    if (file)
+    if (file) {
         file->path = g_strdup(path);
+        file->is_built_in = !path && !g_str_equal(reference, "-");
+    }
     return file;
 }
 
@@ -83,6 +90,7 @@ void scenario_file_free(ScenarioFile *file)
     g_free(file->path);
     g_free(file->variants);
     model_cache_free(file->models);
+    warning_list_free(file->warnings);
     g_free(file);
 }
 
@@ -111,6 +119,11 @@ char **scenario_file_paths_read(const ScenarioFile *file)
     return (char **)g_ptr_array_free(paths, FALSE);
 }
 
+char **scenario_file_take_warnings(const ScenarioFile *file)
+{
+    return warning_list_take(file->warnings);
+}
+
 void scenario_file_substitute_model(ScenarioFile *file, const Model *model)
 {
     model_cache_substitute(file->models, model);
@@ -127,7 +140,8 @@ ExpandedScenario *expanded_scenario_new(const ScenarioFile *file, const Scenario
                                         GError **error)
 {
     g_autoptr(ExpandedScenario) expanded = g_new0(ExpandedScenario, 1);
-    expanded->models = file->models;
+    expanded->file = file;
+    expanded->variant = g_strdup(changes ? changes->variant : NULL);
     expanded->document = changes_apply(file->document, changes, error);
     if (expanded->document)
         expanded->params = params_fill_in(expanded->document, error);
@@ -140,6 +154,7 @@ void expanded_scenario_free(ExpandedScenario *expanded)
         return;
     params_free(expanded->params);
     document_free(expanded->document);
+    g_free(expanded->variant);
     g_free(expanded);
 }
 
@@ -151,7 +166,13 @@ Reader expanded_scenario_reader(const ExpandedScenario *expanded, GError **error
 Scenario *expanded_scenario_build(const ExpandedScenario *expanded, GError **error)
 {
     const Reader reader = expanded_scenario_reader(expanded, error);
-    return build_scenario(&reader, expanded->models);
+    const ScenarioFile *file = expanded->file;
+    Scenario *scenario = build_scenario(&reader, file->models);
+    if (scenario)
+        warnings_find(&reader, scenario,
+                      (WarningContext){file->is_built_in, expanded->variant, file->models},
+                      file->warnings);
+    return scenario;
 }
 
 Scenario *scenario_build(const ScenarioFile *file, const ScenarioChanges *changes, GError **error)

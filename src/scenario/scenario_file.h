@@ -38,6 +38,10 @@ const char *const *scenario_file_variants(const ScenarioFile *file);
  * so ask after building. Free with g_strfreev. */
 char **scenario_file_paths_read(const ScenarioFile *file);
 
+/* A line for each value of the user's that a build has found to be clamped or to have no effect.
+ * Each is returned once, and their number is bounded. Free with g_strfreev. */
+char **scenario_file_take_warnings(const ScenarioFile *file);
+
 /* Later builds use `model`, as it is then, wherever a host has the model that it is named for.
  * The caller keeps it. See model_cache_substitute. */
 struct Model;

@@ -94,6 +94,13 @@ static bool find_path(const cJSON *from, const cJSON *node, GString *path)
     return false;
 }
 
+char *document_path(const Document *document, const cJSON *node)
+{
+    GString *path = g_string_new(NULL);
+    find_path(document->root, node, path);
+    return g_string_free(path, FALSE);
+}
+
 char *document_place(const Document *document, const cJSON *node, bool of_key)
 {
     g_autoptr(GString) path = g_string_new(NULL);

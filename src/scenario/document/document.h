@@ -24,6 +24,9 @@ Document *document_copy(const Document *document);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
+/* The dotted path of a node of the document. The caller frees it. */
+char *document_path(const Document *document, const cJSON *node);
+
 /* "FILE:LINE:COLUMN: PATH" of a node of the document, or of its key. A value from the command
  * line has its --set in place of the line. The caller frees it. */
 char *document_place(const Document *document, const cJSON *node, bool of_key);

@@ -1,0 +1,10 @@
+sources += files(
+  'clamps.c',
+  'conditions.c',
+  'finder.c',
+  'host.c',
+  'options.c',
+  'unread.c',
+  'warning_list.c',
+  'warnings.c',
+)

@@ -1,0 +1,104 @@
+#include "scenario/warnings/warnings.h"
+
+#include "scenario/warnings/finder.h"
+
+static const cJSON *section(const Finder *finder, const char *key)
+{
+    return reader_member(finder->reader.document->root, key);
+}
+
+/* A sleep is rounded up to ticks, so all those under one tick are alike. */
+static void check_sleep(const Finder *finder, const cJSON *node, const HostSpec *host)
+{
+    SimTime tick = TIME_S / host->kernel.clock.hz;
+    SimTime length = 0;
+    if (!node || host->kernel.clock.precise_sleep ||
+        !reader_integer(&finder->reader, node, (Range){UNIT_TIME, 1, tick - 1}, &length))
+        return;
+    g_autofree char *hz = kernel_describe(&host->kernel, "clock.hz");
+    g_autofree char *cause = g_strconcat("clock.precise_sleep is false and ", hz, NULL);
+    finder_warn_clamped(finder, node, host, (Quantity){(double)tick, UNIT_TIME}, cause);
+}
+
+static void check_set_step(const Finder *finder, const cJSON *step, const ProcessSpec *process)
+{
+    int connection = -1;
+    reader_reference(&finder->reader, reader_member(step, "on"), section(finder, "connections"),
+                     "connection", &connection);
+    for (int i = 0; i < process->end_count; i++) {
+        if (connection < 0 || process->ends[i].connection == connection)
+            find_in_options(finder, reader_member(step, "set"), process->ends[i], OPTIONS_OF_STEP);
+    }
+}
+
+static void find_in_steps(const Finder *finder, const cJSON *steps, const ProcessSpec *process)
+{
+    FOR_EACH_CHILD (step, steps) {
+        check_sleep(finder, reader_member(step, "sleep"), finder->hosts[process->host].spec);
+        if (cJSON_IsObject(reader_member(step, "set")))
+            check_set_step(finder, step, process);
+        find_in_steps(finder, reader_member(step, "do"), process);
+    }
+}
+
+static void find_in_process(const Finder *finder, const cJSON *node, int index)
+{
+    const ProcessSpec *process = &finder->scenario->processes[index];
+    const HostUse *host = &finder->hosts[process->host];
+    if (process->nice != 0)
+        finder_warn_unread(finder, node, "process", "nice", host);
+    if (process->counter != COUNTER_FULL)
+        finder_warn_unread(finder, node, "process", "counter", host);
+    if (process->sleep_avg != 0)
+        finder_warn_unread(finder, node, "process", "sleep_avg", host);
+    find_in_steps(finder, reader_member(node, "program"), process);
+}
+
+static void find_in_connection(const Finder *finder, const cJSON *node, int index)
+{
+    const cJSON *server = reader_member(node, "server");
+    find_in_options(finder, reader_member(node, "client"), (EndRef){index, SIDE_CLIENT},
+                    OPTIONS_OF_END);
+    find_in_options(finder, server, (EndRef){index, SIDE_SERVER}, OPTIONS_OF_END);
+    find_in_options(finder, reader_member(server, "listener"), (EndRef){index, SIDE_SERVER},
+                    OPTIONS_OF_LISTENER);
+    const cJSON *ip = reader_member(node, "ip");
+    int version = 0;
+    if (finder->scenario->connections[index].transport == TRANSPORT_UNIX &&
+        reader_int(&finder->reader, ip, 6, 6, &version))
+        finder_warn(finder, ip, NULL, NO_EFFECT, "the connection's type is unix");
+}
+
+static void find_in_link(const Finder *finder, const cJSON *node, int index)
+{
+    for (int i = 0; i < finder->scenario->connection_count; i++) {
+        if (finder->scenario->connections[i].link == index)
+            return;
+    }
+    FOR_EACH_CHILD (member, node) {
+        if (cJSON_IsString(member) || cJSON_IsNumber(member))
+            finder_warn(finder, member, NULL, NO_EFFECT, "no connection crosses this link");
+    }
+}
+
+static void find_in_members(const Finder *finder, const char *key,
+                            void (*find)(const Finder *finder, const cJSON *node, int index))
+{
+    int index = 0;
+    FOR_EACH_CHILD (member, section(finder, key))
+        find(finder, member, index++);
+}
+
+void warnings_find(const Reader *reader, const Scenario *scenario, WarningContext context,
+                   WarningList *list)
+{
+    if (warning_list_is_full(list))
+        return;
+    g_autofree HostUse *hosts = host_uses_new(scenario);
+    Finder finder = {*reader, context, scenario, hosts, list};
+    finder.reader.error = NULL;
+    find_in_members(&finder, "hosts", find_in_host);
+    find_in_members(&finder, "links", find_in_link);
+    find_in_members(&finder, "connections", find_in_connection);
+    find_in_members(&finder, "processes", find_in_process);
+}
