@@ -33,6 +33,21 @@ static const struct {
         {"1Gbps", {1e9, UNIT_RATE}},
         {"10Mb/s", {1e7, UNIT_RATE}},
         {"10MB/s", {8e7, UNIT_RATE}},
+        {"10 Mbits/sec", {1e7, UNIT_RATE}}, /* iperf */
+        {"112 MBytes/sec", {112 * 8 * 1048576.0, UNIT_RATE}},
+        {"64 KBytes", {65536, UNIT_SIZE}},
+        {"64 kbytes", {65536, UNIT_SIZE}},
+        {"10Mbit/sec", {1e7, UNIT_RATE}},
+        {"941 10^6bits/sec", {941e6, UNIT_RATE}}, /* netperf */
+        {"100Kbit", {1e5, UNIT_RATE}},            /* tc */
+        {"2Mibit", {2097152, UNIT_RATE}},
+        {"2KiBps", {16384, UNIT_RATE}},
+        {"40 msecs", {40e6, UNIT_TIME}},
+        {"40usecs", {40e3, UNIT_TIME}},
+        {"1000Mb/s", {1e9, UNIT_RATE}},  /* ethtool */
+        {"1.5 GB/s", {12e9, UNIT_RATE}}, /* dd */
+        {"2 TB/s", {16e12, UNIT_RATE}},
+        {"9 bytes/sec", {72, UNIT_RATE}},
         {"2 %", {0.02, UNIT_NONE}},
         {"-7", {-7, UNIT_NONE}},
 },
@@ -91,6 +106,11 @@ TEST(units, faults_name_their_cause)
         {UNIT_TIME, "4k", "expected a time, but 4KiB is a size"},
         {UNIT_TIME, "1s 2", "unexpected '2'"},
         {UNIT_SIZE, "64KB", "KiB (1024 bytes) or kB (1000)"},
+        {UNIT_SIZE, "1mb", "MiB (1024^2 bytes) or MB (1000^2), or Mbit/s"},
+        {UNIT_SIZE, "2Gb", "GiB (1024^3 bytes) or GB"},
+        {UNIT_SIZE, "32kbit", "write a size in bytes"},
+        {UNIT_RATE, "100M", "'100Mbit/s' for bits"},
+        {UNIT_RATE, "100M/sec", "Mbit/s, MB/s"},
         {UNIT_SIZE, "1.5", "whole number of bytes, not 1.5"},
         {UNIT_SIZE, "0x10", "unknown unit 'x'"},
         {UNIT_SIZE, "nan", "expected a number"},
@@ -114,6 +134,13 @@ TEST(units, decimal_fractions_come_out_whole)
     g_assert_cmpint(value, ==, 350 * TIME_MS);
     g_assert_true(units_parse_as("1.001kB", UNIT_SIZE, &value, NULL));
     g_assert_cmpint(value, ==, 1001);
+}
+
+TEST(units, a_printed_size_is_rounded_but_arithmetic_is_not)
+{
+    g_autoptr(Scenario) scenario = BUILD("connections.rpc.client.sndbuf=1.2 MBytes");
+    g_assert_cmpint(scenario->connections[0].ends[SIDE_CLIENT].options.sndbuf, ==, 1258291);
+    assert_refused(NULL, STRINGS("connections.rpc.client.sndbuf=4k / 3"), "whole number of bytes");
 }
 
 TEST(units, formatted_values_read_back)

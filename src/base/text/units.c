@@ -17,38 +17,62 @@ typedef struct Suffix {
     double factor;
 } Suffix;
 
-/* The first match counts, so those in which case tells bytes from bits come first. */
+/* The first match counts, so those in which case tells bytes from bits come first. "/sec" is read
+ * as "/s". A prefix before the word "byte" is binary, as iperf and netperf print it. */
 static const Suffix suffixes[] = {
     {" B/s Bps ", false, UNIT_RATE, 8},
     {" kB/s kBps KB/s KBps ", false, UNIT_RATE, 8e3},
     {" MB/s MBps ", false, UNIT_RATE, 8e6},
     {" GB/s GBps ", false, UNIT_RATE, 8e9},
-    {" kib/s ", true, UNIT_RATE, 8 * KIB},
-    {" mib/s ", true, UNIT_RATE, 8 * MIB},
-    {" gib/s ", true, UNIT_RATE, 8 * GIB},
-    {" bit/s bits/s bit b/s bps ", true, UNIT_RATE, 1},
-    {" kbit/s kbits/s kbit kb/s kbps ", true, UNIT_RATE, 1e3},
-    {" mbit/s mbits/s mbit mb/s mbps ", true, UNIT_RATE, 1e6},
-    {" gbit/s gbits/s gbit gb/s gbps ", true, UNIT_RATE, 1e9},
-    {" tbit/s tbits/s tbit tbps ", true, UNIT_RATE, 1e12},
+    {" TB/s TBps ", false, UNIT_RATE, 8e12},
+    {" byte/s bytes/s ", true, UNIT_RATE, 8},
+    {" kib/s kibps kbyte/s kbytes/s ", true, UNIT_RATE, 8 * KIB},
+    {" mib/s mibps mbyte/s mbytes/s ", true, UNIT_RATE, 8 * MIB},
+    {" gib/s gibps gbyte/s gbytes/s ", true, UNIT_RATE, 8 * GIB},
+    {" tib/s tibps tbyte/s tbytes/s ", true, UNIT_RATE, 8 * TIB},
+    {" bit/s bits/s bit bits b/s bps 10^0bits/s ", true, UNIT_RATE, 1},
+    {" kbit/s kbits/s kbit kbits kb/s kbps 10^3bits/s ", true, UNIT_RATE, 1e3},
+    {" mbit/s mbits/s mbit mbits mb/s mbps 10^6bits/s ", true, UNIT_RATE, 1e6},
+    {" gbit/s gbits/s gbit gbits gb/s gbps 10^9bits/s ", true, UNIT_RATE, 1e9},
+    {" tbit/s tbits/s tbit tbits tb/s tbps ", true, UNIT_RATE, 1e12},
+    {" kibit kibit/s ", true, UNIT_RATE, KIB},
+    {" mibit mibit/s ", true, UNIT_RATE, MIB},
+    {" gibit gibit/s ", true, UNIT_RATE, GIB},
+    {" tibit tibit/s ", true, UNIT_RATE, TIB},
     {" ps ", true, UNIT_TIME, 1e-3},
-    {" ns nsec ", true, UNIT_TIME, 1},
-    {" us usec \u00b5s \u03bcs ", true, UNIT_TIME, 1e3},
-    {" ms msec ", true, UNIT_TIME, 1e6},
+    {" ns nsec nsecs nanosecond nanoseconds ", true, UNIT_TIME, 1},
+    {" us usec usecs microsecond microseconds \u00b5s \u03bcs \u00b5sec \u03bcsec ", true,
+     UNIT_TIME, 1e3},
+    {" ms msec msecs millisecond milliseconds ", true, UNIT_TIME, 1e6},
     {" s sec secs second seconds ", true, UNIT_TIME, 1e9},
-    {" min minute minutes ", true, UNIT_TIME, 60e9},
-    {" h hour hours ", true, UNIT_TIME, 3600e9},
+    {" min mins minute minutes ", true, UNIT_TIME, 60e9},
+    {" h hr hrs hour hours ", true, UNIT_TIME, 3600e9},
     {" d day days ", true, UNIT_TIME, 86400e9},
     {" b byte bytes ", true, UNIT_SIZE, 1},
-    {" k kib ", true, UNIT_SIZE, KIB},
+    {" k ki kib kbyte kbytes ", true, UNIT_SIZE, KIB},
     {" M ", false, UNIT_SIZE, MIB},
-    {" mib ", true, UNIT_SIZE, MIB},
-    {" g gib ", true, UNIT_SIZE, GIB},
-    {" t tib ", true, UNIT_SIZE, TIB},
+    {" mi mib mbyte mbytes ", true, UNIT_SIZE, MIB},
+    {" g gi gib gbyte gbytes ", true, UNIT_SIZE, GIB},
+    {" t ti tib tbyte tbytes ", true, UNIT_SIZE, TIB},
     {" kB ", false, UNIT_SIZE, 1e3},
     {" MB ", false, UNIT_SIZE, 1e6},
     {" GB ", false, UNIT_SIZE, 1e9},
     {" TB ", false, UNIT_SIZE, 1e12},
+};
+
+/* Spellings, in any case, that tools and people use in several senses. */
+static const struct {
+    const char *spellings;
+    const char *readings;
+} ambiguities[] = {
+    {" kb kilobyte kilobytes ", "KiB (1024 bytes) or kB (1000), or kbit/s for a rate"},
+    {" mb megabyte megabytes ", "MiB (1024^2 bytes) or MB (1000^2), or Mbit/s for a rate"},
+    {" gb gigabyte gigabytes ", "GiB (1024^3 bytes) or GB (1000^3), or Gbit/s for a rate"},
+    {" tb terabyte terabytes ", "TiB (1024^4 bytes) or TB (1000^4), or Tbit/s for a rate"},
+    {" m ", "ms, min or MiB, or Mbit/s for a rate"},
+    {" k/s ", "kbit/s, kB/s (1000 bytes) or KiB/s (1024)"},
+    {" m/s ", "Mbit/s, MB/s (1000^2 bytes) or MiB/s (1024^2)"},
+    {" g/s ", "Gbit/s, GB/s (1000^3 bytes) or GiB/s (1024^3)"},
 };
 
 const char *units_noun(Unit unit)
@@ -93,16 +117,34 @@ static const char *number_end(const char *text)
     return end;
 }
 
-static const char *suffix_end(const char *text)
+static const char *skip_letters(const char *text)
 {
-    const char *end = text;
-    if (strncmp(end, "\u00b5", 2) == 0 || strncmp(end, "\u03bc", 2) == 0)
-        end += 2;
-    while (g_ascii_isalpha(*end))
-        end++;
-    if (end > text && *end == '/' && g_ascii_tolower(end[1]) == 's' && !g_ascii_isalpha(end[2]))
-        end += 2;
-    return end;
+    while (g_ascii_isalpha(*text))
+        text++;
+    return text;
+}
+
+/* The unit that `*text` starts with, which may be empty, with any "per second" written as "/s".
+ * Moves `*text` past it. The caller frees the result. */
+static char *take_spelling(const char **text)
+{
+    const char *start = *text;
+    const char *end = start;
+    if (g_str_has_prefix(end, "\u00b5") || g_str_has_prefix(end, "\u03bc"))
+        end += strlen("\u00b5");
+    else if (g_str_has_prefix(end, "10^"))
+        end = skip_digits(end + strlen("10^"));
+    *text = end = skip_letters(end);
+    GString *spelling = g_string_new_len(start, end - start);
+    if (end > start && *end == '/') {
+        const char *after = skip_letters(end + 1);
+        g_autofree char *divisor = g_ascii_strdown(end + 1, after - (end + 1));
+        if (g_strv_contains((const char *const[]){"s", "sec", "second", NULL}, divisor)) {
+            g_string_append(spelling, "/s");
+            *text = after;
+        }
+    }
+    return g_string_free(spelling, FALSE);
 }
 
 static const Suffix *find_suffix(const char *spelling)
@@ -119,11 +161,13 @@ static const Suffix *find_suffix(const char *spelling)
 static bool fail_suffix(const char *spelling, GError **error)
 {
     g_autofree char *quoted = input_quote(spelling);
-    if (g_ascii_strcasecmp(spelling, "kb") == 0)
-        return input_fail(error, "the unit %s is ambiguous; write KiB (1024 bytes) or kB (1000)",
-                          quoted);
-    if (g_str_equal(spelling, "m"))
-        return input_fail(error, "the unit %s is ambiguous; write ms, min or MiB", quoted);
+    g_autofree char *exact = g_strconcat(" ", spelling, " ", NULL);
+    g_autofree char *lower = g_ascii_strdown(exact, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(ambiguities); i++) {
+        if (strstr(ambiguities[i].spellings, lower))
+            return input_fail(error, "the unit %s is ambiguous; write %s", quoted,
+                              ambiguities[i].readings);
+    }
     return input_fail(error,
                       "unknown unit %s; a time takes ns, us, ms, s, min, h or d, a size KiB, MiB, "
                       "kB or MB, and a rate kbit/s, Mbit/s or Gbit/s",
@@ -138,10 +182,10 @@ static bool scan_suffix(const char **text, Quantity *quantity, GError **error)
         *text = start + 1;
         return true;
     }
-    const char *end = suffix_end(start);
+    const char *end = start;
+    g_autofree char *spelling = take_spelling(&end);
     if (end == start)
         return true;
-    g_autofree char *spelling = g_strndup(start, end - start);
     const Suffix *suffix = find_suffix(spelling);
     if (!suffix)
         return fail_suffix(spelling, error);
@@ -200,8 +244,13 @@ static bool fail_unit(Quantity quantity, Unit unit, GError **error)
         return input_fail(error, "a time needs a unit (ns, us, ms or s), as in \"%sms\"", text);
     if (quantity.unit == UNIT_NONE)
         return input_fail(error, "a rate needs a unit, as in \"100Mbit/s\"");
-    return input_fail(error, "expected %s, but %s is %s", units_noun(unit), text,
-                      units_noun(quantity.unit));
+    const char *hint = "";
+    if (unit == UNIT_RATE && quantity.unit == UNIT_SIZE)
+        hint = "; write a rate as in \"100Mbit/s\" for bits or \"100MB/s\" for bytes";
+    else if (unit == UNIT_SIZE && quantity.unit == UNIT_RATE)
+        hint = "; write a size in bytes, as in \"4KiB\"";
+    return input_fail(error, "expected %s, but %s is %s%s", units_noun(unit), text,
+                      units_noun(quantity.unit), hint);
 }
 
 bool units_to_integer(Quantity quantity, Unit unit, int64_t *value, GError **error)
@@ -232,6 +281,9 @@ bool units_parse_as(const char *text, Unit unit, int64_t *value, GError **error)
         input_fail(error, "%s cannot be negative", units_noun(unit));
         return blame_text(text, error);
     }
+    /* Tools print sizes to a few digits, so "1.2 MBytes" stands for the nearest byte. */
+    if (quantity.unit == UNIT_SIZE && quantity.value >= 1000)
+        quantity.value = round(quantity.value);
     return units_to_integer(quantity, unit, value, error) || blame_text(text, error);
 }
 

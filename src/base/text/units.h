@@ -18,7 +18,8 @@ typedef struct Quantity {
     Unit unit;
 } Quantity;
 
-/* Errors quote the text and give the cause; the caller adds the place. None takes a negative. */
+/* Errors quote the text and give the cause; the caller adds the place. None takes a negative.
+ * A size of a kilobyte or more is rounded to a byte. */
 bool units_parse_as(const char *text, Unit unit, int64_t *value, GError **error);
 bool units_parse_time(const char *text, SimTime *time, GError **error);
 

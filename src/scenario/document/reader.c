@@ -221,7 +221,10 @@ bool reader_integer(const Reader *reader, const cJSON *node, Range range, int64_
     int64_t whole = 0;
     if (!reader_quantity(reader, node, &quantity))
         return false;
-    if (!units_to_integer(quantity, range.unit, &whole, reader->error))
+    /* A size as a tool prints it is rounded, but the result of arithmetic has to be whole. */
+    bool is_printed_size = range.unit == UNIT_SIZE && cJSON_IsString(node) &&
+                           units_parse_as(node->valuestring, UNIT_SIZE, &whole, NULL);
+    if (!is_printed_size && !units_to_integer(quantity, range.unit, &whole, reader->error))
         return reader_blame(reader, node);
     if (whole < range.min || whole > range.max)
         return fail_range(reader, node, (Quantity){quantity.value, range.unit}, (double)range.min,
