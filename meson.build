@@ -41,11 +41,26 @@ libraries = [
 
 subdir('src')
 
+# Both copies of the simulation below are compiled with these, or the profile would not fit.
+hidden_code = {
+  'include_directories': source_root,
+  'dependencies': libraries,
+  'gnu_symbol_visibility': 'hidden',
+  'pic': true,
+}
+features = static_library('features', feature_sources, kwargs: hidden_code)
+cli = static_library('cli', cli_sources, kwargs: hidden_code)
 main = files('src/cli/main.c')
 
-# A release compiles the simulation again, across files and guided by a profile of tests/bench/train.sh.
-# That copy takes the place of the library's in the program.
-tuned = {}
+# Links archives into one object. GCC must be told to finish its link-time optimisation there.
+prelink = [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@']
+if cc.get_id() == 'gcc'
+  prelink += '-flinker-output=nolto-rel'
+endif
+first_input_whole = ['-Wl,--whole-archive', '@INPUT0@', '-Wl,--no-whole-archive']
+
+# A release optimises the simulation across files, guided by a profile of tests/bench/train.sh.
+# That is done once, and the program and both libraries take the same object.
 if (
   get_option('tuned')
   and get_option('optimization') == '3'
@@ -58,14 +73,19 @@ if (
   profile = meson.current_build_dir() / 'profile'
   # Profiles and static functions are known by this folder, so both copies must name the same.
   same_names = ['-dumpdir', profile + '/']
+  instrumented = static_library(
+    'instrumented',
+    simulation_sources,
+    c_args: ['-fprofile-generate', same_names],
+    kwargs: hidden_code,
+  )
   trainer = executable(
     'trainer',
     main,
-    simulation_sources,
-    c_args: ['-fprofile-generate', same_names],
+    include_directories: source_root,
+    dependencies: libraries,
+    link_with: [cli, features, instrumented],
     link_args: '-fprofile-generate',
-    dependencies: cli_dependency,
-    build_by_default: false,
   )
   trained = custom_target(
     output: 'trained.h',
@@ -81,9 +101,11 @@ if (
     '--param=large-stack-frame=2000',
     '--param=inline-unit-growth=400',
   ]
-  tuned = {
-    'sources': [simulation_sources, trained],
-    'c_args': [
+  profiled = static_library(
+    'profiled',
+    simulation_sources,
+    trained,
+    c_args: [
       across_files,
       '-fprofile-use',
       '-fprofile-partial-training',
@@ -91,21 +113,73 @@ if (
       '-include',
       trained.full_path(),
     ],
-    'link_args': across_files,
-  }
+    kwargs: hidden_code,
+  )
+  simulation_sources = custom_target(
+    input: profiled,
+    output: 'tuned_simulation.o',
+    command: [prelink, across_files, first_input_whole],
+  )
 endif
+simulation = static_library('simulation', simulation_sources, kwargs: hidden_code)
 
-stallsim = executable('stallsim', main, dependencies: cli_dependency, install: true, kwargs: tuned)
+core_dependency = declare_dependency(
+  link_with: [features, simulation],
+  include_directories: source_root,
+  dependencies: libraries,
+)
+cli_dependency = declare_dependency(link_with: cli, dependencies: core_dependency)
+
+# The program is linked with the features themselves, so it needs no libstallsim when it runs.
+stallsim = executable('stallsim', main, dependencies: cli_dependency, install: true)
+
+# Both libraries are one object: the interface and what it calls, with every other name made
+# local, so that none can clash with a name in the caller's program.
+interface = static_library(
+  'interface',
+  library_sources,
+  kwargs: hidden_code + {'gnu_symbol_visibility': 'default'},
+)
+prelinked = custom_target(
+  input: [interface, features, simulation],
+  output: 'prelinked.o',
+  command: [prelink, first_input_whole, '-Wl,-(', '@INPUT1@', '@INPUT2@', '-Wl,-)'],
+)
+library_object = custom_target(
+  input: prelinked,
+  output: 'libstallsim.o',
+  command: [find_program('objcopy'), '-w', '--keep-global-symbol=stallsim_*', '@INPUT@', '@OUTPUT@'],
+)
+installed = [stallsim]
+installed += shared_library(
+  'stallsim',
+  library_object,
+  dependencies: libraries,
+  # GLib keeps pointers to the library's texts, so dlclose must not unload it.
+  link_args: '-Wl,-z,nodelete',
+  link_language: 'c',
+  version: meson.project_version(),
+  install: true,
+)
+installed += static_library('stallsim', library_object, install: true)
+install_headers('src/stallsim.h')
+import('pkgconfig').generate(
+  name: 'stallsim',
+  description: 'A deterministic simulator of the ways TCP stalls',
+  libraries: ['-L${libdir}', '-lstallsim'],
+  libraries_private: ['-lm'],
+  requires_private: ['glib-2.0 >= 2.74', 'gsl', 'libcjson'],
+)
 
 # Both are printed from the program's own tables, so no command or option can be left out.
-custom_target(
+installed += custom_target(
   output: 'stallsim.1',
   command: [stallsim, 'help', '--man'],
   capture: true,
   install: true,
   install_dir: get_option('mandir') / 'man1',
 )
-custom_target(
+installed += custom_target(
   output: 'stallsim.bash',
   command: [stallsim, 'help', '--bash'],
   capture: true,
@@ -113,7 +187,7 @@ custom_target(
   install_dir: get_option('datadir') / 'bash-completion' / 'completions',
 )
 foreach name, options : {'scenario': [], 'model': ['--model']}
-  custom_target(
+  installed += custom_target(
     output: name + '.schema.json',
     command: [stallsim, 'schema', options],
     capture: true,

@@ -3,6 +3,8 @@ subdir('base')
 subdir('model')
 subdir('sim')
 simulation_sources = sources
+
+sources = []
 subdir('sim/check')
 subdir('base/text')
 subdir('base/embed')
@@ -19,13 +21,8 @@ subdir('replay')
 subdir('lesson')
 subdir('live')
 subdir('inspect')
+feature_sources = sources
 
-source_root = include_directories('.')
-core = static_library('stallsim', sources, include_directories: source_root, dependencies: libraries)
-core_dependency = declare_dependency(
-  link_with: core,
-  include_directories: source_root,
-  dependencies: libraries,
-)
-
+subdir('library')
 subdir('cli')
+source_root = include_directories('.')

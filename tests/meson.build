@@ -13,6 +13,7 @@ suites = [
   'export',
   'fuzz',
   'layers',
+  'library',
   'live',
   'plot',
   'property',
@@ -53,7 +54,7 @@ foreach folder : suites
       'test-' + folder.replace('/', '-'),
       suite_files,
       c_args: test_args,
-      link_with: support,
+      link_with: [support, interface],
       dependencies: cli_dependency,
       build_by_default: false,
     ),
@@ -62,6 +63,17 @@ foreach folder : suites
     timeout: 1200,
   )
 endforeach
+
+# A program outside the build could not load a library that needs a sanitizer's or gcov's runtime.
+if get_option('b_sanitize') == 'none' and not get_option('b_coverage')
+  test(
+    'install',
+    find_program('install/installed.sh'),
+    args: meson.project_build_root(),
+    depends: installed,
+    timeout: 1200,
+  )
+endif
 
 # Node is looked up when the test runs, so that building does not need it.
 test(

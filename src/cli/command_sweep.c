@@ -168,18 +168,6 @@ static bool check_id(const Arguments *arguments, const Sweep *sweep, GError **er
                            sweep->id, quoted);
 }
 
-static void describe(const Sweep *sweep, Shard shard)
-{
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "sweep", sweep->id);
-    cJSON_AddNumberToObject(json, "runs", (double)sweep->runs);
-    cJSON_AddNumberToObject(json, "shard_runs", (double)shard_size(shard, sweep->runs));
-    cJSON_AddItemToObject(json, "columns",
-                          cJSON_CreateStringArray((const char *const *)sweep->columns,
-                                                  (int)g_strv_length(sweep->columns)));
-    console_print_json(json);
-}
-
 static bool dispatch(const Arguments *arguments, const ChosenScenario *chosen, const Sweep *sweep,
                      Shard shard, int jobs, GError **error)
 {
@@ -191,7 +179,7 @@ static bool dispatch(const Arguments *arguments, const ChosenScenario *chosen, c
     if (!report || !sweep_report_check(report, sweep, error))
         return false;
     if (arguments_given(arguments, "dry-run")) {
-        describe(sweep, shard);
+        console_print_json(sweep_describe(sweep, shard));
         return true;
     }
     if (!arguments_given(arguments, "slurm"))

@@ -32,7 +32,3 @@ cli_sources = files(
   'sweep_options.c',
   'watched_run.c',
 )
-
-# A library, so that the tests can read the tables of commands and options.
-cli = static_library('cli', cli_sources, dependencies: core_dependency)
-cli_dependency = declare_dependency(link_with: cli, dependencies: core_dependency)

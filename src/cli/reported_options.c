@@ -2,10 +2,6 @@
 
 #include "cli/watched_run.h"
 
-enum {
-    MAX_JOBS = 1024
-};
-
 const Option reported_options[] = {
     {.name = "only",
      .value = "GLOB",

@@ -31,44 +31,30 @@ static char *position(const Watch *watch, SimTime now)
     return g_strdup_printf("%s of %s simulated", reached, duration);
 }
 
-static bool may_continue(Watch *watch, SimTime now, uint64_t events)
-{
-    const WatchedRun *run = watch->run;
-    if (console_interrupted()) {
-        g_autofree char *where = position(watch, now);
-        return cli_failure(&watch->why_stopped, "interrupted with %s; no file was changed", where);
-    }
-    if (run->max_events > 0 && events > (uint64_t)run->max_events) {
-        g_autofree char *limit = human_count(run->max_events, "event");
-        return cli_failure(&watch->why_stopped,
-                           "the run needs more than %s; shorten it, or raise --max-events", limit);
-    }
-    return !run->files || output_set_check(run->files, &watch->why_stopped);
-}
-
-static bool keep_going(void *context, SimTime now, uint64_t events)
+static bool keep_going(void *context, SimTime now, G_GNUC_UNUSED uint64_t events)
 {
     Watch *watch = context;
     if (progress_is_due(&watch->progress)) {
         g_autofree char *where = position(watch, now);
         progress_draw(&watch->progress, (double)now / (double)watch->duration, where);
     }
-    return may_continue(watch, now, events);
+    if (console_interrupted()) {
+        g_autofree char *where = position(watch, now);
+        return cli_failure(&watch->why_stopped, "interrupted with %s; no file was changed", where);
+    }
+    return !watch->run->files || output_set_check(watch->run->files, &watch->why_stopped);
 }
 
 Summary *watched_run(const Scenario *scenario, const WatchedRun *run, GError **error)
 {
     Watch watch = {.run = run, .duration = scenario->duration, .progress = progress_start()};
-    RunOptions options = {run->observers, run->observer_count, keep_going, &watch};
-    g_autoptr(GError) run_error = NULL;
-    g_autoptr(Summary) summary = study_run(scenario, &options, &run_error);
+    const RunOptions options = {run->observers, run->observer_count, keep_going, &watch};
+    g_autoptr(GError) failure = NULL;
+    Summary *summary = run_within_limit(scenario, &options, run->max_events, &failure);
     progress_clear(&watch.progress);
-
-    /* Asked once more, so that the limit does not depend on how often the run reports. */
-    if (summary && may_continue(&watch, summary->end, summary->events))
-        return g_steal_pointer(&summary);
-    g_propagate_error(error, watch.why_stopped ? watch.why_stopped : g_steal_pointer(&run_error));
-    return NULL;
+    if (!summary)
+        g_propagate_error(error, watch.why_stopped ? watch.why_stopped : g_steal_pointer(&failure));
+    return summary;
 }
 
 Summary *watched_runner(void *context, const Scenario *scenario, Observer *observer, GError **error)

@@ -6,8 +6,6 @@
 #include "cli/command.h"
 #include "sim/record/summary.h"
 
-#define DEFAULT_MAX_EVENTS INT64_C(2000000000)
-
 /* --max-events */
 extern const Option limit_options[];
 

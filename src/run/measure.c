@@ -22,11 +22,6 @@ typedef struct Job {
     GError *error;
 } Job;
 
-GQuark measure_error_quark(void)
-{
-    return g_quark_from_static_string("stallsim-measure-error");
-}
-
 static void job_free(void *data)
 {
     Job *job = data;

@@ -3,13 +3,9 @@
 
 #include "scenario/reported.h"
 
-#define MEASURE_ERROR (measure_error_quark())
-GQuark measure_error_quark(void);
-
-typedef enum {
-    MEASURE_ERROR_STOPPED, /* keep_going said no */
-    MEASURE_ERROR_LIMIT,   /* a run needed more than max_events */
-} MeasureError;
+enum {
+    MAX_JOBS = 1024
+};
 
 typedef struct MeasureOptions {
     int jobs;           /* 0 for one on each core */

@@ -1,6 +1,5 @@
 #include "run/parallel.h"
 
-#include "base/text/human_text.h"
 #include "base/thread_pool.h"
 #include "run/run.h"
 
@@ -10,11 +9,6 @@ typedef struct Batch {
     void *context;
     const MeasureOptions *options;
 } Batch;
-
-typedef struct Watch {
-    int64_t max_events;
-    const int *stopped;
-} Watch;
 
 static void *run_item(void *context, int64_t index, G_GNUC_UNUSED void **local, const int *stopped)
 {
@@ -30,7 +24,7 @@ static bool ask_caller(void *context, int64_t finished, GError **error)
     if (!options->keep_going ||
         options->keep_going(options->context, (guint)finished, batch->items->len))
         return true;
-    g_set_error_literal(error, MEASURE_ERROR, MEASURE_ERROR_STOPPED, "interrupted");
+    g_set_error_literal(error, RUN_ERROR, RUN_ERROR_STOPPED, "interrupted");
     return false;
 }
 
@@ -42,27 +36,14 @@ bool parallel_each(const GPtrArray *items, ParallelJob job, void *context,
     return thread_pool_run(&tasks, error);
 }
 
-static bool may_continue(void *context, G_GNUC_UNUSED SimTime now, uint64_t events)
+static bool is_not_stopped(void *stopped, G_GNUC_UNUSED SimTime now, G_GNUC_UNUSED uint64_t events)
 {
-    const Watch *watch = context;
-    return !g_atomic_int_get(watch->stopped) &&
-           (watch->max_events == 0 || events <= (uint64_t)watch->max_events);
+    return !g_atomic_int_get((const int *)stopped);
 }
 
 Summary *parallel_run(const Scenario *scenario, int64_t max_events, const int *stopped,
                       GError **error)
 {
-    Watch watch = {max_events, stopped};
-    const RunOptions options = {.keep_going = may_continue, .context = &watch};
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(Summary) summary = study_run(scenario, &options, &failure);
-    if (summary && may_continue(&watch, summary->end, summary->events))
-        return g_steal_pointer(&summary);
-    g_autofree char *limit = human_count(max_events, "event");
-    if (summary || g_error_matches(failure, RUN_ERROR, RUN_ERROR_STOPPED))
-        g_set_error(error, MEASURE_ERROR, MEASURE_ERROR_LIMIT,
-                    "the run needs more than %s; shorten it, or raise --max-events", limit);
-    else
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return NULL;
+    const RunOptions options = {.keep_going = is_not_stopped, .context = (void *)stopped};
+    return run_within_limit(scenario, &options, max_events, error);
 }

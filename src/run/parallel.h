@@ -7,11 +7,11 @@
 /* `stopped` is to be read atomically; once it is set, the job should give up. */
 typedef void (*ParallelJob)(void *item, void *context, const int *stopped);
 
-/* Calls `job` for each item. Fails with MEASURE_ERROR_STOPPED if the options' keep_going says no.
+/* Calls `job` for each item. Fails with RUN_ERROR_STOPPED if the options' keep_going says no.
  */
 bool parallel_each(const GPtrArray *items, ParallelJob job, void *context,
                    const MeasureOptions *options, GError **error);
 
-/* As study_run, but gives up with MEASURE_ERROR_LIMIT after `max_events`, unless that is 0. */
+/* As run_within_limit, for a job. */
 Summary *parallel_run(const Scenario *scenario, int64_t max_events, const int *stopped,
                       GError **error);

@@ -10,3 +10,10 @@ Summary *study_run(const Scenario *scenario, const RunOptions *options, GError *
 /* Makes one run for a feature that needs several. The caller's version can show progress. */
 typedef Summary *(*ScenarioRunner)(void *context, const Scenario *scenario, Observer *observer,
                                    GError **error);
+
+#define DEFAULT_MAX_EVENTS INT64_C(2000000000)
+
+/* As study_run, but fails with RUN_ERROR_STOPPED after `max_events`, unless that is 0. `options` has a
+ * keep_going, which is asked once more when the run has ended. */
+Summary *run_within_limit(const Scenario *scenario, const RunOptions *options, int64_t max_events,
+                          GError **error);

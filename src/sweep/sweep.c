@@ -164,3 +164,15 @@ void sweep_free(Sweep *sweep)
     g_hash_table_unref(sweep->summary_places);
     g_free(sweep);
 }
+
+cJSON *sweep_describe(const Sweep *sweep, Shard shard)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "sweep", sweep->id);
+    cJSON_AddNumberToObject(json, "runs", (double)sweep->runs);
+    cJSON_AddNumberToObject(json, "shard_runs", (double)shard_size(shard, sweep->runs));
+    cJSON_AddItemToObject(json, "columns",
+                          cJSON_CreateStringArray((const char *const *)sweep->columns,
+                                                  (int)g_strv_length(sweep->columns)));
+    return json;
+}

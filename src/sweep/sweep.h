@@ -56,6 +56,9 @@ static inline int64_t shard_run(Shard shard, int64_t position)
     return shard.index + position * shard.count;
 }
 
+/* The sweep's id, size and columns. Free with cJSON_Delete. */
+cJSON *sweep_describe(const Sweep *sweep, Shard shard);
+
 /* The callbacks are called on the caller's thread. One that sets `error` and returns false cancels
  * the sweep, including the runs under way. */
 typedef struct SweepRunOptions {

@@ -1,4 +1,5 @@
 #include "run/measure.h"
+#include "sim/run.h"
 #include "verify/workbench.h"
 
 #define JOBS(id, value, range) \
@@ -139,7 +140,7 @@ TEST(verify, shares_equal_runs_and_can_be_stopped)
     g_assert_cmpuint(runs, ==, 6); /* work of 1, 10, 20, 40, 50 and 100 ms */
 
     g_assert_null(measure_figures(figures, &(MeasureOptions){.keep_going = stop}, &error));
-    g_assert_error(error, MEASURE_ERROR, MEASURE_ERROR_STOPPED);
+    g_assert_error(error, RUN_ERROR, RUN_ERROR_STOPPED);
 }
 
 TEST(verify, takes_the_figures_of_one_variant)

@@ -1,0 +1,1 @@
+library_sources = files('cancel.c', 'request.c', 'stallsim.c')
