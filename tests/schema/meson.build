@@ -1,1 +1,1 @@
-suite_files = files('test_schema.c')
+suite_files = files('test_agreement.c', 'test_schema.c')
