@@ -18,7 +18,8 @@ static bool show(const Arguments *arguments, GError **error)
 }
 
 static const Option options[] = {
-    {.name = "meanings", .help = "Print a model as a table: each field, its value and its meaning"},
+    {.name = "meanings",
+     .help = "Print a model as a table: each field, its value, meaning and range"},
     {.name = "stored", .help = "Print a built-in model as it is stored, without what it extends"},
     {0},
 };

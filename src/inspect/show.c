@@ -2,8 +2,8 @@
 
 #include "base/text/human_text.h"
 #include "base/text/json_text.h"
-#include "model/fields.h"
 #include "scenario/models/catalogue.h"
+#include "scenario/models/model_values.h"
 
 /* What a field is where no model sets it. */
 static const char *zero_in_words(const Field *field)
@@ -20,9 +20,8 @@ static void add_field_row(TextTable *table, const Field *field, const cJSON *val
     if (value && !cJSON_IsString(value))
         json_append(text, value, JSON_ONE_LINE);
     g_autofree char *shown = human_line(text->str);
-    g_autofree char *choices = field->choices ? g_strjoinv(", ", (char **)field->choices) : NULL;
-    text_table_add(table, "%s.%s\t%s\t%s%s%s", field->group, field->name, shown, field->meaning,
-                   choices ? ": " : "", choices ? choices : "");
+    g_autofree char *description = model_field_describe(field);
+    text_table_add(table, "%s.%s\t%s\t%s", field->group, field->name, shown, description);
 }
 
 static bool is_of_kind(const cJSON *model, BuiltinKind kind)

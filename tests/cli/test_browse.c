@@ -96,7 +96,8 @@ TEST(show, meanings_cover_every_field)
 {
     g_autoptr(Outcome) table = STALLSIM("show", "linux-2.4.16", "--meanings");
     assert_status(table, 0);
-    g_assert_true(g_regex_match_simple("clock.hz +100 +Timer ticks a second\n", table->out, 0, 0));
+    g_assert_true(g_regex_match_simple("clock.hz +100 +Timer ticks a second \\(1 to 1000000\\)\n",
+                                       table->out, 0, 0));
     for (size_t i = 0; i < kernel_fields.count; i++) {
         const Field *field = &kernel_fields.fields[i];
         g_autofree char *path = g_strdup_printf("%s.%s ", field->group, field->name);

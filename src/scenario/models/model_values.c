@@ -94,6 +94,19 @@ char *model_value_format(const Field *field, int64_t value)
     }
 }
 
+char *model_field_describe(const Field *field)
+{
+    if (field->type == FIELD_FLAG)
+        return g_strdup(field->meaning);
+    if (field->type == FIELD_RULE) {
+        g_autofree char *choices = g_strjoinv(", ", (char **)field->choices);
+        return g_strdup_printf("%s: %s", field->meaning, choices);
+    }
+    g_autofree char *least = model_value_format(field, field->min);
+    g_autofree char *most = model_value_format(field, field->max);
+    return g_strdup_printf("%s (%s to %s)", field->meaning, least, most);
+}
+
 const Field *model_field_at(const Reader *reader, const cJSON *node, const FieldTable *table,
                             const char *path)
 {

@@ -20,6 +20,9 @@ void model_values_apply(const GArray *values, void *model);
 /* Text that model_value_read takes back, such as "40ms" or "minshall". The caller frees it. */
 char *model_value_format(const Field *field, int64_t value);
 
+/* The field's meaning, with its choices or its range. The caller frees it. */
+char *model_field_describe(const Field *field);
+
 /* The field that `path` names as "group.name". Otherwise an error is set at `node`. */
 const Field *model_field_at(const Reader *reader, const cJSON *node, const FieldTable *table,
                             const char *path);

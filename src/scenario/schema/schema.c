@@ -1,8 +1,8 @@
 #include "scenario/schema/schema.h"
 
 #include "base/embed/embedded.h"
-#include "model/fields.h"
 #include "scenario/models/catalogue.h"
+#include "scenario/models/model_values.h"
 
 static const FieldTable *const tables[] = {
     [BUILTIN_KERNEL] = &kernel_fields,
@@ -41,7 +41,8 @@ static void add_field(cJSON *groups, const Field *field)
     if (!fields)
         fields = add_object(groups, field->group);
     cJSON *schema = add_reference(fields, field->name, definitions[field->type]);
-    cJSON_AddStringToObject(schema, "description", field->meaning);
+    g_autofree char *description = model_field_describe(field);
+    cJSON_AddStringToObject(schema, "description", description);
     if (field->choices)
         cJSON_AddItemToObject(schema, "examples",
                               cJSON_CreateStringArray(field->choices, (int)field->max + 1));

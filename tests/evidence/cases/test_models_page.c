@@ -1,6 +1,6 @@
-/* docs/models.md has a row for every built-in model and every choice of a rule. */
-#include "model/fields.h"
+/* docs/models.md has a row for every built-in model, choice of a rule and range. */
 #include "scenario/models/catalogue.h"
+#include "scenario/models/model_values.h"
 #include "support/test.h"
 
 #include <string.h>
@@ -47,6 +47,30 @@ TEST(models_page, names_every_built_in_model)
             g_autofree char *name = g_strdup_printf("`%s`", ((Builtin *)models->pdata[i])->name);
             if (!strstr(page, name))
                 g_test_fail_printf("%s is missing", name);
+        }
+    }
+}
+
+static void assert_range(const char *page, const Field *field)
+{
+    g_autofree char *least = model_value_format(field, field->min);
+    g_autofree char *most = model_value_format(field, field->max);
+    g_autofree char *row =
+        g_strdup_printf("^\\| %s to %s \\|.* `%s\\.%s`", least, most, field->group, field->name);
+    if (!g_regex_match_simple(row, page, G_REGEX_MULTILINE, 0))
+        g_test_fail_printf("%s.%s is not in the row \"%s to %s\"", field->group, field->name, least,
+                           most);
+}
+
+TEST(models_page, states_the_range_of_every_constant)
+{
+    g_autofree char *page = read_page();
+    const FieldTable *const tables[] = {&kernel_fields, &machine_fields, &card_fields};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (size_t j = 0; j < tables[i]->count; j++) {
+            const Field *field = &tables[i]->fields[j];
+            if (field->type != FIELD_FLAG && field->type != FIELD_RULE)
+                assert_range(page, field);
         }
     }
 }
