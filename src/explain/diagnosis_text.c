@@ -149,6 +149,16 @@ char *diagnosis_limit_text(const Diagnosis *diagnosis)
     }
 }
 
+/* ss counts unacked and cwnd in segments, and Send-Q, notsent and snd_wnd in bytes. */
+static const char *flight_sign(Reason hold)
+{
+    if (hold == REASON_HOLD_CWND)
+        return "unacked at cwnd (both count segments)";
+    if (hold == REASON_HOLD_WINDOW)
+        return "Send-Q minus notsent within one mss of snd_wnd (all count bytes)";
+    return "unacked above 0";
+}
+
 static Confirmation confirm_stall(const DiagnosedEnd *diagnosed)
 {
     const StallRecord *stall = &diagnosed->diagnosis->typical->stall;
@@ -172,15 +182,20 @@ static Confirmation confirm_stall(const DiagnosedEnd *diagnosed)
                 sender, gap, peer)};
     case CAUSE_WINDOW_DELAYED_ACK:
         return (Confirmation){
-            SS, g_strdup_printf("notsent above 0 on %s's socket, with unacked at its cwnd or "
-                                "snd_wnd, for about %s at a time; and a Recv-Q of 0 on %s's",
-                                sender, gap, peer)};
+            SS,
+            g_strdup_printf("notsent above 0 on %s's socket, with %s, for about %s at a time%s",
+                            sender, flight_sign(stall->hold), gap,
+                            stall->on_read == REASON_NONE
+                                ? ""
+                                : phrase(diagnosed->phrases, "; and a Recv-Q of 0 on %s's", peer))};
     case CAUSE_PERSIST:
         return (Confirmation){
-            SS, g_strdup_printf(
-                    "timer:(persist,...) and a Send-Q above 0 on %s's socket for about %s at a "
-                    "time, although %s has read its data; rb is the receive buffer in effect",
-                    sender, gap, peer)};
+            SS,
+            g_strdup_printf(
+                "timer:(persist,...) and a rising rwnd_limited on %s's socket for about %s at a "
+                "time, although %s has read its data; rb in the skmem of %s's socket is the "
+                "receive buffer in effect",
+                sender, gap, peer, peer)};
     case CAUSE_CORK:
         return (Confirmation){
             STRACE,
@@ -188,15 +203,16 @@ static Confirmation confirm_stall(const DiagnosedEnd *diagnosed)
                             "it to clear the cork; the data leaves about %s later",
                             sender, gap)};
     case CAUSE_RECEIVE_OVERFLOW:
-        return (Confirmation){SS,
-                              g_strdup_printf("a rising d (drops) in the skmem of %s's socket, and "
-                                              "a rising retrans on %s's, with pauses of about %s",
-                                              peer, sender, gap)};
+        return (Confirmation){
+            SS, g_strdup_printf("a rising d (drops) in the skmem of %s's socket, and "
+                                "a rising total in retrans:NOW/TOTAL on %s's, with pauses of "
+                                "about %s",
+                                peer, sender, gap)};
     case CAUSE_LOSS:
         return (Confirmation){
-            TCPDUMP, g_strdup_printf("on %s's host, a gap of about %s and then the same sequence "
+            TCPDUMP, g_strdup_printf("a gap of about %s on %s's host and then the same sequence "
                                      "numbers again, with no ACK from %s before them",
-                                     sender, gap, peer)};
+                                     gap, sender, peer)};
     case CAUSE_TAIL_LOSS_PROBE:
         return (Confirmation){
             TCPDUMP, g_strdup_printf("a gap of about %s that a segment from %s ends, with an ACK "
@@ -228,9 +244,10 @@ static Confirmation confirm_limit(const DiagnosedEnd *diagnosed)
     };
     const Diagnosis *diagnosis = diagnosed->diagnosis;
     if (diagnosis->bottleneck == BOTTLENECK_LINK)
-        return (Confirmation){SS,
-                              g_strdup_printf("a delivery_rate near the link's rate on %s's socket",
-                                              diagnosed->sender)};
+        return (Confirmation){
+            SS, g_strdup_printf("a delivery_rate on %s's socket near the link's rate, or near "
+                                "its share if other connections use the link",
+                                diagnosed->sender)};
     if (diagnosis->bottleneck != BOTTLENECK_ROUND_TRIPS)
         return (Confirmation){
             STRACE, g_strdup(diagnosis->bottleneck == BOTTLENECK_CPU
@@ -239,9 +256,9 @@ static Confirmation confirm_limit(const DiagnosedEnd *diagnosed)
     g_assert(diagnosed->link);
     const char *sign = signs[diagnosis->send_limit];
     return (Confirmation){
-        SS, g_strdup_printf("on %s's socket, a minrtt near %s%s%s", diagnosed->sender,
+        SS, g_strdup_printf("a minrtt (which ss gives in ms) near %s on %s's socket%s%s",
                             phrase_time(diagnosed->phrases, 2 * diagnosed->link->delay),
-                            sign ? ", and " : "", sign ? sign : "")};
+                            diagnosed->sender, sign ? ", and " : "", sign ? sign : "")};
 }
 
 Confirmation diagnosis_confirmation(const Diagnosis *diagnosis)

@@ -1,1 +1,7 @@
-suite_files = files('promise.c', 'test_builtins.c', 'test_cures.c', 'test_diagnosis.c')
+suite_files = files(
+  'promise.c',
+  'test_builtins.c',
+  'test_confirmation.c',
+  'test_cures.c',
+  'test_diagnosis.c',
+)
