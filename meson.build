@@ -195,7 +195,9 @@ foreach name, options : {'scenario': [], 'model': ['--model']}
     install_dir: get_option('datadir') / 'stallsim',
   )
 endforeach
-install_subdir('docs', strip_directory: true, install_dir: get_option('datadir') / 'doc' / 'stallsim')
+doc_folder = get_option('datadir') / 'doc' / 'stallsim'
+install_subdir('docs', strip_directory: true, install_dir: doc_folder)
+install_data('README.md', 'COPYING', install_dir: doc_folder)
 
 if get_option('tests')
   subdir('tests')

@@ -47,6 +47,9 @@ check_exports() {
 "$stallsim" run moskal --variant 2.2.19 --set duration=1s --json >changed.json
 [[ $("$stallsim" --version) == "stallsim $(pkg-config --modversion stallsim)" ]] || fail "version"
 [[ $(ls "$includedir") == stallsim.h ]] || fail "more than one header"
+for file in README.md COPYING library.md; do
+    [[ -s $(find root -path "*/doc/stallsim/$file") ]] || fail "$file is not installed"
+done
 
 awk '/^```/ {inside = /^```c$/; next} inside' "$(find root -name library.md)" >example.c
 read -ra shared <<<"$(flags)"
