@@ -2,6 +2,7 @@
  * far they get ahead of a slow task. GThreadPool would queue every task at once. */
 #include "base/thread_pool.h"
 
+#include <locale.h>
 #include <sched.h>
 
 enum {
@@ -16,6 +17,7 @@ typedef struct Slot {
 
 typedef struct Pool {
     const PoolTasks *tasks;
+    locale_t locale; /* the calling thread's, which a new thread does not inherit */
     Slot *slots;
     int64_t slot_count;
     int stopped; /* atomic */
@@ -68,6 +70,7 @@ static void *work(void *data)
     Pool *pool = data;
     const PoolTasks *tasks = pool->tasks;
     void *local = NULL;
+    uselocale(pool->locale);
     g_mutex_lock(&pool->lock);
     while (pool->next < tasks->count && !g_atomic_int_get(&pool->stopped)) {
         if (pool->next - pool->taken == pool->slot_count) {
@@ -136,7 +139,9 @@ bool thread_pool_run(const PoolTasks *tasks, GError **error)
         return true;
     int threads = tasks->threads > 0 ? tasks->threads : usable_cpus();
     threads = (int)MIN(threads, tasks->count);
-    Pool pool = {.tasks = tasks, .slot_count = (int64_t)SLOTS_PER_THREAD * threads};
+    Pool pool = {.tasks = tasks,
+                 .locale = uselocale(NULL),
+                 .slot_count = (int64_t)SLOTS_PER_THREAD * threads};
     pool.slots = g_new0(Slot, pool.slot_count);
     g_mutex_init(&pool.lock);
     g_cond_init(&pool.has_room);

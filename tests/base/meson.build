@@ -4,4 +4,5 @@ suite_files = files(
   'test_histogram.c',
   'test_random.c',
   'test_ring.c',
+  'test_thread_pool.c',
 )
