@@ -26,15 +26,19 @@ static void read_file(GPtrArray *includes, const char *file)
     g_autofree char *text = NULL;
     g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
     g_autoptr(GRegex) pattern =
-        g_regex_new("^\\s*#\\s*include\\s*[\"<]([^\">]+)", G_REGEX_MULTILINE, 0, NULL);
+        g_regex_new("^\\s*#\\s*include\\s*([\"<])([^\">]+)", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        g_autofree char *header = g_match_info_fetch(match, 1);
+        g_autofree char *opening = g_match_info_fetch(match, 1);
+        g_autofree char *header = g_match_info_fetch(match, 2);
         g_autofree char *target = g_build_filename(SOURCE_ROOT, "src", header, NULL);
         g_assert_null(strstr(header, "../")); /* which would hide the folder */
-        if (!g_file_test(target, G_FILE_TEST_EXISTS))
+        if (!g_file_test(target, G_FILE_TEST_EXISTS)) {
+            if (*opening == '"')
+                g_test_fail_printf("%s must give the path of %s from src/", file, header);
             continue;
+        }
         Include *include = g_new(Include, 1);
         *include = (Include){g_path_get_dirname(file), g_path_get_dirname(header),
                              g_strdup_printf("%s includes %s", file, header)};
@@ -124,13 +128,40 @@ TEST(layers, no_feature_includes_one_that_includes_it)
     assert_no_cycle(includes);
 }
 
-TEST(layers, the_simulation_includes_only_base_and_model)
+/* A higher layer may include a lower one. Every folder that is not named here is a feature, which
+ * lies above these and below the command line and the library. */
+static int layer_of(const char *folder)
+{
+    static const char *const core[] = {"base", "model", "sim", "summary", "scenario", "run"};
+    const int features = G_N_ELEMENTS(core);
+    for (int layer = 0; layer < features; layer++) {
+        if (is_within(folder, core[layer]))
+            return layer;
+    }
+    bool is_interface = is_within(folder, "cli") || is_within(folder, "library") ||
+                        g_str_equal(folder, "."); /* stallsim.h */
+    return features + is_interface;
+}
+
+TEST(layers, no_folder_includes_a_higher_layer)
 {
     g_autoptr(GPtrArray) includes = all_includes();
     for (guint i = 0; i < includes->len; i++) {
         const Include *include = includes->pdata[i];
-        if (is_within(include->from, "sim") && !is_within(include->to, "sim") &&
-            !is_within(include->to, "model") && !g_str_equal(include->to, "base"))
+        if (layer_of(include->to) > layer_of(include->from))
+            g_test_fail_printf("%s", include->place);
+    }
+}
+
+/* The folders within base/ read and write files. */
+TEST(layers, the_simulation_includes_only_the_top_of_base)
+{
+    g_autoptr(GPtrArray) includes = all_includes();
+    for (guint i = 0; i < includes->len; i++) {
+        const Include *include = includes->pdata[i];
+        bool simulates = is_within(include->from, "sim") || is_within(include->from, "model") ||
+                         g_str_equal(include->from, "base");
+        if (simulates && g_str_has_prefix(include->to, "base/"))
             g_test_fail_printf("%s", include->place);
     }
 }
