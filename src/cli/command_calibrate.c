@@ -2,6 +2,7 @@
 #include "calibrate/targets.h"
 #include "cli/console.h"
 #include "cli/reported_options.h"
+#include "cli/scenario_options.h"
 #include "cli/watched_run.h"
 #include "verify/selection.h"
 #include "verify/verify.h"
@@ -53,11 +54,8 @@ static OutputSet *protected_outputs(const Arguments *arguments, const GPtrArray 
     OutputSet *files = output_set_new();
     for (guint i = 0; i < draft->inputs->len; i++)
         output_set_protect(files, draft->inputs->pdata[i]);
-    for (guint i = 0; i < sources->len; i++) {
-        g_auto(GStrv) inputs = scenario_file_paths_read(sources->pdata[i]);
-        for (char **input = inputs; *input; input++)
-            output_set_protect(files, *input);
-    }
+    for (guint i = 0; i < sources->len; i++)
+        protect_scenario_inputs(files, sources->pdata[i]);
     if (g_strv_contains(arguments_operands(arguments), "-"))
         output_set_protect(files, "-");
     return files;

@@ -4,19 +4,10 @@
 #include "cli/watched_run.h"
 #include "explain/explain.h"
 
-static bool keep_going(void *progress, guint done, guint total)
-{
-    if (progress_is_due(progress)) {
-        g_autofree char *detail = g_strdup_printf("%u of %u cures", done, total);
-        progress_draw(progress, (double)done / total, detail);
-    }
-    return !console_interrupted();
-}
-
 static bool run_explain(const Arguments *arguments, GError **error)
 {
     Progress progress;
-    MeasureOptions options = {.keep_going = keep_going, .context = &progress};
+    MeasureOptions options = {.keep_going = show_runs_done, .context = &progress};
     if (!reported_measure_options(arguments, &options, error))
         return false;
     g_autoptr(ChosenScenario) chosen = chosen_scenario_load(arguments, error);

@@ -1,17 +1,8 @@
 #include "cli/console.h"
+#include "cli/scenario_options.h"
 #include "cli/watched_run.h"
 #include "lesson/lesson_page.h"
 #include "replay/page.h"
-
-static OutputSet *outputs_protecting_inputs(const Lesson *lesson, const char *reference)
-{
-    OutputSet *files = output_set_new();
-    output_set_protect(files, reference);
-    g_auto(GStrv) inputs = scenario_file_paths_read(lesson->source);
-    for (char **input = inputs; *input; input++)
-        output_set_protect(files, *input);
-    return files;
-}
 
 static bool make_lesson(const Arguments *arguments, GError **error)
 {
@@ -27,7 +18,9 @@ static bool make_lesson(const Arguments *arguments, GError **error)
         return cli_usage_error(error, "give --out FILE, such as --out lesson.html");
 
     console_catch_interrupts();
-    g_autoptr(OutputSet) files = outputs_protecting_inputs(lesson, reference);
+    g_autoptr(OutputSet) files = output_set_new();
+    output_set_protect(files, reference);
+    protect_scenario_inputs(files, lesson->source);
     OutputFile *file = output_open(files, path, error);
     g_autoptr(PageData) data = file ? lesson_page(lesson, watched_runner, &watched, error) : NULL;
     if (!data)

@@ -5,15 +5,6 @@
 #include "verify/selection.h"
 #include "verify/verify.h"
 
-static bool keep_going(void *progress, guint done, guint total)
-{
-    if (progress_is_due(progress)) {
-        g_autofree char *detail = g_strdup_printf("%u of %u runs", done, total);
-        progress_draw(progress, (double)done / total, detail);
-    }
-    return !console_interrupted();
-}
-
 static bool judge(const Arguments *arguments, const GPtrArray *figures, const double *simulated,
                   GError **error)
 {
@@ -38,7 +29,7 @@ static void print_json(const GPtrArray *figures, const double *simulated)
 static bool verify(const Arguments *arguments, GError **error)
 {
     Progress progress = progress_start();
-    MeasureOptions options = {.keep_going = keep_going, .context = &progress};
+    MeasureOptions options = {.keep_going = show_runs_done, .context = &progress};
     if (!reported_measure_options(arguments, &options, error))
         return false;
     g_autoptr(GPtrArray) sources = selection_open_scenarios(arguments_operands(arguments), error);

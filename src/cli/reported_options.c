@@ -1,5 +1,6 @@
 #include "cli/reported_options.h"
 
+#include "cli/console.h"
 #include "cli/watched_run.h"
 
 const Option reported_options[] = {
@@ -10,6 +11,15 @@ const Option reported_options[] = {
     {.name = "jobs", .value = "N", .help = "Make N runs at a time (default: one on each core)"},
     {0},
 };
+
+bool show_runs_done(void *progress, guint done, guint total)
+{
+    if (progress_is_due(progress)) {
+        g_autofree char *detail = g_strdup_printf("%u of %u runs", done, total);
+        progress_draw(progress, (double)done / total, detail);
+    }
+    return !console_interrupted();
+}
 
 bool reported_measure_options(const Arguments *arguments, MeasureOptions *options, GError **error)
 {

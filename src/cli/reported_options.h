@@ -7,5 +7,8 @@
 /* --only and --jobs */
 extern const Option reported_options[];
 
+/* A keep_going for MeasureOptions, whose context is a Progress. It stops at Ctrl-C. */
+bool show_runs_done(void *progress, guint done, guint total);
+
 /* Reads --jobs and --max-events. */
 bool reported_measure_options(const Arguments *arguments, MeasureOptions *options, GError **error);

@@ -69,12 +69,17 @@ void chosen_scenario_free(ChosenScenario *chosen)
     g_free(chosen);
 }
 
+void protect_scenario_inputs(OutputSet *set, const ScenarioFile *source)
+{
+    g_auto(GStrv) inputs = scenario_file_paths_read(source);
+    for (char **input = inputs; *input; input++)
+        output_set_protect(set, *input);
+}
+
 OutputSet *chosen_scenario_outputs(const ChosenScenario *chosen)
 {
     OutputSet *set = output_set_new();
-    g_auto(GStrv) inputs = scenario_file_paths_read(chosen->source);
-    for (char **input = inputs; *input; input++)
-        output_set_protect(set, *input);
+    protect_scenario_inputs(set, chosen->source);
     if (chosen->from_stdin)
         output_set_protect(set, "-");
     return set;

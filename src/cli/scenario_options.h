@@ -27,5 +27,8 @@ void chosen_scenario_warn(const ChosenScenario *chosen);
 void chosen_scenario_free(ChosenScenario *chosen);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChosenScenario, chosen_scenario_free)
 
+/* Keeps `set` from overwriting the files that `source` has read so far. */
+void protect_scenario_inputs(OutputSet *set, const ScenarioFile *source);
+
 /* A new set of outputs that will overwrite none of the files read so far. */
 OutputSet *chosen_scenario_outputs(const ChosenScenario *chosen);

@@ -19,7 +19,7 @@ typedef struct WatchedRun {
 /* The value of --max-events, or the default. */
 bool watched_run_limit(const Arguments *arguments, int64_t *max_events, GError **error);
 
-/* As study_run, with an error that says why a run was stopped. */
+/* As scenario_run, with an error that says why a run was stopped. */
 Summary *watched_run(const Scenario *scenario, const WatchedRun *run, GError **error);
 
 /* A ScenarioRunner whose `context` is a WatchedRun. */

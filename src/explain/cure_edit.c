@@ -191,22 +191,15 @@ void edit_option_in_place(const EditedEnd *end, const char *key, cJSON *value)
         edit_put(end->socket, key, value);
 }
 
-cJSON *edit_new_step(const EditedEnd *end, const char *verb, cJSON *value)
-{
-    cJSON *step = cJSON_CreateObject();
-    edit_put(step, verb, value);
-    if (end->process->end_count > 1)
-        cJSON_AddStringToObject(
-            step, "on", end->edit->baseline->scenario->connections[end->ref.connection].name);
-    return step;
-}
-
 void edit_insert_flag(const EditedEnd *end, cJSON *list, const cJSON *next, const char *flag,
                       bool value)
 {
-    cJSON *options = cJSON_CreateObject();
-    cJSON_AddBoolToObject(options, flag, value);
-    edit_insert(list, next, edit_new_step(end, "set", options));
+    cJSON *step = cJSON_CreateObject();
+    cJSON_AddBoolToObject(cJSON_AddObjectToObject(step, "set"), flag, value);
+    if (end->process->end_count > 1)
+        cJSON_AddStringToObject(
+            step, "on", end->edit->baseline->scenario->connections[end->ref.connection].name);
+    edit_insert(list, next, step);
 }
 
 /* Not cJSON_InsertItemInArray, which in some releases refuses every new item. */

@@ -54,9 +54,6 @@ void edit_option_in_place(const EditedEnd *end, const char *key, cJSON *value);
 /* Whether the scenario ever turns on OPTION_NODELAY, _CORK, _QUICKACK or _RCVLOWAT here. */
 bool edited_flag_is_on(const EditedEnd *end, OptionBit flag);
 
-/* A step of this end with one verb, and with "on" if the process needs it. Takes `value`. */
-cJSON *edit_new_step(const EditedEnd *end, const char *verb, cJSON *value);
-
 /* Takes `step`, and puts it before `next`, or at the end if that is NULL. */
 void edit_insert(cJSON *list, const cJSON *next, cJSON *step);
 

@@ -138,7 +138,7 @@ static ShortRunResult try_size(const Search *search, int64_t size)
                           .from = TIME_NEVER};
     Observer *observers[] = {&short_run.observer};
     g_autoptr(Summary) summary =
-        study_run(scenario, &(RunOptions){observers, 1, keep_going, &short_run}, NULL);
+        scenario_run(scenario, &(RunOptions){observers, 1, keep_going, &short_run}, NULL);
     if (summary)
         take_whole_run(&short_run, summary);
     if (short_run.to <= short_run.from || (summary && summary->ended == ENDED_DEADLOCK))

@@ -16,13 +16,6 @@ static void add_reason(cJSON *object, const char *key, Reason reason)
     json_add_optional_string(object, key, reason == REASON_NONE ? NULL : reason_name(reason));
 }
 
-static cJSON *append_object(cJSON *list)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, object);
-    return object;
-}
-
 static void add_time(cJSON *json, const Diagnosis *diagnosis)
 {
     cJSON *time = cJSON_AddObjectToObject(json, "time_s");
@@ -93,7 +86,7 @@ static void add_stall(cJSON *json, const Diagnosis *diagnosis)
     g_autoptr(GArray) lines = stall_chain(diagnosis);
     for (guint i = 0; i < lines->len; i++) {
         const ChainLine *line = &g_array_index(lines, ChainLine, i);
-        cJSON *link = append_object(chain);
+        cJSON *link = json_add_list_object(chain);
         cJSON_AddNumberToObject(link, "time_s", time_to_s(line->time));
         cJSON_AddStringToObject(link, "text", line->text);
     }
@@ -115,7 +108,7 @@ static void add_cures(cJSON *json, const Explanation *explanation)
     cJSON *fixes = cJSON_AddArrayToObject(json, "fixes");
     for (guint i = 0; i < explanation->fixes->len; i++) {
         const Cure *cure = explanation->fixes->pdata[i];
-        cJSON *fix = append_object(fixes);
+        cJSON *fix = json_add_list_object(fixes);
         cJSON_AddStringToObject(fix, "name", cure->name);
         cJSON_AddItemToObject(fix, "set", cJSON_Duplicate(cure->set, true));
         cJSON_AddNumberToObject(fix, "gain", explanation_gain(explanation, cure));
@@ -128,7 +121,7 @@ static void add_cures(cJSON *json, const Explanation *explanation)
     cJSON *unavailable = cJSON_AddArrayToObject(json, "unavailable");
     for (guint i = 0; i < explanation->unavailable->len; i++) {
         const Cure *cure = explanation->unavailable->pdata[i];
-        cJSON *entry = append_object(unavailable);
+        cJSON *entry = json_add_list_object(unavailable);
         cJSON_AddStringToObject(entry, "name", cure->name);
         cJSON_AddStringToObject(entry, "description", cure->description);
         cJSON_AddStringToObject(entry, "reason", cure->obstacle);

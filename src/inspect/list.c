@@ -45,8 +45,7 @@ static cJSON *describe_builtins(BuiltinKind kind)
     cJSON *entries = cJSON_CreateArray();
     for (guint i = 0; i < builtins->len; i++) {
         const Builtin *builtin = builtins->pdata[i];
-        cJSON *entry = cJSON_CreateObject();
-        cJSON_AddItemToArray(entries, entry);
+        cJSON *entry = json_add_list_object(entries);
         cJSON_AddStringToObject(entry, "name", builtin->name);
         cJSON_AddStringToObject(entry, "kind", builtin_kind_name(builtin->kind));
         json_add_optional_string(entry, "title", builtin->title);
@@ -119,8 +118,7 @@ static cJSON *describe_variants(const char *reference, GError **error)
     const cJSON *variants = cJSON_GetObjectItemCaseSensitive(document, "variants");
     cJSON *entries = cJSON_CreateArray();
     for (const char *const *name = scenario_file_variants(source); *name; name++) {
-        cJSON *entry = cJSON_CreateObject();
-        cJSON_AddItemToArray(entries, entry);
+        cJSON *entry = json_add_list_object(entries);
         cJSON_AddStringToObject(entry, "name", *name);
         cJSON_AddStringToObject(entry, "kind", "variant");
         cJSON_AddItemToObject(

@@ -81,13 +81,6 @@ static void add_text(cJSON *object, const char *key, char *text)
     g_free(text);
 }
 
-static cJSON *append_object(cJSON *list)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(list, object);
-    return object;
-}
-
 static cJSON *status_json(const TextContext *context, const EndState *end, Side side)
 {
     EndText words = describe_end(context, end, side);
@@ -134,7 +127,7 @@ static void add_event(PageData *data, cJSON *list, const TextContext *context,
                       const LadderEvent *event, SimTime origin)
 {
     const Record *record = &event->record;
-    cJSON *json = append_object(list);
+    cJSON *json = json_add_list_object(list);
     add_integer(json, "at", record->time - origin);
     add_integer(json, "words", pool_add(&data->words, words_json(context, event)));
     if (record->kind == RECORD_SENT || record->kind == RECORD_ARRIVED ||
@@ -190,7 +183,7 @@ static int64_t add_excerpts(PageData *data, cJSON *json, const TextContext *cont
         const Excerpt *excerpt = set->excerpts->pdata[i];
         const LadderEvent *events = (const LadderEvent *)excerpt->events->data;
         SimTime origin = excerpt->first == 0 ? 0 : events[0].record.time;
-        cJSON *excerpt_json = append_object(excerpts);
+        cJSON *excerpt_json = json_add_list_object(excerpts);
         add_text(excerpt_json, "name", excerpt_name(set, excerpt, origin));
         add_integer(excerpt_json, "start", origin);
         cJSON *list = cJSON_AddArrayToObject(excerpt_json, "moments");
@@ -213,7 +206,7 @@ static void add_ends(cJSON *json, const Scenario *scenario, const Conversation *
     for (int side = 0; side < 2 && conversation->processes[side] != NOWHERE; side++) {
         const ProcessSpec *process = &scenario->processes[conversation->processes[side]];
         const HostSpec *host = &scenario->hosts[process->host];
-        cJSON *end = append_object(ends);
+        cJSON *end = json_add_list_object(ends);
         cJSON_AddStringToObject(end, "process", process->name);
         cJSON_AddStringToObject(end, "host", host->name);
         add_text(end, "kernel", g_path_get_basename(host->kernel_name));
@@ -245,7 +238,7 @@ static void add_headline(cJSON *list, const Scenario *scenario, const Summary *s
                          Headline headline)
 {
     double value = figures_metric(scenario, summary, headline.metric);
-    cJSON *json = append_object(list);
+    cJSON *json = json_add_list_object(list);
     cJSON_AddStringToObject(json, "metric", headline.metric);
     add_text(json, "value", isfinite(value) ? human_number(value) : g_strdup("no"));
     cJSON_AddStringToObject(json, "label", headline.label);
@@ -289,7 +282,7 @@ void page_data_add_run(PageData *data, const Recording *recording, const Summary
                        const GArray *headlines)
 {
     const Scenario *scenario = recording->scenario;
-    cJSON *json = append_object(data->runs);
+    cJSON *json = json_add_list_object(data->runs);
     add_integer(json, "end", summary->end);
     add_text(json, "verdict", verdict(&summary->stalls));
     cJSON_AddBoolToObject(json, "stalled", summary->stalls.main_cause != CAUSE_NONE);
@@ -301,6 +294,6 @@ void page_data_add_run(PageData *data, const Recording *recording, const Summary
     add_integer(json, "trackCount", conversations_count(scenario));
     cJSON *conversations = cJSON_AddArrayToObject(json, "tracks");
     for (guint i = 0; i < recording->sets->len; i++)
-        add_conversation(data, append_object(conversations), scenario, recording->sets->pdata[i],
-                         summary);
+        add_conversation(data, json_add_list_object(conversations), scenario,
+                         recording->sets->pdata[i], summary);
 }

@@ -4,7 +4,7 @@
 #include "run/bursts.h"
 #include "run/figures.h"
 
-Summary *study_run(const Scenario *scenario, const RunOptions *options, GError **error)
+Summary *scenario_run(const Scenario *scenario, const RunOptions *options, GError **error)
 {
     RunOptions extended = options ? *options : (RunOptions){0};
     g_autofree Observer **observers = g_new(Observer *, extended.observer_count + 1);
@@ -44,7 +44,7 @@ Summary *run_within_limit(const Scenario *scenario, const RunOptions *options, i
     EventLimit limit = {options, max_events, false};
     const RunOptions limited = {options->observers, options->observer_count, is_within_limit,
                                 &limit};
-    g_autoptr(Summary) summary = study_run(scenario, &limited, error);
+    g_autoptr(Summary) summary = scenario_run(scenario, &limited, error);
     /* Asked once more, so that the limit does not depend on how often the run reports. */
     if (summary && is_within_limit(&limit, summary->end, summary->events))
         return g_steal_pointer(&summary);

@@ -27,7 +27,7 @@ static Summary *finished_run(const char *kernel, const char *const *settings, in
     g_autoptr(Scenario) scenario =
         scenario_build(source, &(ScenarioChanges){.settings = (const char *const *)all}, &error);
     g_assert_no_error(error);
-    Summary *summary = study_run(scenario, NULL, NULL);
+    Summary *summary = scenario_run(scenario, NULL, NULL);
     g_assert_cmpint(summary->ended, ==, ENDED_FINISHED);
     g_assert_cmpint(summary->connections[0].from[SIDE_CLIENT].bytes, ==, bytes);
     return summary;

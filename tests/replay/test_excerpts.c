@@ -33,7 +33,7 @@ TEST(excerpts, keeps_the_longest_stall_and_every_byte_in_bounded_memory)
     g_auto(Recording) recording = recording_start(scenario, conversations, limits);
     Observer *observer = &recording.observer;
     g_autoptr(Summary) summary =
-        study_run(scenario, &(RunOptions){.observers = &observer, .observer_count = 1}, NULL);
+        scenario_run(scenario, &(RunOptions){.observers = &observer, .observer_count = 1}, NULL);
     recording_finish(&recording, summary);
 
     const ExcerptSet *set = recording.sets->pdata[0];

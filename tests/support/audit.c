@@ -97,7 +97,7 @@ static char *describe(const Scenario *scenario, const Summary *summary)
 
 static void audit_second_run(const Scenario *scenario, const Summary *first)
 {
-    g_autoptr(Summary) second = study_run(scenario, NULL, NULL);
+    g_autoptr(Summary) second = scenario_run(scenario, NULL, NULL);
     g_assert_nonnull(second);
     g_autofree char *observed = describe(scenario, first);
     g_autofree char *unobserved = describe(scenario, second);
@@ -130,7 +130,7 @@ Audit audit_run(const Scenario *scenario, uint64_t most_events)
     Observer *observer = &books.observer;
     RunOptions options = {&observer, 1, keep_going, &books};
     g_autoptr(GError) error = NULL;
-    Audit audit = {.summary = study_run(scenario, &options, &error)};
+    Audit audit = {.summary = scenario_run(scenario, &options, &error)};
     audit.cut_off = g_error_matches(error, RUN_ERROR, RUN_ERROR_STOPPED);
     audit.still_moving = books.events_at_last_read >= books.events / 2;
     if (audit.summary) {

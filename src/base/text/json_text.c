@@ -73,6 +73,13 @@ void json_append(GString *text, const cJSON *value, JsonLayout layout)
     append_value(text, value, layout, 0);
 }
 
+cJSON *json_add_list_object(cJSON *list)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, object);
+    return object;
+}
+
 void json_add_optional_string(cJSON *object, const char *key, const char *string)
 {
     cJSON_AddItemToObject(object, key, string ? cJSON_CreateString(string) : cJSON_CreateNull());

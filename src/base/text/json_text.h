@@ -16,5 +16,8 @@ void json_append(GString *text, const cJSON *value, JsonLayout layout);
 /* `string` in quotes, with its control characters escaped. */
 void json_append_string(GString *text, const char *string);
 
+/* Adds an empty object to the end of `list`, and returns it. */
+cJSON *json_add_list_object(cJSON *list);
+
 /* Adds null if `string` is NULL. */
 void json_add_optional_string(cJSON *object, const char *key, const char *string);

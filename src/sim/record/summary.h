@@ -76,7 +76,7 @@ typedef struct Summary {
     StallSummary stalls;
     uint64_t events;   /* over the whole run */
     uint64_t segments; /* TCP packets over the whole run */
-    /* study_run fills these in. */
+    /* scenario_run fills these in. */
     BurstSummary *bursts;
     double *figures; /* NaN where undefined */
 } Summary;

@@ -38,7 +38,7 @@ static const char *const setups[][4] = {
 static char *run(const Scenario *scenario)
 {
     g_autoptr(GError) error = NULL;
-    Summary *summary = study_run(scenario, &(RunOptions){0}, &error);
+    Summary *summary = scenario_run(scenario, &(RunOptions){0}, &error);
     g_assert_no_error(error);
     g_autoptr(cJSON) json = summary_to_json(scenario, summary);
     summary_free(summary);
