@@ -43,14 +43,16 @@ typedef int (*stallsim_row_callback)(const char *row, void *context);
 
 /* Runs a scenario over the grid in `options`, on threads of its own. It passes each row, in order
  * and on the calling thread, to `take_row`, which may call the library. If `take_row` is NULL, the
- * sweep is only checked. Returns what --dry-run prints, and the count of "failed" runs. It fails
- * on bad input and when cancelled; a run that fails becomes a row with an "error". */
+ * sweep is only checked. Returns what --dry-run prints, the count of "failed" runs and the
+ * "warnings". It fails on bad input and when cancelled; a run that fails becomes a row with an
+ * "error". */
 char *stallsim_sweep(const char *scenario, const char *options, stallsim_row_callback take_row,
                      void *context, char **error);
 
 /* Looks for mistakes in a scenario without running it, and fails at the first. Without the options
  * "variant" and "set" it checks every variant and reported figure too. Returns
- * {"name": NAME, "variants": [...]}. */
+ * {"name": NAME, "variants": [...], "warnings": [...]}. A warning names a value that is clamped or
+ * has no effect. */
 char *stallsim_check(const char *scenario, const char *options, char **error);
 
 /* Returns the array that `stallsim list WHAT --json` prints. `what` is NULL for every built-in, a

@@ -76,6 +76,16 @@ static Scenario *build(Call *call)
     return scenario_build(call->request->file, &call->request->changes, &call->error);
 }
 
+/* What the commands print on standard error. */
+static cJSON *with_warnings(const Request *request, cJSON *result)
+{
+    g_auto(GStrv) warnings = scenario_file_take_warnings(request->file);
+    cJSON *list = cJSON_AddArrayToObject(result, "warnings");
+    for (char **warning = warnings; *warning; warning++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(*warning));
+    return result;
+}
+
 static bool run_may_go_on(void *request, G_GNUC_UNUSED SimTime now, G_GNUC_UNUSED uint64_t events)
 {
     return !request_is_cancelled(request);
@@ -197,7 +207,7 @@ static cJSON *sweep_scenario(Call *call)
         return NULL;
     cJSON *result = sweep_describe(sweep, options.shard);
     cJSON_AddNumberToObject(result, "failed", (double)call->failed_rows);
-    return result;
+    return with_warnings(request, result);
 }
 
 char *stallsim_sweep(const char *scenario, const char *options, stallsim_row_callback take_row,
@@ -223,7 +233,7 @@ static cJSON *check_scenario(Call *call)
     cJSON *variants = cJSON_AddArrayToObject(result, "variants");
     for (const char *const *name = scenario_file_variants(request->file); *name; name++)
         cJSON_AddItemToArray(variants, cJSON_CreateString(*name));
-    return result;
+    return with_warnings(request, result);
 }
 
 char *stallsim_check(const char *scenario, const char *options, char **error)

@@ -8,6 +8,7 @@
 
 #define SHORT "\"builtin\": \"moskal\", \"set\": [\"duration=200ms\"]"
 #define SHORT_WORDS "moskal", "--set=duration=200ms"
+#define RECENT "\"builtin\": \"header-then-body\""
 #define ENDLESS \
     "\"builtin\": \"ping-pong\", \"max_events\": 0, \"set\": {\"duration\": \"1000000s\"}"
 
@@ -86,6 +87,20 @@ TEST(commands, check_reads_every_variant_unless_changed)
     assert_fails(stallsim_check(text, NULL, &error), &error, "(under --variant bad)");
     g_autofree char *changed = stallsim_check(text, "{\"variant\": \"good\"}", NULL);
     g_assert_nonnull(changed);
+}
+
+TEST(commands, warnings_come_back_as_text)
+{
+    g_autofree char *clean = stallsim_check(NULL, "{" SHORT "}", NULL);
+    assert_contains(clean, "\"warnings\": []");
+    g_autofree char *checked = stallsim_check(
+        NULL, "{" RECENT ", \"set\": {\"hosts.box.overrides.kernel.ack.delay\": \"1ms\"}}", NULL);
+    assert_contains(checked, "1ms acts as 16ms on linux-7.3");
+    g_autofree char *swept = stallsim_sweep(
+        NULL,
+        "{" RECENT ", \"vary\": {\"hosts.box.overrides.kernel.ack.delay\": [\"40ms\", \"2ms\"]}}",
+        NULL, NULL, NULL);
+    assert_contains(swept, "2ms acts as 16ms on linux-7.3");
 }
 
 TEST(sweep, gives_the_commands_rows)
