@@ -16,7 +16,7 @@ static Outcome *dev_build(TempFolder *folder, const char *fakes, int user)
 TEST(dev, installs_only_what_the_task_lacks)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();
-    g_autoptr(Outcome) run = dev_build(folder, "apt-get cc", 0);
+    g_autoptr(Outcome) run = dev_build(folder, "apt-get cc objcopy", 0);
     assert_contains(run->err, "installing with apt-get: meson ");
     const char *log = temp_read(folder, "log");
     g_assert_true(g_pattern_match_simple("apt-get update*\napt-get install *libgsl-dev*", log));
