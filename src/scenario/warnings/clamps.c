@@ -1,8 +1,5 @@
-#include "scenario/warnings/clamps.h"
-
-#include <glib.h>
-
 #include "base/arithmetic.h"
+#include "scenario/warnings/findings.h"
 #include "sim/host/clock.h"
 
 typedef enum {
@@ -17,7 +14,7 @@ typedef struct TickTime {
     const char *path;
     Ticks (*to_ticks)(const TickClock *clock, SimTime length);
     Floor floor;
-    const char *condition; /* see conditions.h; empty for always */
+    const char *condition; /* empty for always */
 } TickTime;
 
 static const TickTime tick_times[] = {
@@ -66,87 +63,83 @@ static const struct {
      "does not shorten the delay after a short segment with PSH"},
 };
 
-static bool applies(const char *path, const char *condition, const char *to, const HostUse *host)
+static int64_t constant(const char *path, const HostUse *host)
 {
-    g_autofree char *explanation =
-        g_str_equal(path, to) ? condition_explain(condition, host) : NULL;
-    return explanation != NULL;
+    return field_get(kernel_field(path), &host->spec->kernel);
 }
 
-/* Sets `*winner` to the constant that gives the floor, if one does. */
-static Ticks floor_ticks(Floor floor, const KernelModel *kernel, const char **winner)
+static Ticks ack_delay_ticks(const KernelModel *kernel)
 {
-    Ticks delay = clock_whole_ticks(&(TickClock){.hz = kernel->clock.hz}, kernel->ack.delay);
-    if (floor == FLOOR_NONE || floor == FLOOR_ONE_TICK)
-        return floor == FLOOR_ONE_TICK;
-    bool delay_wins = floor == FLOOR_ACK_DELAY && delay >= kernel->ack.min_delay_ticks;
-    *winner = delay_wins ? "ack.delay" : "ack.min_delay_ticks";
-    return delay_wins ? delay : kernel->ack.min_delay_ticks;
+    return clock_whole_ticks(&(TickClock){.hz = kernel->clock.hz}, kernel->ack.delay);
 }
 
-static char *explain_with_hz(const KernelModel *kernel, const char *winner)
+static Finding clamp_to_ticks(const TickTime *row, SimTime given, const KernelModel *kernel)
 {
-    g_autofree char *hz = kernel_describe(kernel, "clock.hz");
-    g_autofree char *other =
-        winner ? kernel_describe(kernel, winner) : g_strdup("it is counted in whole ticks");
-    return g_strconcat(other, " and ", hz, NULL);
-}
-
-static Clamp clamp_to_ticks(const TickTime *row, SimTime given, const KernelModel *kernel)
-{
-    const TickClock clock = {.hz = kernel->clock.hz};
+    Ticks floor = row->floor == FLOOR_ONE_TICK;
     const char *winner = NULL;
-    Ticks floor = floor_ticks(row->floor, kernel, &winner);
+    if (row->floor == FLOOR_ACK_DELAY && ack_delay_ticks(kernel) >= kernel->ack.min_delay_ticks) {
+        floor = ack_delay_ticks(kernel);
+        winner = "ack.delay clock.hz";
+    } else if (row->floor == FLOOR_ACK_DELAY || row->floor == FLOOR_MIN_DELAY_TICKS) {
+        floor = kernel->ack.min_delay_ticks;
+        winner = "ack.min_delay_ticks clock.hz";
+    }
+    const TickClock clock = {.hz = kernel->clock.hz};
     Ticks asked = row->to_ticks(&clock, given);
     Ticks ticks = greatest(asked, floor);
-    /* A tick need not be whole nanoseconds, so take the neighbour that gives these ticks. */
-    SimTime acts_as = clock_time_of(&clock, ticks);
-    acts_as -= row->to_ticks(&clock, acts_as) > ticks;
-    if (acts_as == given)
-        return (Clamp){0};
-    return (Clamp){acts_as, explain_with_hz(kernel, asked < floor ? winner : NULL),
-                   asked >= floor && asked > 0};
+    /* A tick need not be whole nanoseconds, so round to the time that gives these ticks back. */
+    SimTime time = clock_time_of(&clock, ticks);
+    time -= row->to_ticks(&clock, time) > ticks;
+    const Quantity acts_as = {(double)time, UNIT_TIME};
+    if (time == given)
+        return (Finding){0};
+    if (winner && asked < floor)
+        return (Finding){.acts_as = acts_as, .terms = winner};
+    return (Finding){NULL, acts_as, "it is counted in whole ticks", "clock.hz",
+                     asked >= floor && asked > 0};
 }
 
-Clamp clamp_find(const Field *field, const HostUse *host)
+static Finding find_full_clamp(const char *path, const Field *field, const HostUse *host)
 {
     const KernelModel *kernel = &host->spec->kernel;
-    g_autofree char *path = g_strconcat(field->group, ".", field->name, NULL);
     int64_t given = field_get(field, kernel);
+    Unit unit = field->type == FIELD_TIME ? UNIT_TIME : UNIT_SIZE;
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        if (!applies(limits[i].path, limits[i].condition, path, host))
+        if (!g_str_equal(limits[i].path, path) || !condition_holds(limits[i].condition, host))
             continue;
-        int64_t limit = field_get(kernel_field(limits[i].limit), kernel);
+        int64_t limit = constant(limits[i].limit, host);
         if (limits[i].is_upper_limit ? given > limit : given < limit)
-            return (Clamp){limit, kernel_describe(kernel, limits[i].limit), false};
+            return (Finding){.acts_as = {(double)limit, unit}, .terms = limits[i].limit};
     }
     for (size_t i = 0; i < G_N_ELEMENTS(tick_times); i++) {
-        if (applies(tick_times[i].path, tick_times[i].condition, path, host))
+        if (g_str_equal(tick_times[i].path, path) && condition_holds(tick_times[i].condition, host))
             return clamp_to_ticks(&tick_times[i], given, kernel);
     }
-    if (g_str_equal(path, "ack.min_delay_ticks")) {
-        const char *winner = NULL;
-        Ticks delay = floor_ticks(FLOOR_ACK_DELAY, kernel, &winner);
-        if (delay > given)
-            return (Clamp){delay, explain_with_hz(kernel, winner), true};
-    }
-    return (Clamp){0};
+    Ticks delay = ack_delay_ticks(kernel);
+    if (g_str_equal(path, "ack.min_delay_ticks") && delay > given)
+        return (Finding){NULL, {(double)delay, UNIT_NONE}, NULL, "ack.delay clock.hz", true};
+    return (Finding){0};
 }
 
-char *clamp_find_partial(const Field *field, const HostUse *host, const char **effect)
+Finding clamp_find(const Field *field, const HostUse *host)
 {
-    const KernelModel *kernel = &host->spec->kernel;
     g_autofree char *path = g_strconcat(field->group, ".", field->name, NULL);
+    Finding full = find_full_clamp(path, field, host);
+    if (is_found(full))
+        return full;
     for (size_t i = 0; i < G_N_ELEMENTS(partial_floors); i++) {
-        *effect = partial_floors[i].effect;
-        if (applies(partial_floors[i].path, partial_floors[i].condition, path, host) &&
-            field_get(field, kernel) < field_get(kernel_field(partial_floors[i].winner), kernel))
-            return kernel_describe(kernel, partial_floors[i].winner);
+        const char *winner = partial_floors[i].winner;
+        if (g_str_equal(partial_floors[i].path, path) &&
+            condition_holds(partial_floors[i].condition, host) &&
+            constant(path, host) < constant(winner, host))
+            return (Finding){partial_floors[i].effect, .terms = winner, .is_minor = true};
     }
     /* The estimate becomes half of itself plus half of the delay, each rounded down to ticks. */
-    Ticks ticks = clock_whole_ticks(&(TickClock){.hz = kernel->clock.hz}, kernel->ack.delay);
-    *effect = "is an odd number of ticks, and loses one when segments arrive close together";
-    if (ticks % 2 == 1 && ticks > 1 && applies("ack.delay", "ack.delay_rule=pingpong", path, host))
-        return explain_with_hz(kernel, "ack.delay_rule");
-    return NULL;
+    Ticks ticks = ack_delay_ticks(&host->spec->kernel);
+    if (g_str_equal(path, "ack.delay") && ticks % 2 == 1 && ticks > 1 &&
+        condition_holds("ack.delay_rule=pingpong", host))
+        return (Finding){
+            "is an odd number of ticks, and loses one when segments arrive close together",
+            .terms = "ack.delay_rule clock.hz", .is_minor = true};
+    return (Finding){0};
 }

@@ -1,8 +1,5 @@
-#include "scenario/warnings/conditions.h"
-
-#include <string.h>
-
 #include "scenario/models/model_values.h"
+#include "scenario/warnings/findings.h"
 
 enum {
     USES_LINK = 1 << 0,
@@ -98,11 +95,6 @@ HostUse *host_uses_new(const Scenario *scenario)
     return uses;
 }
 
-HostUse host_use_of_everything(const HostSpec *spec)
-{
-    return (HostUse){spec, ~0U};
-}
-
 const Field *kernel_field(const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, ".", 2);
@@ -111,36 +103,48 @@ const Field *kernel_field(const char *path)
     return field;
 }
 
-char *kernel_describe(const KernelModel *kernel, const char *path)
+/* The term's position in `words`, or -1 for a term about the kernel. */
+static int find_word(const char *term)
+{
+    int index = G_N_ELEMENTS(words) - 1;
+    while (index >= 0 && !g_str_equal(term, words[index].word))
+        index--;
+    return index;
+}
+
+static char *kernel_value(const char *path, const HostSpec *host)
 {
     const Field *field = kernel_field(path);
-    g_autofree char *value = model_value_format(field, field_get(field, kernel));
-    return g_strconcat(path, " is ", value, NULL);
+    return model_value_format(field, field_get(field, &host->kernel));
 }
 
-static char *explain_term(const char *term, const HostUse *host)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (g_str_equal(term, words[i].word))
-            return host->features & words[i].feature ? NULL : g_strdup(words[i].clause);
-    }
-    g_auto(GStrv) parts = g_strsplit_set(term, "=|", -1);
-    const Field *field = kernel_field(parts[0]);
-    g_autofree char *value = model_value_format(field, field_get(field, &host->spec->kernel));
-    return g_strv_contains((const char *const *)parts + 1, value)
-               ? kernel_describe(&host->spec->kernel, parts[0])
-               : NULL;
-}
-
-char *condition_explain(const char *condition, const HostUse *host)
+bool condition_holds(const char *condition, const HostUse *host)
 {
     g_auto(GStrv) terms = g_strsplit(condition, " ", -1);
     for (char **term = terms; *term; term++) {
-        char *clause = explain_term(*term, host);
-        if (!clause)
-            return NULL;
-        g_free(*term);
-        *term = clause;
+        int word = find_word(*term);
+        g_auto(GStrv) parts = g_strsplit_set(*term, "=|", -1);
+        g_autofree char *value = word < 0 ? kernel_value(parts[0], host->spec) : NULL;
+        if (value ? !g_strv_contains((const char *const *)parts + 1, value)
+                  : (host->features & words[word].feature) != 0)
+            return false;
     }
-    return g_strjoinv(" and ", terms);
+    return true;
+}
+
+char *finding_cause(Finding finding, const HostSpec *host)
+{
+    GString *cause = g_string_new(finding.reason);
+    g_auto(GStrv) terms = g_strsplit(finding.terms ? finding.terms : "", " ", -1);
+    for (char **term = terms; *term; term++) {
+        g_string_append(cause, cause->len > 0 ? " and " : "");
+        int word = find_word(*term);
+        if (word >= 0) {
+            g_string_append(cause, words[word].clause);
+        } else {
+            g_autofree char *value = kernel_value(g_strdelimit(*term, "=", '\0'), host);
+            g_string_append_printf(cause, "%s is %s", *term, value);
+        }
+    }
+    return g_string_free(cause, FALSE);
 }

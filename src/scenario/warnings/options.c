@@ -28,26 +28,21 @@ static int64_t size_of(const OptionSite *site, const char *key)
     return size;
 }
 
-static void warn(const OptionSite *site, const char *key, const char *effect, const char *cause)
+static void warn(const OptionSite *site, const char *key, Finding finding)
 {
-    finder_warn(site->finder, reader_member(site->object, key), NULL, effect, cause);
+    bool names_kernel = finding.terms || !finding.effect;
+    finder_warn(site->finder, reader_member(site->object, key), names_kernel ? site->host : NULL,
+                finding);
 }
 
-static void warn_by_kernel(const OptionSite *site, const char *key, const char *effect,
-                           const char *winner)
+static void warn_if_on(const OptionSite *site, const char *key, Finding finding)
 {
-    g_autofree char *cause = kernel_describe(&site->host->kernel, winner);
-    finder_warn(site->finder, reader_member(site->object, key), site->host, effect, cause);
+    if (is_on(site, key))
+        warn(site, key, finding);
 }
 
-static void warn_clamped(const OptionSite *site, const char *key, int64_t size, const char *cause)
-{
-    finder_warn_clamped(site->finder, reader_member(site->object, key), site->host,
-                        (Quantity){(double)size, UNIT_SIZE}, cause);
-}
-
-/* A server's own options are set again on the accepted socket. */
-static bool holds_only_until_handshake(const OptionSite *site)
+/* False for a server's own options, which are set again on the accepted socket. */
+static bool is_set_only_before_handshake(const OptionSite *site)
 {
     return site->place == OPTIONS_OF_LISTENER ||
            (site->place == OPTIONS_OF_END && site->side == SIDE_CLIENT);
@@ -58,29 +53,26 @@ static void check_buffer(const OptionSite *site, const char *key, const char *mi
 {
     const KernelModel *kernel = &site->host->kernel;
     int64_t asked = size_of(site, key);
-    if (asked < 0 || !finder_is_users(site->finder, reader_member(site->object, key)))
+    if (asked < 0)
         return;
-    int64_t factor = kernel->buffers.doubled ? 2 : 1;
-    int64_t min = field_get(kernel_field(min_path), kernel) / factor;
+    int64_t min = field_get(kernel_field(min_path), kernel) / (kernel->buffers.doubled ? 2 : 1);
     int64_t max = field_get(kernel_field(max_path), kernel);
+    g_autofree char *min_terms =
+        g_strconcat(min_path, kernel->buffers.doubled ? " buffers.doubled" : "", NULL);
     if (site->connection->transport == TRANSPORT_TCP && site->connection->link == NO_LINK &&
-        kernel->loopback.route_buffer_mtus > 0 && holds_only_until_handshake(site)) {
-        warn_by_kernel(site, key, "is replaced at the handshake", "loopback.route_buffer_mtus");
-    } else if (asked > max) {
-        g_autofree char *cause = kernel_describe(kernel, max_path);
-        warn_clamped(site, key, max, cause);
-    } else if (asked < min) {
-        g_autofree char *least = kernel_describe(kernel, min_path);
-        g_autofree char *cause =
-            g_strconcat(least, factor > 1 ? " and buffers.doubled is true" : "", NULL);
-        warn_clamped(site, key, min, cause);
-    }
+        kernel->loopback.route_buffer_mtus > 0 && is_set_only_before_handshake(site))
+        warn(site, key,
+             (Finding){"is replaced at the handshake", .terms = "loopback.route_buffer_mtus"});
+    else if (asked > max)
+        warn(site, key, (Finding){.acts_as = {(double)max, UNIT_SIZE}, .terms = max_path});
+    else if (asked < min)
+        warn(site, key, (Finding){.acts_as = {(double)min, UNIT_SIZE}, .terms = min_terms});
 }
 
 /* Whether nothing can have set the option on the socket before this object does. */
 static bool comes_first(const OptionSite *site, OptionBit option)
 {
-    return holds_only_until_handshake(site) ||
+    return is_set_only_before_handshake(site) ||
            (site->place == OPTIONS_OF_END && !(site->connection->listener.given & option));
 }
 
@@ -94,7 +86,8 @@ static void check_low_water(const OptionSite *site)
                  kernel->buffers.receive_min);
     const char *winner = "the buffer that rcvbuf gives";
     if (asked < 0) {
-        if (!comes_first(site, OPTION_RCVBUF) || (!is_halved && !holds_only_until_handshake(site)))
+        if (!comes_first(site, OPTION_RCVBUF) ||
+            (!is_halved && !is_set_only_before_handshake(site)))
             return;
         buffer = is_halved ? kernel->buffers.receive_ceiling : kernel->buffers.receive_default;
         winner = is_halved ? "buffers.receive_ceiling" : "buffers.receive_default";
@@ -104,7 +97,7 @@ static void check_low_water(const OptionSite *site)
         return;
     g_autofree char *cause =
         g_strconcat("it is limited to ", is_halved ? "half of " : "", winner, NULL);
-    warn_clamped(site, "rcvlowat", most, cause);
+    warn(site, "rcvlowat", (Finding){.acts_as = {(double)most, UNIT_SIZE}, .reason = cause});
 }
 
 static void check_tcp(const OptionSite *site, const HostUse *host)
@@ -114,13 +107,14 @@ static void check_tcp(const OptionSite *site, const HostUse *host)
         finder_warn_unread(site->finder, site->object, "socket", "congestion", host);
     check_low_water(site);
     if (site->place == OPTIONS_OF_LISTENER && !kernel->options.inherit_nodelay) {
-        if (is_on(site, "nodelay"))
-            warn_by_kernel(site, "nodelay", NO_EFFECT, "options.inherit_nodelay");
-        if (is_on(site, "cork"))
-            warn_by_kernel(site, "cork", NO_EFFECT, "options.inherit_nodelay");
+        const Finding not_inherited = {NO_EFFECT, .terms = "options.inherit_nodelay"};
+        warn_if_on(site, "nodelay", not_inherited);
+        warn_if_on(site, "cork", not_inherited);
     } else if (kernel->options.cork_excludes_nodelay && is_on(site, "nodelay") &&
-               is_on(site, "cork") && comes_first(site, OPTION_CORK)) {
-        warn_by_kernel(site, "cork", NO_EFFECT " beside nodelay", "options.cork_excludes_nodelay");
+               comes_first(site, OPTION_CORK)) {
+        warn_if_on(
+            site, "cork",
+            (Finding){NO_EFFECT " beside nodelay", .terms = "options.cork_excludes_nodelay"});
     }
 }
 
@@ -133,11 +127,14 @@ void find_in_options(const Finder *finder, const cJSON *object, EndRef end, Opti
     bool is_udp = connection->transport == TRANSPORT_UDP;
 
     if (is_udp && connection->link == NO_LINK)
-        warn(&site, "sndbuf", "limits nothing", "loopback frees a udp datagram at once");
+        warn(&site, "sndbuf",
+             (Finding){"limits nothing", .reason = "loopback frees a udp datagram at once"});
     else
         check_buffer(&site, "sndbuf", "buffers.send_min", "buffers.send_max");
     if (connection->transport == TRANSPORT_UNIX)
-        warn(&site, "rcvbuf", "limits nothing", "a unix socket is limited by its writer's sndbuf");
+        warn(&site, "rcvbuf",
+             (Finding){"limits nothing",
+                       .reason = "a unix socket is limited by its writer's sndbuf"});
     else
         check_buffer(&site, "rcvbuf", "buffers.receive_min", "buffers.receive_max");
 
@@ -145,11 +142,10 @@ void find_in_options(const Finder *finder, const cJSON *object, EndRef end, Opti
         check_tcp(&site, host);
         return;
     }
-    const char *cause = is_udp ? "the connection's type is udp" : "the connection's type is unix";
-    if (is_on(&site, "nodelay"))
-        warn(&site, "nodelay", NO_EFFECT, cause);
-    if (is_on(&site, "quickack"))
-        warn(&site, "quickack", NO_EFFECT, cause);
+    const Finding not_tcp = {NO_EFFECT, .reason = is_udp ? "the connection's type is udp"
+                                                         : "the connection's type is unix"};
+    warn_if_on(&site, "nodelay", not_tcp);
+    warn_if_on(&site, "quickack", not_tcp);
     if (is_udp && size_of(&site, "rcvlowat") > 1)
-        warn(&site, "rcvlowat", NO_EFFECT, cause);
+        warn(&site, "rcvlowat", not_tcp);
 }

@@ -1,7 +1,6 @@
-#include "scenario/warnings/unread.h"
-
-#include <glib.h>
 #include <string.h>
+
+#include "scenario/warnings/findings.h"
 
 /* A condition lists the rules that ignore a setting, not those that read it. So a new rule causes
  * no warning until it is added here. The tests run every row against the simulation. */
@@ -94,13 +93,13 @@ static bool has_word(const char *list, const char *word)
     return false;
 }
 
-char *unread_explain(const char *group, const char *name, const HostUse *host)
+Finding unread_find(const char *group, const char *name, const HostUse *host)
 {
     g_autofree char *path = g_strconcat(group, ".", name, NULL);
-    char *cause = NULL;
-    for (const UnreadRule *rule = unread_rules; rule->settings && !cause; rule++) {
-        if (has_word(rule->settings, path) || has_word(rule->settings, group))
-            cause = condition_explain(rule->condition, host);
+    for (const UnreadRule *rule = unread_rules; rule->settings; rule++) {
+        if ((has_word(rule->settings, path) || has_word(rule->settings, group)) &&
+            condition_holds(rule->condition, host))
+            return (Finding){NO_EFFECT, .terms = rule->condition};
     }
-    return cause;
+    return (Finding){0};
 }

@@ -12,12 +12,11 @@ static void check_sleep(const Finder *finder, const cJSON *node, const HostSpec 
 {
     SimTime tick = TIME_S / host->kernel.clock.hz;
     SimTime length = 0;
-    if (!node || host->kernel.clock.precise_sleep ||
-        !reader_integer(&finder->reader, node, (Range){UNIT_TIME, 1, tick - 1}, &length))
-        return;
-    g_autofree char *hz = kernel_describe(&host->kernel, "clock.hz");
-    g_autofree char *cause = g_strconcat("clock.precise_sleep is false and ", hz, NULL);
-    finder_warn_clamped(finder, node, host, (Quantity){(double)tick, UNIT_TIME}, cause);
+    if (node && !host->kernel.clock.precise_sleep &&
+        reader_integer(&finder->reader, node, (Range){UNIT_TIME, 1, tick - 1}, &length))
+        finder_warn(finder, node, host,
+                    (Finding){.acts_as = {(double)tick, UNIT_TIME},
+                              .terms = "clock.precise_sleep clock.hz"});
 }
 
 static void check_set_step(const Finder *finder, const cJSON *step, const ProcessSpec *process)
@@ -66,7 +65,8 @@ static void find_in_connection(const Finder *finder, const cJSON *node, int inde
     int version = 0;
     if (finder->scenario->connections[index].transport == TRANSPORT_UNIX &&
         reader_int(&finder->reader, ip, 6, 6, &version))
-        finder_warn(finder, ip, NULL, NO_EFFECT, "the connection's type is unix");
+        finder_warn(finder, ip, NULL,
+                    (Finding){NO_EFFECT, .reason = "the connection's type is unix"});
 }
 
 static void find_in_link(const Finder *finder, const cJSON *node, int index)
@@ -77,7 +77,8 @@ static void find_in_link(const Finder *finder, const cJSON *node, int index)
     }
     FOR_EACH_CHILD (member, node) {
         if (cJSON_IsString(member) || cJSON_IsNumber(member))
-            finder_warn(finder, member, NULL, NO_EFFECT, "no connection crosses this link");
+            finder_warn(finder, member, NULL,
+                        (Finding){NO_EFFECT, .reason = "no connection crosses this link"});
     }
 }
 
@@ -95,7 +96,7 @@ void warnings_find(const Reader *reader, const Scenario *scenario, WarningContex
     if (warning_list_is_full(list))
         return;
     g_autofree HostUse *hosts = host_uses_new(scenario);
-    Finder finder = {*reader, context, scenario, hosts, list};
+    Finder finder = {*reader, false, context, scenario, hosts, list};
     finder.reader.error = NULL;
     find_in_members(&finder, "hosts", find_in_host);
     find_in_members(&finder, "links", find_in_link);

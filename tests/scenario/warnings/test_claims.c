@@ -1,10 +1,9 @@
-/* The tables of warnings against the simulation: what they call idle or clamped must be so. */
+/* The tables of warnings against the simulation: what they call unread or clamped must be so. */
 #include "base/text/json_text.h"
 #include "run/run.h"
 #include "scenario/models/catalogue.h"
 #include "scenario/scenario_file.h"
-#include "scenario/warnings/clamps.h"
-#include "scenario/warnings/unread.h"
+#include "scenario/warnings/findings.h"
 #include "summary/summary_walk.h"
 #include "support/test.h"
 
@@ -68,22 +67,22 @@ static void for_each_sample(void (*check)(Scenario *scenario, void *context), vo
     }
 }
 
+static bool is_unread(const char *group, const char *name, const HostUse *host)
+{
+    return is_found(unread_find(group, name, host));
+}
+
 static void change_unread_fields(const FieldTable *table, void *model, const HostUse *host)
 {
     for (const Field *field = table->fields; field < table->fields + table->count; field++) {
-        g_autofree char *cause = unread_explain(field->group, field->name, host);
+        if (!is_unread(field->group, field->name, host))
+            continue;
         int64_t value = field_get(field, model);
-        if (cause && (field->type == FIELD_FLAG || field->type == FIELD_RULE))
+        if (field->type == FIELD_FLAG || field->type == FIELD_RULE)
             field_set(field, model, (value + 1) % (field->max + 1));
-        else if (cause)
+        else
             field_set(field, model, value > 8 ? MAX(value / 8, field->min) : MIN(100, field->max));
     }
-}
-
-static bool is_unread(const char *group, const char *name, const HostUse *host)
-{
-    g_autofree char *cause = unread_explain(group, name, host);
-    return cause != NULL;
 }
 
 static void change_unread_keys(Scenario *scenario, ProcessSpec *process, const HostUse *host)
@@ -107,8 +106,7 @@ static void check_unread(Scenario *scenario, void *rules_met)
     g_autofree HostUse *hosts = host_uses_new(scenario);
     for (int i = 0; i < scenario->host_count; i++) {
         for (const UnreadRule *rule = unread_rules; rule->settings; rule++) {
-            g_autofree char *cause = condition_explain(rule->condition, &hosts[i]);
-            if (cause)
+            if (condition_holds(rule->condition, &hosts[i]))
                 g_hash_table_add(rules_met, (void *)rule);
         }
         change_unread_fields(&kernel_fields, &scenario->hosts[i].kernel, &hosts[i]);
@@ -178,11 +176,12 @@ static void check_clamps(Scenario *scenario, void *count)
     g_autofree HostUse *hosts = host_uses_new(scenario);
     for (int i = 0; i < scenario->host_count; i++) {
         for (size_t j = 0; j < kernel_fields.count; j++) {
-            Clamp clamp = clamp_find(&kernel_fields.fields[j], &hosts[i]);
-            if (clamp.cause)
-                field_set(&kernel_fields.fields[j], &scenario->hosts[i].kernel, clamp.acts_as);
-            *(int *)count += clamp.cause != NULL;
-            g_free(clamp.cause);
+            Finding clamp = clamp_find(&kernel_fields.fields[j], &hosts[i]);
+            if (!is_found(clamp) || clamp.effect)
+                continue;
+            field_set(&kernel_fields.fields[j], &scenario->hosts[i].kernel,
+                      (int64_t)clamp.acts_as.value);
+            ++*(int *)count;
         }
     }
     g_autofree char *after = run(scenario);
