@@ -13,7 +13,7 @@ static inline int64_t greatest(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-/* The upper limit wins if the two cross. */
+/* If the lower limit is above the upper one, the result is the upper one. */
 static inline int64_t within(int64_t value, int64_t low, int64_t high)
 {
     return least(greatest(value, low), high);

@@ -44,17 +44,17 @@ static void take_out_of_soon(EventQueue *queue, const Event *event)
         event_queue_refill(queue);
 }
 
-/* It comes before everything in the heap, so among equal times it goes first there. */
-static void push_out_latest(EventQueue *queue)
+/* The short list's last event precedes all in the heap, so it gets the lowest order there. */
+static void move_latest_to_heap(EventQueue *queue)
 {
     Event *latest = queue->soon;
     while (latest->after)
         latest = latest->after;
     take_out_of_soon(queue, latest);
-    heap_set(&queue->later, &latest->node, latest->time, --queue->pushed_out);
+    heap_set(&queue->later, &latest->node, latest->time, --queue->front_order);
 }
 
-void event_schedule_slowly(EventQueue *queue, Event *event, SimTime time)
+void event_schedule_slow_path(EventQueue *queue, Event *event, SimTime time)
 {
     if (heap_holds(&event->node))
         heap_remove(&queue->later, &event->node);
@@ -65,11 +65,11 @@ void event_schedule_slowly(EventQueue *queue, Event *event, SimTime time)
     if (time < queue->soon_until) {
         event_insert_soon(queue, event, time);
         if (queue->soon_count > SOON_EVENTS)
-            push_out_latest(queue);
+            move_latest_to_heap(queue);
     } else if (queue->soon_count < SOON_EVENTS &&
                (queue->later.count == 0 || time < heap_first(&queue->later)->key)) {
         append_soon(queue, event);
     } else {
-        heap_set(&queue->later, &event->node, time, queue->scheduled++);
+        heap_set(&queue->later, &event->node, time, queue->back_order++);
     }
 }

@@ -7,19 +7,19 @@
 #include "base/heap.h"
 #include "base/sim_time.h"
 
-/* Embed one in its owner. */
+/* Embedded in the struct that it belongs to, so that scheduling allocates nothing. */
 typedef struct Event {
     HeapNode node;
     bool pending;
     SimTime time;
-    struct Event *after; /* in the short list */
+    struct Event *after; /* the next event in the short list */
     void (*fire)(struct Event *event);
 } Event;
 
 enum {
     SOON_EVENTS = 8,
-    /* An owner that keeps skipping the queue is sent back to it this often, so that whoever drives
-     * the queue can look up from time to time. */
+    /* event_queue_skip_to refuses once in this many events, so that the main loop regularly gets
+     * control to check its limits and whether it was cancelled. */
     EVENT_BATCH = 1 << 14,
 };
 
@@ -32,14 +32,14 @@ typedef struct EventQueue {
     SimTime soon_until; /* the time of its last event */
     int soon_count;
     Heap later;
-    int64_t scheduled;
-    int64_t pushed_out;
+    int64_t back_order;  /* counts up: places an event after the heap's others of its time */
+    int64_t front_order; /* counts down: places it before them */
 } EventQueue;
 
 void event_queue_clear(EventQueue *queue);
 
-/* For the functions below. */
-void event_schedule_slowly(EventQueue *queue, Event *event, SimTime time);
+/* Only for the inline functions below. */
+void event_schedule_slow_path(EventQueue *queue, Event *event, SimTime time);
 void event_queue_refill(EventQueue *queue);
 
 /* `time` must be before `soon_until`, so that the search needs no test for the list's end. */
@@ -62,7 +62,7 @@ static inline void event_insert_soon(EventQueue *queue, Event *event, SimTime ti
 static inline void event_schedule(EventQueue *queue, Event *event, SimTime time)
 {
     if (event->pending || time >= queue->soon_until || queue->soon_count == SOON_EVENTS) {
-        event_schedule_slowly(queue, event, time);
+        event_schedule_slow_path(queue, event, time);
         return;
     }
     event->pending = true;
@@ -75,6 +75,7 @@ static inline bool event_pending(const Event *event)
     return event->pending;
 }
 
+/* Makes the event fire at `time` or earlier: an earlier schedule is kept. */
 static inline void event_schedule_by(EventQueue *queue, Event *event, SimTime time)
 {
     if (!event->pending || time < event->time)

@@ -1,5 +1,5 @@
-/* A binary heap whose nodes live inside their owners and know their place, so that moving or
- * removing one needs no search. The least key comes first, then the least order. */
+/* An intrusive binary min-heap. Each node stores its index, so moving or removing one needs no
+ * search. Entries are sorted by `key`, and equal keys by `order`. */
 #pragma once
 
 #include <stdbool.h>
@@ -28,7 +28,7 @@ typedef struct Heap {
 
 void heap_clear(Heap *heap);
 
-/* For the two functions below, which deal with a heap of one node themselves. */
+/* The slow paths of heap_set and heap_remove, which handle a heap of one node inline. */
 void heap_settle(Heap *heap, HeapNode *node, int64_t key, int64_t order);
 void heap_fill_vacancy(Heap *heap, int32_t slot);
 

@@ -36,7 +36,7 @@ int64_t histogram_percentile(const Histogram *histogram, int percent)
         const HistogramBucket *buckets = histogram->octaves[octave];
         for (int i = 0; buckets && i < BUCKETS; i++) {
             rank -= buckets[i].count;
-            /* The bucket's mean is exact where its values agree, as a timer's do. */
+            /* The bucket's mean is exact when all its values are equal, as with a timer. */
             if (rank <= 0)
                 return MIN(llround(buckets[i].sum / (double)buckets[i].count), histogram->max);
         }

@@ -15,7 +15,7 @@ enum {
 
 /* All zeros is an empty histogram. */
 typedef struct Histogram {
-    HistogramBucket *octaves[HISTOGRAM_OCTAVES]; /* each made by its first value */
+    HistogramBucket *octaves[HISTOGRAM_OCTAVES]; /* each is allocated on first use */
     int64_t count;
     int64_t max;
 } Histogram;

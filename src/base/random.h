@@ -7,7 +7,7 @@
 
 typedef struct RandomStream {
     uint64_t seed;
-    gsl_rng *generator; /* made by the first draw */
+    gsl_rng *generator; /* allocated by the first draw */
 } RandomStream;
 
 RandomStream random_stream(uint64_t seed, const char *purpose, const char *owner, uint64_t index);

@@ -116,7 +116,7 @@ static bool run_threads(Pool *pool, int count, GError **error)
 {
     g_autofree GThread **threads = g_new(GThread *, count);
     int started = 0;
-    /* Fewer threads give the same results, so only the first has to start. */
+    /* Fewer threads give the same results, so it is an error only if none starts. */
     while (started < count &&
            (threads[started] = g_thread_try_new("stallsim", work, pool, started ? NULL : error)))
         started++;

@@ -1,5 +1,5 @@
-/* A scenario's document with its changes made and its parameters filled in: for the code that
- * checks the key which the loader leaves alone, "reported". */
+/* A scenario's document with its changes made and its parameters filled in. The reader of
+ * "reported" needs it, because building a scenario skips that key. */
 #pragma once
 
 #include "scenario/document/reader.h"

@@ -42,8 +42,8 @@ char **scenario_file_paths_read(const ScenarioFile *file);
  * Each is returned once, and their number is bounded. Free with g_strfreev. */
 char **scenario_file_take_warnings(const ScenarioFile *file);
 
-/* Later builds use `model`, as it is then, wherever a host has the model that it is named for.
- * The caller keeps it. See model_cache_substitute. */
+/* Later builds use `model` in place of the model with the same name. The caller still owns it,
+ * and may change it between builds. See model_cache_substitute. */
 struct Model;
 void scenario_file_substitute_model(ScenarioFile *file, const struct Model *model);
 

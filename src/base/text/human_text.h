@@ -5,7 +5,8 @@
 
 #include "base/sim_time.h"
 
-/* Valid UTF-8 that cannot steer a terminal: each control character becomes a space or U+FFFD. */
+/* Valid UTF-8 with no escape sequences for a terminal: each control character becomes a space or
+ * U+FFFD. */
 char *human_line(const char *text);
 
 /* "13,876", "40.02", "0.4297": four digits or the whole part, whichever is longer. */
@@ -14,7 +15,7 @@ char *human_number(double value);
 /* "40 ms", "12.5 us" */
 char *human_time(SimTime time);
 
-/* "429.7 kbit/s" would hide the usual comparison, so rates are always "0.4297 Mbit/s". */
+/* Always in Mbit/s, as in "0.4297 Mbit/s", so that rates are easy to compare. */
 char *human_rate(double bytes_per_s);
 
 /* "99.9%", "0.04%", "under 0.01%" */

@@ -1,4 +1,4 @@
-/* Every limit on input. They lie far above real use, and keep a slip from filling the memory or
+/* Every limit on input. They lie far above real use, and keep a typo from filling the memory or
  * overflowing the simulation's integers. docs/scenarios.md lists them. */
 #pragma once
 

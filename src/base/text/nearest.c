@@ -16,7 +16,7 @@ static bool same_letter(char a, char b)
     return g_ascii_tolower(a) == g_ascii_tolower(b);
 }
 
-/* Edits that turn one into the other; swapping two neighbours is one, and case is free. */
+/* The edit distance, ignoring case. Swapping two adjacent letters counts as one edit. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     size_t cost[LONGEST + 1][LONGEST + 1];

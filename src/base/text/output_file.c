@@ -24,8 +24,8 @@ struct OutputFile {
 };
 
 struct OutputSet {
-    GHashTable *inputs;  /* identities */
-    GHashTable *claimed; /* identities */
+    GHashTable *inputs; /* both hold one text for each file, whatever its name */
+    GHashTable *claimed;
     GPtrArray *files;
 };
 
@@ -279,7 +279,7 @@ const char *output_name(const OutputFile *file)
     return file->name;
 }
 
-/* A write through output_stream leaves only a flag behind; writing again gives the cause. */
+/* A failed write through output_stream sets only the error flag. Flushing recovers its errno. */
 static void flush_stream(OutputFile *file)
 {
     errno = 0;
@@ -302,7 +302,7 @@ bool output_set_check(const OutputSet *set, GError **error)
 static void close_stream(OutputFile *file)
 {
     flush_stream(file);
-    /* Without this, a power cut just after the rename could leave neither version. */
+    /* Without fsync, a power cut just after the rename could lose both the old file and the new. */
     if (file->replaces && !file->failure)
         note_failure(file, fsync(fileno(file->stream)) != 0 && errno != EINVAL);
     if (file->stream != stdout)

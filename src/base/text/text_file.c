@@ -14,7 +14,7 @@ static bool starts_with(const char *bytes, size_t length, const char *start, siz
     return length >= start_length && memcmp(bytes, start, start_length) == 0;
 }
 
-/* Without a mark, the zeros of the first character, which in JSON is ASCII, give it away. */
+/* JSON starts with an ASCII character, so without a byte order mark its zero bytes show UTF-16. */
 static const char *guess_encoding(const char *bytes, size_t length)
 {
     if (starts_with(bytes, length, "\xff\xfe\0\0", 4))

@@ -261,7 +261,7 @@ bool units_to_integer(Quantity quantity, Unit unit, int64_t *value, GError **err
     if (!(fabs(quantity.value) <= LARGEST_INTEGER))
         return input_fail(error, "the number is too large");
     double whole = round(quantity.value);
-    /* 1.1kB is whole, though its binary product is not quite. */
+    /* Allow for floating-point error: 1.1kB is not exactly 1100 as a double. */
     bool is_whole = fabs(quantity.value - whole) <= fmin(fabs(whole) * 1e-14, 1e-3);
     if (!is_whole && (unit == UNIT_NONE || unit == UNIT_SIZE)) {
         g_autofree char *text = units_describe((Quantity){quantity.value, UNIT_NONE});

@@ -30,7 +30,7 @@ bool units_parse(const char *text, Quantity *quantity, GError **error);
 bool units_scan(const char **text, Quantity *quantity, GError **error);
 
 /* A whole number of `unit`. Times and rates are rounded; a fraction of anything else is an
- * error. A plain number will do as a size, and 0 as anything. */
+ * error. A size needs no unit, and nor does 0. */
 bool units_to_integer(Quantity quantity, Unit unit, int64_t *value, GError **error);
 
 /* Text that reads back as exactly `value`, such as "40ms". The caller frees it. */

@@ -38,7 +38,7 @@ static bool allocate_sections(Builder *builder)
     scenario->processes = g_new0(ProcessSpec, scenario->process_count);
     scenario->connections = g_new0(ConnectionSpec, scenario->connection_count);
     scenario->sequences = g_new0(SequenceSpec, scenario->sequence_count);
-    builder->sequence_facts = g_new0(SequenceFacts, scenario->sequence_count);
+    builder->sequence_summaries = g_new0(SequenceSummary, scenario->sequence_count);
     return found && (scenario->process_count > 0 ||
                      reader_fail(reader, builder->processes, "expected at least one process"));
 }
@@ -120,7 +120,7 @@ Scenario *build_scenario(const Reader *reader, ModelCache *models)
     scenario->mark_count = (int)builder.marks->len;
     g_ptr_array_add(builder.marks, NULL);
     scenario->marks = (char **)g_ptr_array_free(builder.marks, FALSE);
-    g_free(builder.sequence_facts);
+    g_free(builder.sequence_summaries);
     built = built && build_bursts(reader, scenario) && build_figures(reader, scenario);
     return built ? g_steal_pointer(&scenario) : NULL;
 }

@@ -11,18 +11,18 @@
 #define RANGE_TIME ((Range){UNIT_TIME, 0, LIMIT_TIME})
 #define RANGE_COUNT ((Range){UNIT_NONE, 0, LIMIT_INTEGER})
 
-/* What the values of a sequence's column have in common. */
-typedef struct ColumnFacts {
+/* The kinds and the range of the values in one column of a sequence. */
+typedef struct ColumnSummary {
     bool has_times;
     bool has_numbers;    /* sizes or counts, other than 0 */
     int64_t least_fixed; /* INT64_MAX if all are drawn */
     int64_t most_fixed;
     int64_t most; /* the drawn ones included */
-} ColumnFacts;
+} ColumnSummary;
 
-typedef struct SequenceFacts {
-    ColumnFacts columns[LIMIT_COLUMNS];
-} SequenceFacts;
+typedef struct SequenceSummary {
+    ColumnSummary columns[LIMIT_COLUMNS];
+} SequenceSummary;
 
 typedef struct Builder {
     const Reader *reader;
@@ -34,7 +34,7 @@ typedef struct Builder {
     const cJSON *processes;
     const cJSON *connections;
     const cJSON *sequences;
-    SequenceFacts *sequence_facts;
+    SequenceSummary *sequence_summaries;
     GPtrArray *marks;
     const cJSON *endless_loop; /* the first in a foreground process */
 } Builder;

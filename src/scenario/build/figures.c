@@ -39,7 +39,7 @@ static void append_number(GString *text, double value)
     g_string_append_printf(text, "(%s)", g_ascii_dtostr(digits, sizeof digits, value));
 }
 
-/* So that the Scenario needs no parameters. `text` has been checked. */
+/* Replaces each parameter by its value, since a Scenario has none. `text` has been checked. */
 static void append_with_values(GString *result, const Reader *reader, const char *text)
 {
     while (*text) {

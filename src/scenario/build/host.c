@@ -20,7 +20,7 @@ static const Model *read_model(const Builder *builder, const cJSON *node, Builti
 }
 
 /* `model` is NULL if getting it failed. */
-static bool adopt(const Model *model, void *constants, char **name)
+static bool apply_model(const Model *model, void *constants, char **name)
 {
     if (!model)
         return false;
@@ -35,7 +35,7 @@ static bool build_models(const Builder *builder, const cJSON *node, HostSpec *ho
     const cJSON *machine_node = reader_member(node, "machine");
     const cJSON *card_node = reader_member(node, "card");
     const Model *kernel = read_model(builder, kernel_node, BUILTIN_KERNEL);
-    if (!adopt(kernel, &host->kernel, &host->kernel_name))
+    if (!apply_model(kernel, &host->kernel, &host->kernel_name))
         return false;
     if (!machine_node && !kernel->machine)
         return reader_fail(builder->reader, node,
@@ -44,9 +44,9 @@ static bool build_models(const Builder *builder, const cJSON *node, HostSpec *ho
     const Model *machine = machine_node
                                ? read_model(builder, machine_node, BUILTIN_MACHINE)
                                : get_model(builder, kernel_node, BUILTIN_MACHINE, kernel->machine);
-    return adopt(machine, &host->machine, &host->machine_name) &&
-           (!card_node ||
-            adopt(read_model(builder, card_node, BUILTIN_CARD), &host->card, &host->card_name));
+    return apply_model(machine, &host->machine, &host->machine_name) &&
+           (!card_node || apply_model(read_model(builder, card_node, BUILTIN_CARD), &host->card,
+                                      &host->card_name));
 }
 
 /* NULL if the requirement is met. The caller frees the text. */
@@ -86,10 +86,10 @@ static bool apply_patch(const Builder *builder, const cJSON *node, HostSpec *hos
                                host->kernel_name, patch->refusal ? ": " : "",
                                patch->refusal ? patch->refusal : "", unmet);
     }
-    return adopt(patch, &host->kernel, &host->patches[index]);
+    return apply_model(patch, &host->kernel, &host->patches[index]);
 }
 
-/* One name will do for a list of one, as --set makes easy to write. */
+/* A single name is taken as a list of one, which is easier to write with --set. */
 static bool build_patches(const Builder *builder, const cJSON *patches, HostSpec *host)
 {
     host->patches = g_new0(char *, MAX(cJSON_GetArraySize(patches), 1) + 1);

@@ -13,7 +13,8 @@ static void collect_number(void *builder, const char *path, G_GNUC_UNUSED const 
 char **metric_paths(const Scenario *scenario)
 {
     g_autoptr(Summary) blank = summary_new(scenario);
-    blank->stalls.main_cause = CAUSE_DEADLOCK; /* or it would be null, and pass for a number */
+    /* Without a cause this text would be null, and so be listed as a number. */
+    blank->stalls.main_cause = CAUSE_DEADLOCK;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     summary_walk(scenario, blank, &(SummaryVisitor){.value = collect_number, .context = builder});
     return g_strv_builder_end(builder);

@@ -24,7 +24,7 @@ static Step *step_at(const Compiler *compiler, int index)
     return &g_array_index(compiler->steps, Step, index);
 }
 
-/* The result is good until the next step is added. */
+/* The pointer is valid until the next step is added. */
 static Step *add_step(const Compiler *compiler, StepKind kind)
 {
     const Step step = {.kind = kind};
@@ -70,8 +70,8 @@ static bool choose_end(const Compiler *compiler, const cJSON *node, Step *step)
 }
 
 /* Looks through the enclosing "each" loops, the innermost first. */
-static const ColumnFacts *find_column(const Compiler *compiler, const cJSON *node, const char *name,
-                                      Amount *amount)
+static const ColumnSummary *find_column(const Compiler *compiler, const cJSON *node,
+                                        const char *name, Amount *amount)
 {
     const SequenceSpec *nearest = NULL;
     for (const Loop *loop = compiler->loop; loop; loop = loop->outer) {
@@ -83,7 +83,7 @@ static const ColumnFacts *find_column(const Compiler *compiler, const cJSON *nod
             if (g_str_equal(sequence->columns[column], name)) {
                 amount->loop = loop->depth;
                 amount->column = column;
-                return &compiler->builder->sequence_facts[loop->sequence].columns[column];
+                return &compiler->builder->sequence_summaries[loop->sequence].columns[column];
             }
         }
     }
@@ -117,21 +117,21 @@ static bool read_column(const Compiler *compiler, const cJSON *node, Range range
     size_t length = expression_name_length(text);
     g_autofree char *name = g_strndup(text, length);
     *amount = (Amount){.kind = AMOUNT_COLUMN, .min = range.min};
-    const ColumnFacts *facts = find_column(compiler, node, name, amount);
-    if (!facts ||
+    const ColumnSummary *summary = find_column(compiler, node, name, amount);
+    if (!summary ||
         !read_column_offset(reader, node, units_skip_spaces(text + length), range, &amount->value))
         return false;
-    if (range.unit == UNIT_TIME ? facts->has_numbers : facts->has_times)
+    if (range.unit == UNIT_TIME ? summary->has_numbers : summary->has_times)
         return reader_fail(reader, node, "expected %s, which the column \"%s\" does not hold",
                            units_noun(range.unit), name);
-    if (facts->least_fixed < range.min - amount->value ||
-        facts->most_fixed > range.max - amount->value) {
+    if (summary->least_fixed < range.min - amount->value ||
+        summary->most_fixed > range.max - amount->value) {
         g_autofree char *least = units_format(range.min, range.unit);
         g_autofree char *most = units_format(range.max, range.unit);
         return reader_fail(reader, node, "in some row this is out of range; expected %s to %s",
                            least, most);
     }
-    amount->max = CLAMP(facts->most + amount->value, range.min, range.max);
+    amount->max = CLAMP(summary->most + amount->value, range.min, range.max);
     return true;
 }
 
@@ -142,7 +142,7 @@ static bool read_amount(const Compiler *compiler, const cJSON *node, Range range
     return amount_read(compiler->reader, node, range, amount);
 }
 
-/* A distribution without an upper end is cut off at the limit; a size that is asked for is not. */
+/* An unbounded distribution is cut off at the limit. A stated size above it is an error. */
 static bool limit_datagram(const Compiler *compiler, const cJSON *node, Amount *amount)
 {
     int64_t most = amount_most(amount);

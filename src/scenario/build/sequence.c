@@ -4,7 +4,7 @@
 typedef struct Table {
     const Reader *reader;
     SequenceSpec *sequence;
-    ColumnFacts *facts;
+    ColumnSummary *summary;
     int64_t rows;
 } Table;
 
@@ -29,7 +29,7 @@ static bool build_columns(const Table *table, const cJSON *list)
             return false;
         if (g_strv_contains((const char *const *)sequence->columns, name))
             return reader_fail(reader, item, "the column \"%s\" is given twice", name);
-        table->facts[sequence->column_count].least_fixed = INT64_MAX;
+        table->summary[sequence->column_count].least_fixed = INT64_MAX;
         sequence->columns[sequence->column_count++] = g_strdup(name);
     }
     return true;
@@ -37,20 +37,20 @@ static bool build_columns(const Table *table, const cJSON *list)
 
 static bool build_cell(const Table *table, const cJSON *node, int column, Amount *amount)
 {
-    ColumnFacts *facts = &table->facts[column];
+    ColumnSummary *summary = &table->summary[column];
     bool is_time = amount_is_time(table->reader, node);
     const Range range = is_time ? RANGE_TIME : (Range){UNIT_SIZE, 0, LIMIT_TRANSFER};
     if (!amount_read(table->reader, node, range, amount))
         return false;
     int64_t most = amount_most(amount);
-    facts->has_times |= is_time;
-    facts->has_numbers |= !is_time && most > 0;
-    facts->most = MAX(facts->most, most);
+    summary->has_times |= is_time;
+    summary->has_numbers |= !is_time && most > 0;
+    summary->most = MAX(summary->most, most);
     if (amount->kind == AMOUNT_FIXED) {
-        facts->least_fixed = MIN(facts->least_fixed, amount->value);
-        facts->most_fixed = MAX(facts->most_fixed, amount->value);
+        summary->least_fixed = MIN(summary->least_fixed, amount->value);
+        summary->most_fixed = MAX(summary->most_fixed, amount->value);
     }
-    return !(facts->has_times && facts->has_numbers) ||
+    return !(summary->has_times && summary->has_numbers) ||
            reader_fail(table->reader, node, "the column \"%s\" mixes times with plain numbers",
                        table->sequence->columns[column]);
 }
@@ -144,7 +144,7 @@ bool build_sequence(Builder *builder, const cJSON *node, int index)
 {
     Table table = {.reader = builder->reader,
                    .sequence = &builder->scenario->sequences[index],
-                   .facts = builder->sequence_facts[index].columns};
+                   .summary = builder->sequence_summaries[index].columns};
     table.sequence->name = g_strdup(node->string);
     if (!shape_check(table.reader, node, &sequence_shape) ||
         !build_columns(&table, reader_member(node, "columns")))

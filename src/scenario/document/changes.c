@@ -27,7 +27,7 @@ static bool apply_variant(Document *document, const Reader *original, const char
     return true;
 }
 
-/* JSON, or else a bare string; but what opens with a bracket or a quote was meant as JSON. */
+/* Text that is not JSON is taken as a string, unless it starts with a bracket or a quote. */
 static cJSON *parse_setting_value(const char *text, const char *setting, GError **error)
 {
     bool is_json = *text && strchr("{[\"", *text);
@@ -95,8 +95,8 @@ static bool seems_intended(const Document *document, const char *section, const 
     return true;
 }
 
-/* A misspelt name in a path makes a new member. It is told from a wanted one by being left
- * incomplete or unused. */
+/* A misspelt name in a path creates a new member. One that is left incomplete or unused is
+ * therefore reported as a misspelling. */
 static bool check_implied(const Reader *reader, const Document *original, const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, ".", 2);

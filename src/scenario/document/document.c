@@ -77,7 +77,7 @@ static char *plain_or_quoted(const char *text)
     return is_plain ? g_strdup(text) : g_steal_pointer(&quoted);
 }
 
-/* Searching on failure spares every check the keeping of a path. */
+/* The path is searched for when a message needs it, so that the checks need not track it. */
 static bool find_path(const cJSON *from, const cJSON *node, GString *path)
 {
     int index = 0;

@@ -1,4 +1,4 @@
-/* A JSON file, read tolerantly, that can say where each of its values stands.
+/* A parsed JSON file, with the line and column of each value.
  * reader.h checks the values. */
 #pragma once
 

@@ -6,7 +6,7 @@
 #include "base/text/input_limits.h"
 #include "base/text/nearest.h"
 
-/* Bytes and nanoseconds against bits and seconds. */
+/* One byte per nanosecond, in bits per second. */
 #define RATE_OF_BYTE_PER_NS 8e9
 
 typedef struct Evaluation {

@@ -12,7 +12,7 @@ typedef struct ShapeChild {
     const Shape *shape;
 } ShapeChild;
 
-/* A place that holds other values. A plain value has no Shape. Lists end with NULL. */
+/* What an object or a list may hold. A scalar has no Shape. The arrays here end with NULL. */
 struct Shape {
     const char *const *keys;     /* of an object with fixed keys */
     const char *const *required; /* those of `keys` that have no default */

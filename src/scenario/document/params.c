@@ -10,12 +10,12 @@ typedef enum {
     PARAM_UNTOUCHED,
     PARAM_IN_PROGRESS,
     PARAM_DONE
-} Progress;
+} VisitState;
 
 typedef struct Param {
     cJSON *node;
-    Progress filling;
-    Progress evaluation;
+    VisitState filling;
+    VisitState evaluation;
     Quantity quantity;
 } Param;
 
@@ -47,22 +47,22 @@ static bool fail_unknown(const Params *params, const char *name, GError **error)
     return input_fail(error, "unknown parameter %s; %s", quoted, hint);
 }
 
-static bool enter(Params *params, const Param *param, Progress *progress, GError **error)
+static bool enter(Params *params, const Param *param, VisitState *state, GError **error)
 {
-    if (*progress == PARAM_IN_PROGRESS)
+    if (*state == PARAM_IN_PROGRESS)
         return input_fail(error, "the parameter \"%s\" is defined by itself, in a circle",
                           param->node->string);
     if (params->depth >= LIMIT_NESTING)
         return input_fail(error, "parameters refer to one another over %d deep", LIMIT_NESTING);
     params->depth++;
-    *progress = PARAM_IN_PROGRESS;
+    *state = PARAM_IN_PROGRESS;
     return true;
 }
 
-static bool leave(Params *params, Progress *progress, bool succeeded)
+static bool leave(Params *params, VisitState *state, bool succeeded)
 {
     params->depth--;
-    *progress = succeeded ? PARAM_DONE : PARAM_UNTOUCHED;
+    *state = succeeded ? PARAM_DONE : PARAM_UNTOUCHED;
     return succeeded;
 }
 

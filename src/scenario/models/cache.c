@@ -3,9 +3,9 @@
 struct ModelCache {
     GMutex lock;
     char *folder;
-    GHashTable *models;    /* "KIND REFERENCE" to Model */
-    GPtrArray *paths;      /* in the order of reading; the models own them */
-    const Model *stand_in; /* may be NULL; not owned */
+    GHashTable *models;      /* "KIND REFERENCE" to Model */
+    GPtrArray *paths;        /* in the order of reading; the models own them */
+    const Model *substitute; /* may be NULL; not owned */
 };
 
 ModelCache *model_cache_new(const char *folder)
@@ -30,22 +30,22 @@ void model_cache_free(ModelCache *cache)
 
 void model_cache_substitute(ModelCache *cache, const Model *model)
 {
-    cache->stand_in = model;
+    cache->substitute = model;
 }
 
-static bool is_stood_in_for(const ModelCache *cache, BuiltinKind kind, const char *reference)
+static bool is_substituted(const ModelCache *cache, BuiltinKind kind, const char *reference)
 {
-    if (!cache->stand_in || cache->stand_in->kind != kind)
+    if (!cache->substitute || cache->substitute->kind != kind)
         return false;
     g_autofree char *identity = model_identity(kind, reference, cache->folder);
-    return g_str_equal(identity, cache->stand_in->name);
+    return g_str_equal(identity, cache->substitute->name);
 }
 
 const Model *model_cache_get(ModelCache *cache, BuiltinKind kind, const char *reference,
                              GError **error)
 {
-    if (is_stood_in_for(cache, kind, reference))
-        return cache->stand_in;
+    if (is_substituted(cache, kind, reference))
+        return cache->substitute;
     g_autofree char *key = g_strconcat(builtin_kind_name(kind), " ", reference, NULL);
     g_mutex_lock(&cache->lock);
     Model *model = g_hash_table_lookup(cache->models, key);

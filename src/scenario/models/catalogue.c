@@ -36,7 +36,7 @@ void builtin_free(Builtin *builtin)
     g_free(builtin);
 }
 
-/* From the last kind down, since the lessons' folder lies within the scenarios'. */
+/* Tries the last kind first, because the lessons' folder is inside that of the scenarios. */
 static int kind_of(const char *path)
 {
     int kind = g_str_has_suffix(path, EXTENSION) ? BUILTIN_LESSON : -1;

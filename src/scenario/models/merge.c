@@ -9,7 +9,7 @@ static void put(cJSON *object, const char *key, cJSON *value)
         cJSON_AddItemToObject(object, key, value);
 }
 
-/* A note on a constant does not hold for the value that replaces it. */
+/* When a file replaces a constant, the inherited notes on it no longer apply. */
 static void drop_stale_notes(cJSON *merged, const cJSON *file)
 {
     cJSON *sources = cJSON_GetObjectItemCaseSensitive(merged, "sources");

@@ -4,7 +4,7 @@
 
 #include "base/text/input_limits.h"
 
-/* One file of a chain, and through `child` those that extend it. */
+/* One file in a chain of "extends". `child` is the file that extends it. */
 typedef struct ChainLink {
     const struct ChainLink *child;
     const char *reference;
@@ -250,7 +250,7 @@ static bool load_file(Model *model, const char *reference, const char *folder,
     return true;
 }
 
-/* What no file gives is 0, which some constants do not allow. */
+/* A constant that no file sets is 0, which is out of range for some. */
 static bool check_complete(const Model *model, GError **error)
 {
     const FieldTable *table = table_of(model->kind);

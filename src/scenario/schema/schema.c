@@ -64,7 +64,7 @@ static void define_names(cJSON *definitions, BuiltinKind kind)
 }
 
 /* Any list or object may be null, or a parameter. */
-static void admit_stand_ins(cJSON *schema)
+static void allow_null_and_parameter(cJSON *schema)
 {
     cJSON *type = member(schema, "type");
     if (cJSON_IsString(type)) {
@@ -84,19 +84,19 @@ static void wrap_reference(cJSON *schema)
     cJSON_AddItemToArray(cJSON_AddArrayToObject(schema, "allOf"), wrapper);
 }
 
-/* Adds what the outlines would otherwise have to repeat everywhere. */
-static void complete(cJSON *schema)
+/* Adds what the templates would otherwise have to repeat everywhere. */
+static void expand_template(cJSON *schema)
 {
     for (cJSON *child = schema->child; child; child = child->next) {
         if (g_str_equal(child->string, "items") ||
             g_str_equal(child->string, "additionalProperties")) {
-            admit_stand_ins(child);
-            complete(child);
+            allow_null_and_parameter(child);
+            expand_template(child);
         } else if (g_str_equal(child->string, "properties") ||
                    g_str_equal(child->string, "definitions")) {
             for (cJSON *named = child->child; named; named = named->next) {
-                admit_stand_ins(named);
-                complete(named);
+                allow_null_and_parameter(named);
+                expand_template(named);
             }
         }
     }
@@ -105,7 +105,7 @@ static void complete(cJSON *schema)
         cJSON_AddFalseToObject(schema, "additionalProperties");
 }
 
-static cJSON *load_outline(const char *path)
+static cJSON *load_template(const char *path)
 {
     cJSON *schema = cJSON_Parse(embedded_find(path)->text);
     cJSON *definitions = member(schema, "definitions");
@@ -120,21 +120,21 @@ static cJSON *load_outline(const char *path)
 
 cJSON *schema_of_scenarios(void)
 {
-    cJSON *schema = load_outline("src/scenario/schema/scenario.json");
+    cJSON *schema = load_template("src/scenario/schema/scenario.json");
     for (BuiltinKind kind = 0; kind < BUILTIN_SCENARIO; kind++) {
         g_autofree char *key = g_strconcat(builtin_kind_name(kind), "_groups", NULL);
         if (tables[kind])
             add_groups(add_object(member(schema, "definitions"), key), kind);
     }
-    complete(schema);
+    expand_template(schema);
     return schema;
 }
 
 cJSON *schema_of_models(void)
 {
-    cJSON *schema = load_outline("src/scenario/schema/model.json");
+    cJSON *schema = load_template("src/scenario/schema/model.json");
     for (BuiltinKind kind = 0; kind < BUILTIN_SCENARIO; kind++)
         add_groups(member(schema, "properties"), kind);
-    complete(schema);
+    expand_template(schema);
     return schema;
 }

@@ -1,6 +1,6 @@
-/* JSON Schemas (draft 7) for editors. The JSON files here are their outlines; the models' constants
- * and the built-ins' names are filled in from the program's own tables. A schema catches wrong keys
- * and types. Units, ranges and references are left to the loader. */
+/* JSON Schemas (draft 7) for editors. The JSON files here are their templates; the models'
+ * constants and the built-ins' names are filled in from the program's own tables. A schema catches
+ * wrong keys and types. Units, ranges and references are left to the loader. */
 #pragma once
 
 #include <cJSON.h>
