@@ -17,7 +17,7 @@ TEST(run, keeps_the_chosen_metrics_and_can_be_cancelled)
     g_autoptr(ScenarioFile) file = scenario_file_open(temp_path(folder, "lossy.json"), NULL);
     g_autoptr(Grid) grid = grid_new();
     g_assert_true(grid_add_axis(grid, "duration=1s,2s,1000d", NULL));
-    SweepInputs inputs = {file, &(ScenarioChanges){0}, grid, STRINGS("simulated")};
+    SweepInputs inputs = {file, &(ScenarioChanges){0}, grid, .metrics = STRINGS("simulated")};
     g_assert_null(sweep_new(&inputs, &error));
     assert_contains(error->message, "the summary has no \"simulated\"");
     g_clear_error(&error);
