@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/console.h"
+#include "sweep/slurm/sbatch.h"
 #include "sweep/slurm/slurm.h"
 
 const Option report_options[] = {
@@ -36,6 +37,7 @@ const Option slurm_options[] = {
      .value = "N",
      .help = "Submit the sweep to Slurm as an array of N shards, and a job that merges them into "
              "--out"},
+    {.name = "throttle", .value = "N", .help = "Let Slurm run at most N of the shards at once"},
     {.name = "sbatch",
      .value = "OPTION",
      .help = "Pass an option to sbatch, as in --sbatch=--time=30",
@@ -75,8 +77,10 @@ bool slurm_options_check(const Arguments *arguments, GError **error)
         }
         return true;
     }
-    int64_t tasks = 0;
-    if (!arguments_integer(arguments, "slurm", 1, MOST_TASKS, &tasks, error))
+    int64_t number = 0;
+    if (!arguments_integer(arguments, "slurm", 1, MOST_TASKS, &number, error) ||
+        !arguments_integer(arguments, "throttle", 1, G_MAXINT, &number, error) ||
+        !sbatch_check_options(arguments_list(arguments, "sbatch"), error))
         return false;
     if (arguments_given(arguments, "shard"))
         return cli_usage_error(error, "--slurm makes the shards itself; leave out --shard");
@@ -129,8 +133,8 @@ bool slurm_options_submit(const Arguments *arguments, const Sweep *sweep, int th
                             .resume = arguments_given(arguments, "resume"),
                             .wait = arguments_given(arguments, "wait"),
                             .notify = print_news};
-    if (!arguments_integer(arguments, "slurm", 1, MOST_TASKS, &request.shards, error))
-        return false;
+    arguments_integer(arguments, "slurm", 1, MOST_TASKS, &request.shards, NULL);
+    arguments_integer(arguments, "throttle", 1, G_MAXINT, &request.throttle, NULL);
     g_autofree char *job = slurm_submit(&request, error);
     if (job && !request.wait)
         puts(job);

@@ -2,6 +2,7 @@ sources += files(
   'cliff.c',
   'grid_check.c',
   'plot_scale.c',
+  'slurm/sbatch.c',
   'slurm/slurm.c',
   'stall_rules.c',
   'sweep.c',

@@ -33,6 +33,7 @@ SlurmdParameters=config_overrides
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
+MaxArraySize=5
 NodeName=node NodeAddr=127.0.0.1 CPUs=4
 PartitionName=all Nodes=node Default=YES State=UP
 END

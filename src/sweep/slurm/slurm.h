@@ -10,9 +10,10 @@ typedef struct SlurmRequest {
     const char *out;                    /* the merged file */
     const char *const *sweep_arguments; /* the options that define the sweep */
     const char *const *merge_arguments;
-    const char *const *sbatch_options; /* the user's, for both jobs */
-    int64_t shards;
-    int threads; /* of a shard; 0 for the CPUs that Slurm gives it */
+    const char *const *sbatch_options; /* for both jobs; see sbatch_check_options */
+    int64_t shards;                    /* fewer if the cluster or the sweep allows no more */
+    int64_t throttle;                  /* the most shards to run at once; 0 for no limit */
+    int threads;                       /* of a shard; 0 for the CPUs that Slurm gives it */
     bool resume;
     bool wait;                           /* return only when the merge has ended */
     void (*notify)(const char *message); /* gets news for the user, a line at a time */
