@@ -1,5 +1,3 @@
-#include <sys/resource.h>
-
 #include "cli/console.h"
 #include "cli/sweep_options.h"
 #include "sweep/sweep_merge.h"
@@ -41,21 +39,10 @@ static bool can_be_read_twice(const char *const *paths)
     return true;
 }
 
-/* Every shard is open at once, and a job array may have more than the usual 1024. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 static bool run_merge(const Arguments *arguments, GError **error)
 {
     const char *const *paths = arguments_operands(arguments);
     const char *out = sweep_out_path(arguments);
-    allow_many_files();
     console_catch_interrupts();
     g_autoptr(OutputSet) outputs = output_set_new();
     for (const char *const *path = paths; *path; path++)
@@ -69,9 +56,9 @@ static bool run_merge(const Arguments *arguments, GError **error)
 
     /* Check the files first, since rows on standard output cannot be taken back. */
     if (output_path_is_stdout(out) && can_be_read_twice(paths) &&
-        !sweep_merge(paths, skip_row, NULL, error))
+        !sweep_merge(paths, skip_row, NULL, NULL, error))
         return false;
-    return sweep_merge(paths, write_row, &state, error) &&
+    return sweep_merge(paths, write_row, &state, console_message, error) &&
            sweep_report_finish(report, outputs, error);
 }
 
@@ -101,7 +88,7 @@ const Command merge_command = {
                    "in any order. A missing, doubled or foreign shard is refused."
                    "\n\n"
                    "With one whole result, it makes the statistics or the plot without running "
-                   "anything again.",
+                   "anything again. A CSV may have been through a spreadsheet.",
     .options = {options, report_options},
     .examples = examples,
     .run = run_merge,

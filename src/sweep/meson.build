@@ -4,6 +4,8 @@ sources += files(
   'plot_scale.c',
   'slurm/sbatch.c',
   'slurm/slurm.c',
+  'spreadsheet.c',
+  'spreadsheet_cell.c',
   'stall_rules.c',
   'sweep.c',
   'sweep_file.c',

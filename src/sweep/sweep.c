@@ -82,12 +82,11 @@ static char *make_id(const SweepInputs *inputs)
  * summary path that is also varied becomes "summary.PATH". */
 static void name_columns(Sweep *sweep, char **paths)
 {
-    static const char *const last[] = {"error", "run", "runs", "sweep", NULL};
     const Grid *grid = sweep->inputs.grid;
     GPtrArray *columns = g_ptr_array_new();
     for (int i = 0; i < grid->axis_count && grid->axes[i].kind != AXIS_SEED; i++) {
         const char *path = grid->axes[i].path;
-        bool taken = !strchr(path, '.') && (g_strv_contains(last, path) ||
+        bool taken = !strchr(path, '.') && (g_strv_contains(table_last_columns, path) ||
                                             g_strv_contains((const char *const *)paths, path));
         g_ptr_array_add(columns, g_strconcat(taken ? "params." : "", path, NULL));
     }
@@ -103,8 +102,9 @@ static void name_columns(Sweep *sweep, char **paths)
         g_hash_table_insert(sweep->summary_places, g_strdup(*path),
                             GINT_TO_POINTER(++sweep->summary_count));
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(last); i++)
-        g_ptr_array_add(columns, g_strdup(last[i]));
+    for (const char *const *last = table_last_columns; *last; last++)
+        g_ptr_array_add(columns, g_strdup(*last));
+    g_ptr_array_add(columns, NULL);
     sweep->columns = (char **)g_ptr_array_free(columns, FALSE);
 }
 

@@ -1,7 +1,10 @@
 #include "sweep/sweep_merge.h"
 
+#include <sys/resource.h>
+
 #include "base/text/human_text.h"
 #include "base/text/input_error.h"
+#include "sweep/spreadsheet_cell.h"
 
 typedef struct Merge {
     GPtrArray *readers;
@@ -17,6 +20,7 @@ typedef struct Merge {
     int64_t missing;
     int64_t first_missing;
     int64_t stride; /* between two rows of one file: the number of shards, or 0 */
+    LostPoints lost_points;
 } Merge;
 
 static int compare_runs(const void *left, const void *right, G_GNUC_UNUSED void *data)
@@ -30,8 +34,7 @@ static bool enqueue(Merge *merge, SweepReader *reader, GError **error)
 {
     const SweepRow *row = reader->row;
     if (reader->truncated)
-        return sweep_reader_fail(reader, error,
-                                 "the file ends within a line; finish its sweep with --resume");
+        return sweep_reader_fail(reader, error, TABLE_CUT_OFF);
     if (!row)
         return true;
     if (!merge->first) {
@@ -65,7 +68,7 @@ static bool check_form(const Merge *merge, const SweepReader *reader, GError **e
 static bool open_all(Merge *merge, const char *const *paths, GError **error)
 {
     for (const char *const *path = paths; *path; path++) {
-        SweepReader *reader = sweep_reader_open(*path, error);
+        SweepReader *reader = sweep_reader_open_tolerant(*path, error);
         if (!reader)
             return false;
         g_ptr_array_add(merge->readers, reader);
@@ -108,6 +111,8 @@ static bool take_next(Merge *merge, MergeHandler handler, void *context, GError 
     skip_to(merge, run);
     merge->next++;
     merge->previous = reader;
+    if (reader->header && merge->readers->len == 1)
+        lost_points_add(&merge->lost_points, reader->row);
     if ((merge->missing == 0 && !handler(context, reader, error)) ||
         !sweep_reader_next(reader, error))
         return false;
@@ -131,8 +136,33 @@ static bool check_complete(Merge *merge, GError **error)
                       runs, merge->first_missing, shard);
 }
 
-bool sweep_merge(const char *const *paths, MergeHandler handler, void *context, GError **error)
+/* Every shard is open at once, and a job array may have more than the usual 1024. */
+static void allow_many_files(void)
 {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void pass_on_remarks(const Merge *merge, MergeRemark remark)
+{
+    for (guint i = 0; i < merge->readers->len; i++) {
+        const SweepReader *reader = merge->readers->pdata[i];
+        if (reader->restored.remark)
+            remark("%s", reader->restored.remark);
+    }
+    g_autofree char *doubt =
+        lost_points_remark(&merge->lost_points, (const char *const *)merge->columns);
+    if (doubt && merge->first)
+        remark("%s: %s", merge->first->name, doubt);
+}
+
+bool sweep_merge(const char *const *paths, MergeHandler handler, void *context, MergeRemark remark,
+                 GError **error)
+{
+    allow_many_files();
     g_autoptr(GPtrArray) readers =
         g_ptr_array_new_with_free_func((GDestroyNotify)sweep_reader_free);
     g_autoptr(GSequence) waiting = g_sequence_new(NULL);
@@ -141,6 +171,9 @@ bool sweep_merge(const char *const *paths, MergeHandler handler, void *context, 
     while (ok && !g_sequence_is_empty(waiting))
         ok = take_next(&merge, handler, context, error);
     ok = ok && check_complete(&merge, error);
+    if (ok && remark)
+        pass_on_remarks(&merge, remark);
+    g_free(merge.lost_points.sizes);
     g_free(merge.id);
     g_strfreev(merge.columns);
     return ok;

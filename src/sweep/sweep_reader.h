@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "sweep/sweep_table.h"
+#include "sweep/spreadsheet.h"
 
 typedef struct SweepReader {
     char *name;
@@ -12,8 +12,12 @@ typedef struct SweepReader {
     const SweepRow *row; /* NULL at the end */
     char *line;          /* the row as written, with a plain newline */
     int64_t line_number;
-    int64_t whole_bytes; /* of the lines read so far */
-    bool truncated;      /* the file ended within `line` */
+    int64_t whole_bytes;  /* of the lines read so far */
+    bool truncated;       /* the file ended within `line` */
+    RestoredCsv restored; /* empty unless the file had to be restored */
+    GString *ahead;       /* bytes to read before those of `stream` */
+    size_t ahead_used;
+    bool is_tolerant;
     FILE *stream;
     size_t capacity;
     RowParser *parser;
@@ -21,6 +25,10 @@ typedef struct SweepReader {
 
 /* Stands at the first row, if there is one. "-" is standard input. */
 SweepReader *sweep_reader_open(const char *path, GError **error);
+
+/* The same for a finished file, which another program may have saved again. */
+SweepReader *sweep_reader_open_tolerant(const char *path, GError **error);
+
 void sweep_reader_free(SweepReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SweepReader, sweep_reader_free)
 

@@ -120,49 +120,78 @@ double sweep_cell_number(const char *cell)
     return *end || !isfinite(number) ? NAN : number;
 }
 
+typedef enum {
+    CELL_EMPTY,
+    CELL_NUMBER,
+    CELL_WORD,
+    CELL_OTHER
+} CellKind;
+
 struct RowParser {
     TableFormat format;
-    char **columns; /* in JSON Lines, NULL before the first row */
+    char **columns;  /* in JSON Lines, NULL before the first row */
+    CellKind *kinds; /* what each column has held so far */
     GPtrArray *cells;
     GStringChunk *texts;
     GString *scratch;
     SweepRow row;
 };
 
-static void take_cell(RowParser *parser)
+const char *csv_split(const char *at, char separator, GPtrArray *cells, GStringChunk *texts)
 {
-    g_ptr_array_add(parser->cells, g_string_chunk_insert(parser->texts, parser->scratch->str));
-    g_string_truncate(parser->scratch, 0);
+    const char ends[] = {separator, '\r', '\n', '\0'};
+    do {
+        const char *start = at + strspn(at, " ");
+        bool quoted = *start == '"';
+        if (quoted) {
+            for (at = ++start; *at && (*at != '"' || at[1] == '"');)
+                at += *at == '"' ? 2 : 1;
+        } else {
+            start = at;
+            at += strcspn(at, ends);
+        }
+        char *cell = g_string_chunk_insert_len(texts, start, at - start);
+        g_ptr_array_add(cells, cell);
+        for (const char *from = cell; quoted && (*cell = *from); cell++)
+            from += *from == '"' ? 2 : 1;
+        at += strcspn(at, ends);
+    } while (*at == separator && *at++);
+    return at + (g_str_has_prefix(at, "\r\n") ? 2 : *at != '\0');
 }
 
-static void split_csv(RowParser *parser, const char *line)
+const char *const table_last_columns[] = {"error", "run", "runs", "sweep", NULL};
+
+static int count_before(const char *const *columns, const char *name)
 {
-    bool in_quotes = false;
-    for (const char *at = line; *at && *at != '\n'; at++) {
-        if (*at == '"' && !(in_quotes && at[1] == '"'))
-            in_quotes = !in_quotes;
-        else if (*at == ',' && !in_quotes)
-            take_cell(parser);
-        else
-            g_string_append_c(parser->scratch, *at == '"' ? *at++ : *at);
-    }
-    take_cell(parser);
+    int count = 0;
+    while (columns[count] && !g_str_equal(columns[count], name))
+        count++;
+    return count;
+}
+
+bool table_check_columns(const char *const *columns, GError **error)
+{
+    int end = (int)g_strv_length((char **)columns) - 4;
+    int seed = count_before(columns, "seed");
+    int format = count_before(columns, "format");
+    if (seed >= end || !g_strv_equal(columns + end, table_last_columns))
+        return input_fail(error, "not the result of a sweep, which has the column seed and ends "
+                                 "with error, run, runs and sweep, in that order");
+    return format == seed + 1 || !columns[format] ||
+           input_fail(error, "format must follow seed, as only the columns' order tells settings "
+                             "from results");
 }
 
 /* Takes `columns`. */
 static bool set_columns(RowParser *parser, char **columns, GError **error)
 {
-    static const char *const last[] = {"error", "run", "runs", "sweep", NULL};
-    parser->columns = columns;
     SweepRow *row = &parser->row;
+    parser->columns = columns;
     row->columns = (const char *const *)columns;
     row->summary_end = (int)g_strv_length(columns) - 4;
-    while (row->varied_count < row->summary_end && !g_str_equal(columns[row->varied_count], "seed"))
-        row->varied_count++;
-    if (row->varied_count < row->summary_end && g_strv_equal(row->columns + row->summary_end, last))
-        return true;
-    return input_fail(error, "not the result of a sweep, which has the column seed and ends with "
-                             "error, run, runs and sweep");
+    row->varied_count = count_before(row->columns, "seed");
+    parser->kinds = g_new0(CellKind, g_strv_length(columns));
+    return table_check_columns(row->columns, error);
 }
 
 static bool split_json(RowParser *parser, const char *line, GError **error)
@@ -180,7 +209,8 @@ static bool split_json(RowParser *parser, const char *line, GError **error)
             g_string_assign(parser->scratch, value->valuestring);
         else if (!cJSON_IsNull(value))
             json_append(parser->scratch, value, JSON_ONE_LINE);
-        take_cell(parser);
+        g_ptr_array_add(parser->cells, g_string_chunk_insert(parser->texts, parser->scratch->str));
+        g_string_truncate(parser->scratch, 0);
     }
     return true;
 }
@@ -193,7 +223,7 @@ RowParser *row_parser_new(const char *header, GError **error)
     parser->texts = g_string_chunk_new(4096);
     parser->scratch = g_string_new(NULL);
     if (header) {
-        split_csv(parser, header);
+        csv_split(header, ',', parser->cells, parser->texts);
         g_ptr_array_add(parser->cells, NULL);
         if (!set_columns(parser, g_strdupv((char **)parser->cells->pdata), error))
             return NULL;
@@ -206,6 +236,7 @@ void row_parser_free(RowParser *parser)
     if (!parser)
         return;
     g_strfreev(parser->columns);
+    g_free(parser->kinds);
     g_ptr_array_unref(parser->cells);
     g_string_chunk_free(parser->texts);
     g_string_free(parser->scratch, TRUE);
@@ -227,12 +258,47 @@ static bool read_last_cells(SweepRow *row, GError **error)
     return true;
 }
 
+/* "May-25" and "Mai 25" are not words: a spreadsheet took 5.25 for a date. */
+static CellKind cell_kind(const char *cell)
+{
+    size_t length = strlen(cell);
+    if (length == 0)
+        return CELL_EMPTY;
+    if (!isnan(sweep_cell_number(cell)))
+        return CELL_NUMBER;
+    bool is_date = length == 6 && strchr(" -", cell[3]) && strspn(cell + 4, "0123456789") == 2;
+    return g_unichar_isalpha(g_utf8_get_char_validated(cell, -1)) && !is_date ? CELL_WORD
+                                                                              : CELL_OTHER;
+}
+
+/* The statistics skip what is not a number, so a damaged number must not get that far. */
+static bool check_results(RowParser *parser, GError **error)
+{
+    const SweepRow *row = &parser->row;
+    for (int i = row->varied_count; i < row->summary_end; i++) {
+        CellKind kind = cell_kind(row->cells[i]);
+        if (parser->kinds[i] == CELL_EMPTY)
+            parser->kinds[i] = kind;
+        if (kind == CELL_EMPTY || (kind == parser->kinds[i] && kind != CELL_OTHER))
+            continue;
+        g_autofree char *cell = input_quote(row->cells[i]);
+        g_autofree char *column = input_quote(row->columns[i]);
+        return input_fail(error,
+                          kind == CELL_NUMBER
+                              ? "%s in the column %s is a number, but a cell above is not"
+                              : "%s in the column %s is not a plain number; a spreadsheet may have "
+                                "taken it for a date or a text",
+                          cell, column);
+    }
+    return true;
+}
+
 const SweepRow *row_parser_parse(RowParser *parser, const char *line, GError **error)
 {
     g_ptr_array_set_size(parser->cells, 0);
     g_string_chunk_clear(parser->texts);
     if (parser->format == TABLE_CSV)
-        split_csv(parser, line);
+        csv_split(line, ',', parser->cells, parser->texts);
     else if (!split_json(parser, line, error))
         return NULL;
     SweepRow *row = &parser->row;
@@ -242,5 +308,5 @@ const SweepRow *row_parser_parse(RowParser *parser, const char *line, GError **e
         return NULL;
     }
     row->cells = (const char *const *)parser->cells->pdata;
-    return read_last_cells(row, error) ? row : NULL;
+    return read_last_cells(row, error) && check_results(parser, error) ? row : NULL;
 }

@@ -1,5 +1,4 @@
-/* Tables as CSV or JSON Lines. A row is always one line, so a truncated file loses only its last.
- */
+/* Tables as CSV or JSON Lines. A row is one line, so a cut-off file loses only its last row. */
 #pragma once
 
 #include <cJSON.h>
@@ -33,6 +32,17 @@ void row_end(RowWriter *row);
 
 /* The header line; empty for JSON Lines. `columns` ends with NULL. The caller frees it. */
 char *table_header(TableFormat format, const char *const *columns);
+
+/* Adds the cells of one CSV record to `cells`, keeping them in `texts`. Returns the next record. */
+const char *csv_split(const char *at, char separator, GPtrArray *cells, GStringChunk *texts);
+
+#define TABLE_CUT_OFF "the file ends within a line; finish its sweep with --resume"
+
+/* error, run, runs and sweep, then NULL. */
+extern const char *const table_last_columns[];
+
+/* Fails unless these are the columns of a sweep's result, in their order. */
+bool table_check_columns(const char *const *columns, GError **error);
 
 /* A row of a sweep's result. */
 typedef struct SweepRow {

@@ -220,7 +220,7 @@ static bool feed_sweep(TempFolder *folder, const char *bytes, size_t length)
 {
     GError *error = NULL;
     const char *paths[] = {store(folder, "rows", bytes, length), NULL};
-    return judge(sweep_merge(paths, take_row, NULL, &error), &error);
+    return judge(sweep_merge(paths, take_row, NULL, NULL, &error), &error);
 }
 
 const FuzzTarget fuzz_targets[] = {

@@ -8,5 +8,6 @@ suite_files = files(
   'test_rows.c',
   'test_run.c',
   'test_slurm.c',
+  'test_spreadsheet.c',
   'test_values.c',
 )
