@@ -39,3 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cliff, cliff_free)
 
 /* The seconds stalled by `cause` for each measured second, added up over the connections. */
 double cliff_side_share(const CliffSide *side, StallCause cause);
+
+/* For a cliff that was found in the setting `path`. The caller frees the result. */
+cJSON *cliff_to_json(const Cliff *cliff, const char *path);
+char *cliff_describe(const Cliff *cliff, const char *typed_path, int width);

@@ -1,5 +1,6 @@
 sources += files(
   'cliff.c',
+  'cliff_report.c',
   'grid_check.c',
   'plot_scale.c',
   'slurm/sbatch.c',
