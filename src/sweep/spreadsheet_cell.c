@@ -73,9 +73,9 @@ bool column_holds_names(const char *column)
 
 static bool is_spelled_by_sweep(const char *cell)
 {
-    size_t length = strspn(cell, "-.0123456789e");
-    if (length > 0 && !cell[length] && strchr(cell, '.') == strrchr(cell, '.'))
-        return cell[length - 1] != '0' || !strchr(cell, '.') || strchr(cell, 'e');
+    if (!*cell || sweep_cell_is_decimal(cell) ||
+        (strchr(cell, 'e') && !isnan(sweep_cell_number(cell))))
+        return true;
     return *cell != ' ' && cell_respell(cell) == cell && isnan(cell_read_number(cell, '.')) &&
            isnan(cell_read_number(cell, ','));
 }

@@ -110,6 +110,21 @@ char *table_header(TableFormat format, const char *const *columns)
     return g_string_free(row.text, FALSE);
 }
 
+bool sweep_cell_is_decimal(const char *cell)
+{
+    const char *start = cell + (*cell == '-');
+    const char *at = start;
+    while (g_ascii_isdigit(*at))
+        at++;
+    if (at == start || at > start + 20 || (*start == '0' && at > start + 1))
+        return false;
+    if (*at != '.')
+        return !*at;
+    for (at++; g_ascii_isdigit(*at);)
+        at++;
+    return !*at && at[-1] > '0';
+}
+
 double sweep_cell_number(const char *cell)
 {
     const char *digits = cell + (*cell == '-');
@@ -141,20 +156,20 @@ const char *csv_split(const char *at, char separator, GPtrArray *cells, GStringC
 {
     const char ends[] = {separator, '\r', '\n', '\0'};
     do {
-        const char *start = at + strspn(at, " ");
+        const char *start = *at == ' ' ? at + strspn(at, " ") : at;
         bool quoted = *start == '"';
         if (quoted) {
             for (at = ++start; *at && (*at != '"' || at[1] == '"');)
                 at += *at == '"' ? 2 : 1;
         } else {
-            start = at;
-            at += strcspn(at, ends);
+            for (start = at; *at && *at != separator && *at != '\r' && *at != '\n';)
+                at++;
         }
         char *cell = g_string_chunk_insert_len(texts, start, at - start);
         g_ptr_array_add(cells, cell);
         for (const char *from = cell; quoted && (*cell = *from); cell++)
             from += *from == '"' ? 2 : 1;
-        at += strcspn(at, ends);
+        at += quoted ? strcspn(at, ends) : 0;
     } while (*at == separator && *at++);
     return at + (g_str_has_prefix(at, "\r\n") ? 2 : *at != '\0');
 }
@@ -261,12 +276,12 @@ static bool read_last_cells(SweepRow *row, GError **error)
 /* "May-25" and "Mai 25" are not words: a spreadsheet took 5.25 for a date. */
 static CellKind cell_kind(const char *cell)
 {
-    size_t length = strlen(cell);
-    if (length == 0)
+    if (!*cell)
         return CELL_EMPTY;
-    if (!isnan(sweep_cell_number(cell)))
+    if (sweep_cell_is_decimal(cell) || !isnan(sweep_cell_number(cell)))
         return CELL_NUMBER;
-    bool is_date = length == 6 && strchr(" -", cell[3]) && strspn(cell + 4, "0123456789") == 2;
+    bool is_date =
+        strlen(cell) == 6 && strchr(" -", cell[3]) && strspn(cell + 4, "0123456789") == 2;
     return g_unichar_isalpha(g_utf8_get_char_validated(cell, -1)) && !is_date ? CELL_WORD
                                                                               : CELL_OTHER;
 }

@@ -56,6 +56,9 @@ typedef struct SweepRow {
     const char *sweep;
 } SweepRow;
 
+/* A quick test for the commonest numbers: no exponent, and no needless zero. */
+bool sweep_cell_is_decimal(const char *cell);
+
 /* NaN unless the cell is a plain number. */
 double sweep_cell_number(const char *cell);
 
