@@ -1,4 +1,5 @@
 /* A kernel model: one named rule for each decision, and the constants that the rules use.
+ * Each key means one thing, and the order of an enum's values means nothing.
  * kernel_fields.c gives each member its name in a model file, its range and its meaning. */
 #pragma once
 
@@ -41,6 +42,11 @@ typedef enum {
     RECEIVE_TUNING_TWICE_READ,
     RECEIVE_TUNING_GROWTH_RATE,
 } ReceiveTuningRule;
+
+typedef enum {
+    RECEIVER_CLOCK_TICKS,
+    RECEIVER_CLOCK_FINE
+} ReceiverClockRule;
 
 typedef enum {
     WRITE_WINDOW_SIZED,
@@ -167,6 +173,7 @@ typedef struct KernelModel {
         bool inside_calls;
         bool backlog;
         bool merge_backlog;
+        bool defer_backlog_ack;
         bool prequeue;
         bool kernel_lock;
     } input;
@@ -178,6 +185,7 @@ typedef struct KernelModel {
     } loopback;
     struct {
         bool timestamps;
+        bool millisecond_timestamps;
         bool sack;
         bool window_scaling;
         bool inherit_nodelay;
@@ -204,6 +212,7 @@ typedef struct KernelModel {
         bool whole_segments;
         SendTuningRule send_tuning;
         ReceiveTuningRule receive_tuning;
+        ReceiverClockRule receiver_clock;
         int64_t send_ceiling;
         int64_t receive_ceiling;
         SimTime low_rtt;
@@ -237,6 +246,7 @@ typedef struct KernelModel {
         NagleRule nagle;
         bool queue_skips_nagle;
         bool idle_carries_over;
+        bool push_large_packets;
         int64_t max_burst;
         bool small_queues;
     } send;
@@ -263,6 +273,7 @@ typedef struct KernelModel {
         int64_t gain_percent;
         bool waitall_gathers;
         bool wake_at_low_water;
+        bool own_wait_queue;
         bool update_before_sleep;
         bool ack_before_sleep;
     } read;
@@ -274,11 +285,17 @@ typedef struct KernelModel {
         bool record_every_offer;
         bool round_up_to_scale;
         bool grow_by_ceiling;
+        bool grow_by_length;
+        bool judge_pages_alone;
+        bool close_when_nearly_full;
+        bool open_by_halves;
+        bool refuse_overrun;
     } window;
     struct {
         int64_t initial;
         GrowthRule growth;
         IdleRule after_idle;
+        bool threshold_from_cwnd;
         bool proportional_reduction;
         bool cubic;
     } congestion;
@@ -291,11 +308,14 @@ typedef struct KernelModel {
         SimTime granularity;
         SimTime retry_when_locked;
         bool microsecond_rtt;
+        bool time_syn_ack;
         bool from_oldest_segment;
         RecoveryRule recovery;
         CollapseRule collapse;
         bool repair_holds_new_data;
         bool tail_loss_probe;
+        bool probe_only_after_send;
+        bool rack;
     } retransmit;
     struct {
         ProbeRule probe;

@@ -16,6 +16,7 @@ CHOICES(segmentations, "none", "card", "always");
 CHOICES(accountings, "true-size", "bytes");
 CHOICES(send_tunings, "none", "buffers", "power-of-two");
 CHOICES(receive_tunings, "none", "at-connect", "twice-read", "growth-rate");
+CHOICES(receiver_clocks, "ticks", "fine");
 CHOICES(writes, "window-sized", "append", "chunks", "whole");
 CHOICES(wakes, "every-release", "third-free", "every-ack");
 CHOICES(sends, "whole-buffers", "cut-buffers", "paced-bursts", "stream-bsd", "stream-rfc");
@@ -51,7 +52,8 @@ static const Field rows[] = {
 
     ROW_FLAG(input, inside_calls, "Loopback input runs inside the sending call, not on its return"),
     ROW_FLAG(input, backlog, "Packets for a socket that is in a call wait until the call lets go"),
-    ROW_FLAG(input, merge_backlog, "Consecutive packets in the backlog merge and share one ACK"),
+    ROW_FLAG(input, merge_backlog, "Consecutive packets in the backlog merge"),
+    ROW_FLAG(input, defer_backlog_ack, "One ACK at its end serves for the whole backlog"),
     ROW_FLAG(input, prequeue, "A reader asleep in read processes its own packets when it wakes"),
     ROW_FLAG(input, kernel_lock, "Only one CPU at a time runs kernel code"),
 
@@ -62,6 +64,7 @@ static const Field rows[] = {
               "If not 0, the loopback route sets both buffers to this many MTUs at the handshake"),
 
     ROW_FLAG(options, timestamps, "Offer timestamps, which take 12 bytes of each segment"),
+    ROW_FLAG(options, millisecond_timestamps, "Timestamps count milliseconds, not ticks"),
     ROW_FLAG(options, sack, "Offer selective acknowledgements"),
     ROW_FLAG(options, window_scaling, "Offer window scaling"),
     ROW_FLAG(options, inherit_nodelay, "An accepted socket takes TCP_NODELAY from its listener"),
@@ -91,6 +94,8 @@ static const Field rows[] = {
     ROW_RULE(buffers, send_tuning, send_tunings, "How a send buffer grows without SO_SNDBUF"),
     ROW_RULE(buffers, receive_tuning, receive_tunings,
              "How a receive buffer grows without SO_RCVBUF"),
+    ROW_RULE(buffers, receiver_clock, receiver_clocks,
+             "How the receiver times the round trip that it tunes by"),
     ROW_SIZE(buffers, send_ceiling, 0, MAX_BUFFER, "The most that a send buffer grows to"),
     ROW_SIZE(buffers, receive_ceiling, 0, MAX_BUFFER, "The most that a receive buffer grows to"),
     ROW_TIME(buffers, low_rtt, 0, TIME_S,
@@ -133,6 +138,7 @@ static const Field rows[] = {
     ROW_RULE(send, nagle, nagles, "When a short segment waits for an ACK"),
     ROW_FLAG(send, queue_skips_nagle, "A push of two or more buffers ignores Nagle and cork"),
     ROW_FLAG(send, idle_carries_over, "A write that began idle stays so for Nagle (TF_LASTIDLE)"),
+    ROW_FLAG(send, push_large_packets, "A packet of several segments always has PSH"),
     ROW_FLAG(send, small_queues,
              "Under paced-bursts, a socket keeps only two packets or a millisecond in the card"),
     ROW_COUNT(send, max_burst, 0, 65535, "If not 0, the most segments that one output call sends"),
@@ -165,6 +171,7 @@ static const Field rows[] = {
               "Under window-gain, the share of the buffer that earns one"),
     ROW_FLAG(read, waitall_gathers, "MSG_WAITALL takes nothing until all is there, if it can fit"),
     ROW_FLAG(read, wake_at_low_water, "A reader sleeps on until SO_RCVLOWAT bytes are unread"),
+    ROW_FLAG(read, own_wait_queue, "Arriving data does not wake a writer that waits for room"),
     ROW_FLAG(read, update_before_sleep, "A read applies `ack_rule` before it sleeps, too"),
     ROW_FLAG(read, ack_before_sleep, "A read that is about to sleep sends any ACK that is owed"),
 
@@ -176,10 +183,21 @@ static const Field rows[] = {
     ROW_FLAG(window, round_up_to_scale,
              "A scaled window is rounded up to its unit, not down to the MSS"),
     ROW_FLAG(window, grow_by_ceiling, "Wasteful packets are judged against `receive_ceiling`"),
+    ROW_FLAG(window, grow_by_length,
+             "The threshold grows by twice a packet's length, within the free memory"),
+    ROW_FLAG(window, judge_pages_alone, "Data in pages is not judged wasteful for its headers"),
+    ROW_FLAG(window, close_when_nearly_full,
+             "The window closes when under a sixteenth of the buffer is free"),
+    ROW_FLAG(window, open_by_halves,
+             "A window of one segment opens when half as much again is free"),
+    ROW_FLAG(window, refuse_overrun,
+             "A segment that ends beyond the window is taken only into an empty queue"),
 
     ROW_COUNT(congestion, initial, 1, 65535, "The first congestion window, in segments"),
     ROW_RULE(congestion, growth, growths, "How ACKs open the congestion window"),
     ROW_RULE(congestion, after_idle, idles, "What a pause of one RTO does to it"),
+    ROW_FLAG(congestion, threshold_from_cwnd,
+             "After a loss, ssthresh takes no account of the peer's window"),
     ROW_FLAG(congestion, proportional_reduction, "After a loss it shrinks ACK by ACK, not at once"),
     ROW_FLAG(congestion, cubic, "Sockets may choose CUBIC"),
 
@@ -193,12 +211,15 @@ static const Field rows[] = {
     ROW_TIME(retransmit, retry_when_locked, 0, 10 * TIME_S,
              "How long a timeout is put off by a call; 0 runs it when the call lets go"),
     ROW_FLAG(retransmit, microsecond_rtt, "Round trips are measured in microseconds, not ticks"),
+    ROW_FLAG(retransmit, time_syn_ack, "A SYN-ACK is timed even without timestamps"),
     ROW_FLAG(retransmit, from_oldest_segment,
              "After an ACK the timer counts from the oldest segment"),
     ROW_RULE(retransmit, recovery, recoveries, "What a partial ACK does where SACK is not in use"),
     ROW_RULE(retransmit, collapse, collapses, "Whether short segments are resent as one"),
     ROW_FLAG(retransmit, repair_holds_new_data, "After a timeout, new data waits for all old data"),
     ROW_FLAG(retransmit, tail_loss_probe, "Probe after two round trips, ahead of the timeout"),
+    ROW_FLAG(retransmit, probe_only_after_send, "An ACK starts the timeout again, not the probe"),
+    ROW_FLAG(retransmit, rack, "With SACK, loss is judged by time and not by three duplicates"),
 
     ROW_RULE(persist, probe, probes, "What probes a closed window"),
     ROW_TIME(persist, min, 0, MAX_TIMER, "The shortest interval between probes"),

@@ -88,10 +88,9 @@ typedef enum {
     STEP_ACCEPT,
     STEP_SHUTDOWN,
     STEP_CLOSE,
-    STEP_COMPUTE, /* amount */
-    STEP_SLEEP,   /* amount */
-    STEP_MARK,    /* mark */
-    /* The steps of loops come last. */
+    STEP_COMPUTE,  /* amount */
+    STEP_SLEEP,    /* amount */
+    STEP_MARK,     /* mark */
     STEP_REPEAT,   /* amount, which may be 0; partner */
     STEP_FOREVER,  /* partner */
     STEP_EACH,     /* sequence: once for each of its rows; partner */

@@ -1,6 +1,8 @@
 /* With thousands of connections, nearly every packet meets a socket and a process that have left
  * the processor's cache. A link knows which come next, so they are fetched ahead. No result
  * depends on this. */
+#include "sim/stall/watch.h"
+#include "sim/tcp/tcp.h"
 #include "sim/world.h"
 
 enum {
@@ -35,21 +37,24 @@ G_ALWAYS_INLINE static inline void fetch_place_of(const KernelTimer *timer, cons
 
 G_ALWAYS_INLINE static inline void fetch_what_socket_points_to(const Socket *socket)
 {
-    fetch(OWNER_OF(socket->owner, Process, task), sizeof(Process));
-    __builtin_prefetch(&socket->channel->ends[socket->endpoint.place.side].socket);
-    __builtin_prefetch(&socket_peer(socket)->watch.suspected);
+    fetch(process_of(socket->owner), sizeof(Process));
+    __builtin_prefetch(socket->watch);
+    __builtin_prefetch(&socket_peer(socket)->watch);
     __builtin_prefetch(&socket_peer(socket)->endpoint.sent);
-    fetch_ends_of(&socket->tcp.send.buffers, sizeof(SendBuffer));
-    fetch_ends_of(&socket->tcp.send.flight, sizeof(Segment));
     fetch_ends_of(&socket->receive_queue, sizeof(ReceiveBuffer));
-    fetch_place_of(&socket->tcp.send.timer, socket->endpoint.host);
-    fetch_place_of(&socket->tcp.ack.timer, socket->endpoint.host);
+    if (socket->calls != &tcp_calls)
+        return;
+    fetch_ends_of(&tcp_of(socket)->send.buffers, sizeof(SendBuffer));
+    fetch_ends_of(&tcp_of(socket)->send.flight, sizeof(Segment));
+    fetch_place_of(&tcp_of(socket)->send.timer, socket->endpoint.host);
+    fetch_place_of(&tcp_of(socket)->ack.timer, socket->endpoint.host);
 }
 
 G_ALWAYS_INLINE static inline void fetch_what_process_points_to(const Socket *socket)
 {
-    const Process *process = OWNER_OF(socket->owner, Process, task);
-    __builtin_prefetch(process->ends);
+    const Process *process = process_of(socket->owner);
+    __builtin_prefetch(socket_peer(socket)->watch);
+    __builtin_prefetch(&process->descriptors->socket);
     __builtin_prefetch(process->walker.loops);
 }
 
@@ -64,12 +69,12 @@ static void look_ahead(const Packet *next)
     const Packet *third = second->next;
     if (!third)
         return;
-    fetch(socket_of(third->to), sizeof(Socket));
+    fetch(socket_of(third->to), sizeof(TcpSocket));
     packet_prefetch(third->next);
 }
 
 void world_plan_prefetching(World *world)
 {
-    if (world->channel_count >= CONNECTIONS_WORTH_IT)
+    if (world->flow_count >= CONNECTIONS_WORTH_IT)
         world->network.look_ahead = look_ahead;
 }

@@ -22,12 +22,9 @@ static bool run_to_end(World *world, const RunOptions *options)
     return true;
 }
 
-Summary *sim_run(const Scenario *scenario, const RunOptions *options, GError **error)
+Summary *world_run(World *world, const RunOptions *options, GError **error)
 {
-    const RunOptions none = {0};
-    if (!options)
-        options = &none;
-    g_autoptr(World) world = world_new(scenario, options->observers, options->observer_count);
+    const Scenario *scenario = world->scenario;
     if (!run_to_end(world, options)) {
         g_set_error(error, RUN_ERROR, RUN_ERROR_STOPPED, "the run was stopped");
         return NULL;
@@ -43,4 +40,13 @@ Summary *sim_run(const Scenario *scenario, const RunOptions *options, GError **e
     world_tally(world);
     ledger_close(&world->ledger);
     return g_steal_pointer(&world->ledger.summary);
+}
+
+Summary *sim_run(const Scenario *scenario, const RunOptions *options, GError **error)
+{
+    const RunOptions none = {0};
+    if (!options)
+        options = &none;
+    g_autoptr(World) world = world_new(scenario, options->observers, options->observer_count);
+    return world_run(world, options, error);
 }

@@ -1,5 +1,17 @@
-/* Building a world from a scenario, and taking it down. */
+/* Building a world from a scenario, summing it up, and taking it down. */
 #include "sim/world.h"
+
+#include "sim/socket/other_transports.h"
+#include "sim/stall/run_queue.h"
+#include "sim/stall/verdict.h"
+#include "sim/stall/watch.h"
+#include "sim/tcp/tcp.h"
+
+static const TransportCalls *const transports[] = {
+    [TRANSPORT_TCP] = &tcp_calls,
+    [TRANSPORT_UNIX] = &unix_calls,
+    [TRANSPORT_UDP] = &udp_calls,
+};
 
 static void end_run(Event *event)
 {
@@ -21,139 +33,52 @@ static void build_hosts(World *world)
                    &world->network);
 }
 
-static int group_root(int *parents, int process)
+/* Gives one end's process its descriptor for the flow, and says where its sockets live. */
+static Descriptor *bind_end(World *world, const Flow *flow, Side side, Binding *binding)
 {
-    for (; parents[process] != process; process = parents[process])
-        parents[process] = parents[parents[process]];
-    return process;
+    const ConnectionSpec *spec = flow->spec;
+    const EndSpec *end = &spec->ends[side];
+    Process *process =
+        &world->processes.all[world->processes.first_copy[end->process] + flow->copy];
+    int host = process->spec->host;
+    *binding = (Binding){.stack = &world->stacks[host], .owner = &process->task};
+    if (spec->link != NO_LINK)
+        binding->card =
+            &world->cards[2 * spec->link + (world->scenario->links[spec->link].hosts[1] == host)];
+    Descriptor *descriptor = &process->descriptors[end->slot];
+    *descriptor = (Descriptor){.spec = spec, .connection = flow->index, .side = side};
+    return descriptor;
 }
 
-/* Processes that connections join, however indirectly, are one group; so are a process's copies. */
-static int *find_groups(World *world)
+static void build_flow(World *world, Flow *flow)
 {
-    const Scenario *scenario = world->scenario;
-    int *groups = g_new(int, scenario->process_count);
-    for (int i = 0; i < scenario->process_count; i++)
-        groups[i] = i;
-    for (int i = 0; i < scenario->connection_count; i++) {
-        const EndSpec *ends = scenario->connections[i].ends;
-        groups[group_root(groups, ends[SIDE_CLIENT].process)] =
-            group_root(groups, ends[SIDE_SERVER].process);
-    }
-    g_autofree int *first_on_host = g_new0(int, scenario->host_count);
-    for (int i = 0; i < scenario->process_count; i++) {
-        int host = scenario->processes[i].host;
-        groups[i] = group_root(groups, i);
-        if (first_on_host[host] == 0)
-            first_on_host[host] = groups[i] + 1;
-        else if (first_on_host[host] != groups[i] + 1)
-            host_watch_groups(&world->hosts[host], scenario->process_count);
-    }
-    return groups;
+    Descriptor *client = bind_end(world, flow, SIDE_CLIENT, &flow->client);
+    Descriptor *server = bind_end(world, flow, SIDE_SERVER, &flow->listener->binding);
+    client->flow = flow;
+    server->listener = flow->listener;
+    flow->listener->awaited = !descriptor_is_opened_by_program(server);
+    if (!descriptor_is_opened_by_program(client))
+        descriptor_connect_at_start(client);
 }
 
-/* Numbers the marks that one program uses. The entry after its steps is their count. */
-static int *number_marks(const Scenario *scenario, const Program *program)
-{
-    int *slots = g_new0(int, program->step_count + 1);
-    g_autofree int *slot_after = g_new0(int, scenario->mark_count);
-    for (int i = 0; i < program->step_count; i++) {
-        const Step *step = &program->steps[i];
-        if (step->kind != STEP_MARK)
-            continue;
-        if (slot_after[step->mark] == 0)
-            slot_after[step->mark] = ++slots[program->step_count];
-        slots[i] = slot_after[step->mark] - 1;
-    }
-    return slots;
-}
-
-static void build_process(World *world, Process *process, int index, int copy, int group)
-{
-    const ProcessSpec *spec = &world->scenario->processes[index];
-    int marks = world->mark_slots[index][spec->program.step_count];
-    process->world = world;
-    process->spec = spec;
-    process->ends = g_new0(ProcessEnd, spec->end_count);
-    process->mark_slots = world->mark_slots[index];
-    process->last_marks = g_new(SimTime, marks);
-    for (int i = 0; i < marks; i++)
-        process->last_marks[i] = -1;
-    walker_init(&process->walker, world->scenario, spec, copy, world->sequences);
-    Task *task = &process->task;
-    task->step = process_step;
-    task->kept_waiting = process_kept_waiting;
-    task->group = group;
-    task->place = (Place){spec->host, NOWHERE, index, NOWHERE, copy, SIDE_CLIENT, 0};
-    task_init(task, &world->hosts[spec->host], spec, REASON_WAIT_CONNECTION);
-    world->foreground_left += !spec->background;
-}
-
-/* Returns the index of each ProcessSpec's first copy. */
-static int *build_processes(World *world)
-{
-    const Scenario *scenario = world->scenario;
-    g_autofree int *groups = find_groups(world);
-    int *firsts = g_new(int, scenario->process_count);
-    world->mark_slots = g_new(int *, scenario->process_count);
-    int count = 0;
-    for (int i = 0; i < scenario->process_count; i++) {
-        firsts[i] = count;
-        count += scenario->processes[i].copies;
-        world->mark_slots[i] = number_marks(scenario, &scenario->processes[i].program);
-    }
-    world->processes = g_new0(Process, count);
-    world->process_count = count;
-    for (int i = 0; i < scenario->process_count; i++) {
-        for (int copy = 0; copy < scenario->processes[i].copies; copy++)
-            build_process(world, &world->processes[firsts[i] + copy], i, copy, groups[i]);
-    }
-    return firsts;
-}
-
-static void build_channel(World *world, Channel *channel, const int *firsts)
-{
-    const Scenario *scenario = world->scenario;
-    const ConnectionSpec *spec = channel->spec;
-    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        Process *process = &world->processes[firsts[spec->ends[side].process] + channel->copy];
-        int host = process->spec->host;
-        ChannelEnd *end = &channel->ends[side];
-        end->stack = &world->stacks[host];
-        end->owner = &process->task;
-        if (spec->link != NO_LINK)
-            end->card =
-                &world->cards[2 * spec->link + (scenario->links[spec->link].hosts[1] == host)];
-        process->ends[spec->ends[side].slot] =
-            (ProcessEnd){.channel = channel, .own = end, .side = side};
-    }
-    channel->server_awaits = !spec->ends[SIDE_SERVER].opened_by_program;
-    if (!spec->ends[SIDE_CLIENT].opened_by_program)
-        channel_open_at_start(channel);
-}
-
-static void build_channels(World *world, const int *firsts)
+static void build_flows(World *world)
 {
     const Scenario *scenario = world->scenario;
     for (int i = 0; i < scenario->connection_count; i++)
-        world->channel_count += scenario_connection_copies(scenario, i);
-    Channel *channel = world->channels = g_new0(Channel, world->channel_count);
+        world->flow_count += scenario_connection_copies(scenario, i);
+    Flow *flow = world->flows = g_new(Flow, world->flow_count);
+    Listener *listener = world->listeners = g_new0(Listener, world->flow_count);
     for (int i = 0; i < scenario->connection_count; i++) {
-        for (int copy = 0; copy < scenario_connection_copies(scenario, i); copy++, channel++) {
-            *channel = (Channel){.spec = &scenario->connections[i], .index = i, .copy = copy};
-            build_channel(world, channel, firsts);
+        const ConnectionSpec *spec = &scenario->connections[i];
+        for (int copy = 0; copy < scenario_connection_copies(scenario, i); copy++, flow++) {
+            *flow = (Flow){.spec = spec,
+                           .calls = transports[spec->transport],
+                           .listener = listener++,
+                           .index = i,
+                           .copy = copy};
+            build_flow(world, flow);
         }
     }
-}
-
-static bool waits_for_a_connection(const Process *process)
-{
-    for (int i = 0; i < process->spec->end_count; i++) {
-        const ProcessEnd *end = &process->ends[i];
-        if (!end->channel->spec->ends[end->side].opened_by_program)
-            return true;
-    }
-    return false;
 }
 
 World *world_new(const Scenario *scenario, Observer *const *observers, int observer_count)
@@ -169,59 +94,81 @@ World *world_new(const Scenario *scenario, Observer *const *observers, int obser
     world->network.ledger = &world->ledger;
     world->end_of_run.fire = end_run;
     event_schedule(&world->queue, &world->end_of_run, scenario->duration);
-    world->sequences = sequences_deal(scenario);
-    world->intervals = g_new0(Histogram, scenario->mark_count);
+    world->processes = (ProcessTable){
+        .scenario = scenario, .ledger = &world->ledger, .end_of_run = &world->end_of_run};
 
     build_hosts(world);
-    g_autofree int *firsts = build_processes(world);
-    build_channels(world, firsts);
+    process_table_init(&world->processes, world->hosts);
+    run_queues_watch(scenario, world->hosts, &world->processes);
+    build_flows(world);
     world_plan_prefetching(world);
-    for (int i = 0; i < world->process_count; i++) {
-        if (!waits_for_a_connection(&world->processes[i]))
-            task_wake(&world->processes[i].task, NULL);
-    }
+    process_table_start(&world->processes);
     return world;
 }
 
-void world_note_exit(World *world, const Process *process, SimTime now)
+static bool has_packets_under_way(const World *world)
 {
-    if (process->spec->background || --world->foreground_left > 0 || now > world->ledger.end)
-        return;
-    /* Another CPU may have counted something a moment later, which has to stay in the run. */
-    world->ledger.end = greatest(now, world->ledger.latest);
-    world->ledger.summary->ended = ENDED_FINISHED;
-    event_schedule(&world->queue, &world->end_of_run, world->queue.now);
+    for (int i = 0; i < world->scenario->host_count; i++) {
+        if (host_has_softirq_work(&world->hosts[i]))
+            return true;
+    }
+    for (int i = 0; i < 2 * world->scenario->link_count; i++) {
+        if (!card_is_quiet(&world->cards[i]))
+            return true;
+    }
+    return false;
+}
+
+static void tally_stalls(World *world, Summary *summary)
+{
+    if (summary->ended == ENDED_DURATION && !has_packets_under_way(world))
+        stall_judge_deadlock(&world->processes, world->flows, world->flow_count);
+    if (summary->ended == ENDED_DURATION) {
+        for (int i = 0; i < world->processes.count; i++)
+            run_queue_count_unfinished_wait(&world->processes.all[i].task, summary->end);
+        for (int i = 0; i < world->flow_count; i++)
+            stall_count_unfinished(&world->flows[i], summary->end);
+    }
+    summary->stalls.main_cause = stall_main_cause(world->scenario, summary);
+}
+
+void world_tally(World *world)
+{
+    Summary *summary = world->ledger.summary;
+    summary->start = world->ledger.start;
+    summary->end = world->ledger.end;
+    summary->events = world->queue.fired;
+    tally_stalls(world, summary);
+    for (const Flow *flow = world->flows; flow < world->flows + world->flow_count; flow++) {
+        for (Side side = SIDE_CLIENT; flow->copy == 0 && side <= SIDE_SERVER; side++)
+            flow_describe_end(flow, side, &summary->connections[flow->index].ends[side]);
+    }
+    for (int i = 0; i < world->scenario->host_count; i++)
+        summary->hosts[i].cpu_busy = host_busy_share(&world->hosts[i]);
+    process_table_tally(&world->processes);
 }
 
 void world_free(World *world)
 {
     const Scenario *scenario = world->scenario;
-    for (int i = 0; i < world->process_count; i++) {
-        walker_clear(&world->processes[i].walker);
-        g_free(world->processes[i].ends);
-        g_free(world->processes[i].last_marks);
+    process_table_clear(&world->processes);
+    for (int i = 0; i < world->flow_count; i++) {
+        stall_free_watches(&world->flows[i]);
+        flow_clear(&world->flows[i]);
     }
-    for (int i = 0; i < scenario->process_count; i++)
-        g_free(world->mark_slots[i]);
-    for (int i = 0; i < world->channel_count; i++)
-        channel_clear(&world->channels[i]);
     for (int i = 0; i < 2 * scenario->link_count; i++)
         card_clear(&world->cards[i]);
     for (int i = 0; i < scenario->host_count; i++) {
         stack_clear(&world->stacks[i]);
+        run_queue_free_watch(&world->hosts[i]);
         host_clear(&world->hosts[i]);
     }
-    for (int i = 0; i < scenario->mark_count; i++)
-        histogram_clear(&world->intervals[i]);
-    sequences_free(world->sequences, scenario->sequence_count);
     network_clear(&world->network);
     ring_clear(&world->ledger.waiting);
     event_queue_clear(&world->queue);
     g_clear_pointer(&world->ledger.summary, summary_free);
-    g_free(world->intervals);
-    g_free(world->mark_slots);
-    g_free(world->processes);
-    g_free(world->channels);
+    g_free(world->flows);
+    g_free(world->listeners);
     g_free(world->cards);
     g_free(world->stacks);
     g_free(world->hosts);

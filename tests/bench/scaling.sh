@@ -23,6 +23,24 @@ check 'Set-up of 100,000 connections over 10,000' "$ratio" '' '< 15'
 check 'An idle connection, with its two processes' \
     "$(calculate "(${second##* } - ${first##* }) / 90000")" KiB '< 4'
 
+# relay_of CLIENTS: one process relays for each of them, and only the first is busy.
+relay_of() {
+    jq -n --argjson clients "$1" '[range($clients) | tostring] as $all | {
+        duration: "20s", hosts: {box: {kernel: "linux-7.3"}},
+        connections: ($all | map({("c" + .): {client: {process: ("p" + .)}, server: {process: "relay"}}}) | add),
+        processes: (($all | map({("p" + .): {host: "box", program: [{sleep: "100s"}]}}) | add) + {
+            p0: {host: "box", program: [{repeat: "forever", do: [{write: 100}, {read: 100}]}]},
+            relay: {host: "box", program: [{relay: ($all | map({("c" + .): ("c" + .)}) | add)}]}})
+    }' >"$folder/relay-$1.json"
+}
+relay_of 200
+relay_of 2000
+few_relayed() { timed "$stallsim" run "$folder/relay-200.json" --json; }
+many_relayed() { timed "$stallsim" run "$folder/relay-2000.json" --json; }
+in_turns few_relayed many_relayed
+events=$(jq -n '[inputs.engine.events] | .[1] / .[0]' "$folder"/{first,second})
+check 'Cost of an event, a relay of 2,000 clients over 200' "$(calculate "$ratio / $events")" '' '< 2'
+
 outputs=(--trace /dev/null --events /dev/null --pcap /dev/null)
 while read -r workload seconds; do
     read -r _ _ short < <(timed "$stallsim" run "$workload" "${outputs[@]}")

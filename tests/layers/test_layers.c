@@ -2,7 +2,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "support/test.h"
+#include "support/program.h"
 
 /* A line of a file in the folder `from` that includes a header of the folder `to`. */
 typedef struct Include {
@@ -108,11 +108,6 @@ static void assert_no_cycle(const GPtrArray *includes)
 TEST(layers, no_folder_includes_one_that_includes_it)
 {
     g_autoptr(GPtrArray) includes = all_includes();
-    /* The folders within sim/ still include one another. */
-    for (guint i = includes->len; i-- > 0;) {
-        if (is_within(((const Include *)includes->pdata[i])->from, "sim"))
-            g_ptr_array_remove_index(includes, i);
-    }
     assert_no_cycle(includes);
 }
 
@@ -176,4 +171,14 @@ TEST(layers, nothing_includes_the_command_line_or_the_library)
                 g_test_fail_printf("%s", include->place);
         }
     }
+}
+
+/* TCP reports facts, and learns of its peer only from packets. */
+TEST(layers, tcp_names_no_stall_and_reads_no_peer)
+{
+    g_autoptr(Outcome) found =
+        run_shell(NULL, "grep -rnE '[Ss]tall|socket_peer|[.>]peer\\b|[.>]watch\\b' '" SOURCE_ROOT
+                        "/src/sim/tcp'");
+    g_assert_cmpstr(found->out, ==, "");
+    assert_status(found, 1);
 }

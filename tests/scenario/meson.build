@@ -3,6 +3,7 @@ suite_files = files(
   'test_build.c',
   'test_changes.c',
   'test_document.c',
+  'test_migration.c',
   'test_models.c',
   'test_program.c',
   'test_source.c',

@@ -1,5 +1,6 @@
 suite_files = files(
   'audit.c',
+  'injection.c',
   'json_path.c',
   'program.c',
   'sample_run.c',

@@ -2,8 +2,8 @@
 #include "support/script.h"
 
 #include "scenario/scenario_file.h"
-#include "sim/run.h"
 #include "summary/summary_walk.h"
+#include "support/injection.h"
 #include "support/json_path.h"
 #include "support/timeline.h"
 
@@ -12,6 +12,7 @@ typedef struct Case {
     GPtrArray *setup;
     GPtrArray *timeline;
     GPtrArray *figures; /* PATH=VALUE */
+    bool used;          /* by a later case, as its set-up */
 } Case;
 
 static void case_free(void *data)
@@ -24,11 +25,13 @@ static void case_free(void *data)
     g_free(test);
 }
 
-static Summary *run(const Scenario *scenario, Observer *observer)
+static Summary *run(const Scenario *scenario, const GPtrArray *setup, Observer *observer)
 {
     g_autoptr(GError) error = NULL;
     RunOptions options = {.observers = &observer, .observer_count = observer ? 1 : 0};
-    Summary *summary = sim_run(scenario, &options, &error);
+    g_autoptr(World) world = world_new(scenario, options.observers, options.observer_count);
+    g_autoptr(Injector) injector = injector_new(world, setup);
+    Summary *summary = world_run(world, &options, &error);
     g_assert_no_error(error);
     return summary;
 }
@@ -38,7 +41,7 @@ Summary *script_summary(const char *setup)
     g_auto(GStrv) lines = g_strsplit(setup, "\n", -1);
     GPtrArray list = {(void **)lines, g_strv_length(lines)};
     g_autoptr(Scenario) scenario = script_scenario(&list);
-    return run(scenario, NULL);
+    return run(scenario, &list, NULL);
 }
 
 static void add_buffers(cJSON *json, const char *side, const BuffersRecord *buffers)
@@ -94,16 +97,29 @@ static const char *last_value(const Case *test, const char *key, const char *val
     return value;
 }
 
+static bool expects_something(const Case *test)
+{
+    for (guint i = 0; i < test->timeline->len; i++) {
+        if (!g_str_equal(test->timeline->pdata[i], "..."))
+            return true;
+    }
+    return test->figures->len > 0;
+}
+
 static void run_case(const void *data)
 {
     const Case *test = data;
+    if (!expects_something(test)) {
+        g_test_fail_printf("this case expects nothing, and no other case uses it");
+        return;
+    }
     const char *watched = last_value(test, "watch:", "packets");
     /* The default is what a few thousand calls and frames of a nanosecond each come to. */
     double tolerance_ms = g_ascii_strtod(last_value(test, "within:", "0.002"), NULL);
     g_autoptr(Scenario) scenario = script_scenario(test->setup);
     g_autoptr(Timeline) timeline =
         script_timeline_new(scenario, test->timeline->len ? watched : "");
-    g_autoptr(Summary) summary = run(scenario, &timeline->observer);
+    g_autoptr(Summary) summary = run(scenario, test->setup, &timeline->observer);
     g_autofree char *difference = timeline_difference(timeline, test->timeline, tolerance_ms);
     if (difference) {
         g_test_message("%s", difference);
@@ -115,8 +131,9 @@ static void run_case(const void *data)
 static void use_setup(Case *test, const GPtrArray *cases, const char *name)
 {
     for (guint i = 0; i < cases->len; i++) {
-        const Case *earlier = cases->pdata[i];
+        Case *earlier = cases->pdata[i];
         if (g_str_equal(strrchr(earlier->path, '/') + 1, name)) {
+            earlier->used = true;
             for (guint line = 0; line < earlier->setup->len; line++)
                 g_ptr_array_add(test->setup, g_strdup(earlier->setup->pdata[line]));
             return;
@@ -132,7 +149,7 @@ static void read_line(GPtrArray *cases, const char *group, const char *line)
         *test =
             (Case){g_strdup_printf("/%s/%.*s", group, (int)strlen(line) - 2, line + 1),
                    g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                   g_ptr_array_new_with_free_func(g_free)};
+                   g_ptr_array_new_with_free_func(g_free), false};
         g_ptr_array_add(cases, test);
         return;
     }
@@ -164,7 +181,7 @@ static void add_file(const char *folder, const char *name)
     }
     for (guint i = 0; i < cases->len; i++) {
         Case *test = cases->pdata[i];
-        if (test->timeline->len > 0 || test->figures->len > 0)
+        if (expects_something(test) || !test->used)
             g_test_add_data_func_full(test->path, test, run_case, case_free);
         else
             case_free(test);
@@ -178,7 +195,7 @@ static int by_name(const void *a, const void *b)
 
 void add_script_cases(const char *folder)
 {
-    g_autofree char *path = g_build_filename(SOURCE_ROOT, "tests", folder, NULL);
+    g_autofree char *path = g_canonicalize_filename(folder, SOURCE_ROOT "/tests");
     g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_assert_nonnull(directory);

@@ -22,6 +22,8 @@
  *     watch:                what the timeline holds: packets (the default), client, server (the
  *                           packets of one), handshake, arrivals, drops, holds, returns,
  *                           runs, blocks, marks, stalls
+ *     inject: 5 S 100 P seq=1 ack=1    at 5 ms the client gets this segment, as if from the server,
+ *                           which hears nothing after the handshake; also win= and sack=1-9,20-30
  *     within:               how many ms a time may be off, where work is given a cost
  *
  * A program is steps with ";" between: "read 100 chunk=10 waitall", "set cork=true", "close",
@@ -32,7 +34,7 @@
  * for three such lines, and "..." for any events before the next line's.
  *
  * "expect:" gives values or ranges for paths of the summary, and for the last recorded state of a
- * socket, such as client.send_charge. A case that expects nothing only serves others as set-up. */
+ * socket, such as client.send_charge. A case that expects nothing fails, unless another uses it. */
 #pragma once
 
 #include "sim/record/summary.h"

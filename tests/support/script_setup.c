@@ -98,7 +98,7 @@ static void add_line(GPtrArray *settings, const char *line)
         g_ptr_array_add(settings, program_setting(name, parts[1]));
     } else if (g_str_equal(key, "client") || g_str_equal(key, "server")) {
         g_ptr_array_add(settings, program_setting(key, parts[1]));
-    } else if (!g_str_equal(key, "watch") && !g_str_equal(key, "within")) {
+    } else if (!g_strv_contains(STRINGS("watch", "within", "inject"), key)) {
         add_settings(settings, key, parts[1]);
     }
 }

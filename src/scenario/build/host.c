@@ -1,5 +1,6 @@
 #include "scenario/build/builder.h"
 #include "scenario/models/kernel_conflict.h"
+#include "scenario/models/migrate.h"
 
 /* An error is set at `node`. */
 static const Model *get_model(const Builder *builder, const cJSON *node, BuiltinKind kind,
@@ -124,6 +125,7 @@ static bool override(const Reader *reader, const cJSON *groups, const FieldTable
         if (!cJSON_IsNull(group) && !model_values_read_group(reader, group, table, values))
             return false;
     }
+    migrate_values(values, 0, table);
     model_values_apply(values, constants);
     return true;
 }

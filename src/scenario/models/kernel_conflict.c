@@ -16,7 +16,8 @@ static bool offers_all_free_space(const KernelModel *kernel)
 /* Such a kernel takes its window scale from its limits, not from the socket's buffer. */
 static bool has_coarse_window(const KernelModel *kernel)
 {
-    return kernel->buffers.receive_tuning >= RECEIVE_TUNING_TWICE_READ &&
+    ReceiveTuningRule tuning = kernel->buffers.receive_tuning;
+    return (tuning == RECEIVE_TUNING_TWICE_READ || tuning == RECEIVE_TUNING_GROWTH_RATE) &&
            kernel->options.window_scaling &&
            (kernel->buffers.receive_max > FINELY_SCALED_BUFFER ||
             kernel->buffers.receive_ceiling > FINELY_SCALED_BUFFER);
@@ -24,7 +25,9 @@ static bool has_coarse_window(const KernelModel *kernel)
 
 static bool rounds_window_up(const KernelModel *kernel)
 {
-    return kernel->window.rule >= WINDOW_THRESHOLD && kernel->window.round_up_to_scale;
+    WindowRule rule = kernel->window.rule;
+    return (rule == WINDOW_THRESHOLD || rule == WINDOW_MEASURED_RATIO) &&
+           kernel->window.round_up_to_scale;
 }
 
 static const char *receiver_conflict(const KernelModel *kernel)

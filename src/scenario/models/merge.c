@@ -1,4 +1,5 @@
 /* A model and all that it extends, as one model file. */
+#include "scenario/models/migrate.h"
 #include "scenario/models/model.h"
 
 static void put(cJSON *object, const char *key, cJSON *value)
@@ -49,6 +50,7 @@ cJSON *catalogue_resolve_model(BuiltinKind kind, const char *reference, GError *
         drop_stale_notes(merged, document->root);
         overlay(merged, document->root);
     }
+    migrate_merged_file(merged, model->values);
     cJSON_DeleteItemFromObjectCaseSensitive(merged, "extends");
     if (model->machine)
         put(merged, "machine", cJSON_CreateString(model->machine));

@@ -3,6 +3,7 @@ sources += files(
   'catalogue.c',
   'kernel_conflict.c',
   'merge.c',
+  'migrate.c',
   'model.c',
   'model_values.c',
 )

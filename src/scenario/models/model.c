@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text/input_limits.h"
+#include "scenario/models/migrate.h"
 
 /* One file in a chain of "extends". `child` is the file that extends it. */
 typedef struct ChainLink {
@@ -160,10 +161,12 @@ static bool read_contents(Model *model, const Reader *reader, const char *folder
         !read_kernel_keys(model, reader, folder) || !read_patch_keys(model, reader))
         return false;
     g_autofree const char **groups = model_field_names(table, NULL);
+    guint first = model->values->len;
     for (const char *const *group = groups; *group; group++) {
         if (!model_values_read_group(reader, reader_member(root, *group), table, model->values))
             return false;
     }
+    migrate_values(model->values, first, table);
     return true;
 }
 

@@ -28,7 +28,8 @@ const UnreadRule unread_rules[] = {
     {"process.sleep_avg", "scheduler.rule=counter-lead|goodness|decay-usage|eevdf|round-robin"},
     {"process.counter", "scheduler.rule=decay-usage|eevdf"},
     {"process.nice", "scheduler.rule=round-robin"},
-    {"input.merge_backlog ack.retry_when_locked retransmit.retry_when_locked",
+    {"input.merge_backlog input.defer_backlog_ack ack.retry_when_locked "
+     "retransmit.retry_when_locked",
      "input.backlog=false"},
     {"options.cork_excludes_nodelay", "options.cork=false"},
     {"mss.max_packet",
@@ -78,7 +79,7 @@ const UnreadRule unread_rules[] = {
     {"socket.congestion congestion.cubic",
      "congestion.growth=bytes|half-per-ack|per-ack|per-ack-when-full"},
     {"congestion.proportional_reduction", "congestion.growth=bytes"},
-    {"retransmit.tail_loss_probe", "options.sack=false"},
+    {"retransmit.tail_loss_probe retransmit.rack", "options.sack=false"},
     {"retransmit.recovery", "all-sack"},
     {NULL, NULL},
 };

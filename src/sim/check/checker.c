@@ -1,6 +1,8 @@
 /* When each invariant is checked, and those of time, CPUs and the packet store. */
 #include "sim/check/checker.h"
 
+#include "sim/tcp/tcp.h"
+
 enum {
     STEPS_A_UNIT = 64,
     /* The whole world is checked after this many events for each thing in it. */
@@ -44,6 +46,11 @@ void check_free(World *world)
     g_free(world->checker);
 }
 
+void check_skip_sockets(World *world)
+{
+    world->checker->skips_sockets = true;
+}
+
 static void *entry_for(GHashTable *table, const void *key, size_t size)
 {
     void *entry = g_hash_table_lookup(table, key);
@@ -84,6 +91,8 @@ void check_record_time(Ledger *ledger, int64_t time)
 
 static void check_socket(Checker *checker, const Socket *socket, bool at_any_cost)
 {
+    if (checker->skips_sockets)
+        return;
     check_socket_positions(checker, socket);
     check_socket_timers(checker, socket);
     check_sleeper(checker, socket->owner);
@@ -147,15 +156,18 @@ static int64_t count_packets(const Packet *packet)
 }
 
 /* Returns how many packets the sockets hold, and adds the work done to `things`. */
-static int64_t check_channel(Checker *checker, const Channel *channel, int64_t *things)
+static int64_t check_flow(Checker *checker, const Flow *flow, int64_t *things)
 {
     int64_t packets = 0;
-    for (const SocketPair *pair = channel->made; pair; pair = pair->next_made) {
-        for (const Socket *socket = pair->ends; socket < pair->ends + 2; socket++) {
-            packets += count_packets(socket->tcp.backlog.first) +
-                       count_packets(socket->tcp.prequeue.first);
+    for (const Connection *connection = flow->made; connection;
+         connection = connection->next_made) {
+        for (int side = 0; side < 2; side++) {
+            const Socket *socket = connection->ends[side];
+            if (socket->calls == &tcp_calls)
+                packets += count_packets(tcp_of(socket)->backlog.first) +
+                           count_packets(tcp_of(socket)->prequeue.first);
             *things += socket_list_lengths(socket);
-            if (pair->in_use)
+            if (connection->in_use)
                 check_socket(checker, socket, true);
         }
     }
@@ -169,9 +181,9 @@ void check_world(World *world)
     const Place *place = NULL;
     int64_t made = (int64_t)g_slist_length(world->network.blocks) * PACKETS_A_BLOCK;
     int64_t found = count_packets(world->network.spare);
-    int64_t things = made + world->process_count;
-    for (int i = 0; i < world->channel_count; i++)
-        found += check_channel(checker, &world->channels[i], &things);
+    int64_t things = made + world->processes.count;
+    for (int i = 0; i < world->flow_count; i++)
+        found += check_flow(checker, &world->flows[i], &things);
     for (int i = 0; i < 2 * scenario->link_count; i++) {
         const Card *card = &world->cards[i];
         found += count_packets(card->wire.frames.first) + count_packets(card->arrived.first) +
@@ -185,8 +197,8 @@ void check_world(World *world)
         check_run_queue(checker, host);
         things += host->cpu_count;
     }
-    for (int i = 0; i < world->process_count; i++) {
-        const Task *task = &world->processes[i].task;
+    for (int i = 0; i < world->processes.count; i++) {
+        const Task *task = &world->processes.all[i].task;
         REQUIRE(task->state != PROCESS_RUNNING || task->cpu->current == task);
         REQUIRE((task->state == PROCESS_RUNNABLE) == heap_holds(&task->node));
         check_sleeper(checker, task);

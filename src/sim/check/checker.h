@@ -25,6 +25,7 @@ typedef struct Checker {
      * steps, and a walk waits until it is paid for. A wrong sum stays wrong until then. */
     int64_t steps_earned;
     uint64_t next_full_check; /* in events */
+    bool skips_sockets;
 } Checker;
 
 G_NORETURN void checker_fail(const Checker *checker, const Place *place, const char *rule);

@@ -2,12 +2,13 @@
  * A kernel may let a process sleep on while something is still under way, so each is the point
  * past which nothing more would happen. */
 #include "sim/check/checker.h"
+#include "sim/socket/other_transports.h"
 #include "sim/tcp/tcp.h"
 
 void check_socket_timers(const Checker *checker, const Socket *socket)
 {
     const Place *place = &socket->endpoint.place;
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     if (socket->calls != &tcp_calls)
         return;
     REQUIRE(socket->locked || !tcp->backlog.first);
@@ -41,7 +42,7 @@ static bool poll_can_return(const Socket *socket)
 
 static bool has_sent_everything(const Socket *socket)
 {
-    return socket->calls == &tcp_calls ? socket->tcp.send.una >= socket->tcp.send.written
+    return socket->calls == &tcp_calls ? tcp_of(socket)->send.una >= tcp_of(socket)->send.written
                                        : socket->send_charge == 0;
 }
 
@@ -49,31 +50,31 @@ static void check_relay(const Checker *checker, const Process *process)
 {
     const Place *place = &process->task.place;
     for (int i = 0; i < process->step->route_count; i++) {
-        const ProcessEnd *source = &process->ends[process->step->routes[i].from];
-        REQUIRE(source->relayed_to_end || !poll_can_return(end_socket(source)));
+        const Socket *source = process->descriptors[process->step->routes[i].from].socket;
+        REQUIRE(!source->poll_set || !poll_can_return(source));
     }
 }
 
 static void check_opening(const Checker *checker, const Process *process)
 {
     const Place *place = &process->task.place;
-    const ProcessEnd *end = process->end;
+    const Descriptor *end = process->descriptor;
     /* Until its first step, it is woken by each connection and then looks at the next. */
     if (process->stage == STAGE_STARTING) {
         if (process->task.since == 0)
             return;
-        end = &process->ends[process->ends_up];
+        end = &process->descriptors[process->descriptors_up];
     }
-    const Socket *socket = end_socket(end);
+    const Socket *socket = end->socket;
     if (end->side == SIDE_SERVER)
-        REQUIRE(end->channel->unaccepted == 0 && end->channel->server_awaits);
+        REQUIRE(end->listener->queued == 0 && end->listener->awaited);
     else
         REQUIRE(!socket || !(socket->connected || socket->broken));
 }
 
 void check_sleeper(const Checker *checker, const Task *task)
 {
-    const Process *process = OWNER_OF(task, Process, task);
+    const Process *process = process_of(task);
     const Place *place = &task->place;
     if (task->state != PROCESS_BLOCKED)
         return;
@@ -86,12 +87,13 @@ void check_sleeper(const Checker *checker, const Task *task)
         check_opening(checker, process);
         return;
     }
-    if (!process->end) {
+    if (!process->descriptor) {
         check_relay(checker, process);
         return;
     }
-    const Socket *socket = end_socket(process->end);
-    REQUIRE(socket->awaited != 0 && !socket->tcp.prequeue.first);
+    const Socket *socket = process->descriptor->socket;
+    REQUIRE(socket->awaited != 0 &&
+            (socket->calls != &tcp_calls || !tcp_of(socket)->prequeue.first));
     if (task->waiting == REASON_WAIT_DATA)
         REQUIRE(!read_can_return(socket, &process->transfer));
     else if (task->waiting == REASON_WAIT_POLL)

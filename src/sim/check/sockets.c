@@ -1,17 +1,18 @@
 /* Bytes are conserved and delivered once and in order, and every counter is the sum of its list. */
 #include "sim/check/checker.h"
+#include "sim/socket/other_transports.h"
 #include "sim/tcp/tcp.h"
 
 static bool is_established(const Socket *socket)
 {
-    return socket->calls == &tcp_calls && socket->tcp.phase == TCP_ESTABLISHED;
+    return socket->calls == &tcp_calls && tcp_of(socket)->phase == TCP_ESTABLISHED;
 }
 
 /* Follows the stream from the writer to the peer's receive queue. */
 static void check_stream(const Checker *checker, const Socket *socket, SocketHistory *history)
 {
     const Place *place = &socket->endpoint.place;
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     const Socket *peer = socket_peer(socket);
     REQUIRE(send->una >= history->una && send->nxt >= history->nxt);
     REQUIRE(send->written >= history->written);
@@ -19,14 +20,16 @@ static void check_stream(const Checker *checker, const Socket *socket, SocketHis
     history->nxt = send->nxt;
     history->written = send->written;
     REQUIRE(send->una <= send->nxt && send->nxt <= send->written + send->fin_sent);
-    REQUIRE(send->mss > 0 && socket->tcp.congestion.cwnd > 0 && socket->tcp.rtt.rto > 0);
+    REQUIRE(send->mss > 0 && tcp_of(socket)->congestion.window.cwnd > 0 &&
+            tcp_of(socket)->rtt.rto > 0);
     REQUIRE(send->window >= 0 && tcp_in_flight(socket) >= 0);
     if (!is_established(peer))
         return;
     /* The byte of a window probe counts as sent only once it has been acknowledged. */
-    REQUIRE(peer->tcp.receive.nxt <= send->nxt + (socket->kernel->persist.probe == PROBE_ONE_BYTE));
-    REQUIRE(peer->tcp.receive.nxt >= send->una);
-    REQUIRE(peer->tcp.receive.nxt == peer->received + peer->at_end);
+    REQUIRE(tcp_of(peer)->receive.nxt <=
+            send->nxt + (socket->kernel->persist.probe == PROBE_ONE_BYTE));
+    REQUIRE(tcp_of(peer)->receive.nxt >= send->una);
+    REQUIRE(tcp_of(peer)->receive.nxt == peer->received + peer->at_end);
     REQUIRE(peer->received <= send->written);
     REQUIRE(!peer->at_end || (send->fin_sent && peer->received == send->written));
 }
@@ -78,7 +81,7 @@ static int64_t walk_ranges(const Checker *checker, const Place *place, const Ran
 static int64_t walk_send_buffers(const Checker *checker, const Socket *socket)
 {
     const Place *place = &socket->endpoint.place;
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     int64_t end = least(tcp_counts_bytes(socket) ? send->una : send->nxt, send->written);
     int64_t charge = 0;
     for (uint32_t i = 0; i < send->buffers.count; i++) {
@@ -94,8 +97,8 @@ static int64_t walk_send_buffers(const Checker *checker, const Socket *socket)
 static int64_t walk_flight(const Checker *checker, const Socket *socket)
 {
     const Place *place = &socket->endpoint.place;
-    const TcpSender *send = &socket->tcp.send;
-    const TcpLoss *loss = &socket->tcp.loss;
+    const TcpSender *send = &tcp_of(socket)->send;
+    const TcpLoss *loss = &tcp_of(socket)->loss;
     TcpLoss flagged = {0};
     int64_t end = send->una;
     int64_t charge = 0;
@@ -112,7 +115,7 @@ static int64_t walk_flight(const Checker *checker, const Socket *socket)
         REQUIRE(end == send->nxt);
         REQUIRE(flagged.lost == loss->lost && flagged.resent == loss->resent);
         /* Without SACK the counter stands for duplicate ACKs, and no segment has the flag. */
-        REQUIRE(flagged.sacked == (socket->tcp.sack ? loss->sacked : 0));
+        REQUIRE(flagged.sacked == (tcp_of(socket)->sack ? loss->sacked : 0));
     }
     return charge;
 }
@@ -131,27 +134,31 @@ static int64_t walk_card(const Endpoint *endpoint)
 void check_socket_lists(const Checker *checker, const Socket *socket)
 {
     const Place *place = &socket->endpoint.place;
-    const Tcp *tcp = &socket->tcp;
     int64_t queued = walk_receive_queue(checker, socket);
     if (socket->calls == &unix_calls) {
         REQUIRE(socket_peer(socket)->send_charge == queued);
         return;
     }
-    int64_t out_of_order =
-        walk_ranges(checker, place, &tcp->receive.out_of_order, tcp->receive.nxt);
-    REQUIRE(socket->receive_charge == queued + out_of_order);
-    walk_ranges(checker, place, &tcp->loss.scoreboard, 0);
-    int64_t written = walk_send_buffers(checker, socket) + walk_flight(checker, socket);
-    /* The card returns nothing to a pair that has been retired. */
+    int64_t written = 0;
+    if (socket->calls == &tcp_calls) {
+        const Tcp *tcp = tcp_of(socket);
+        queued += walk_ranges(checker, place, &tcp->receive.out_of_order, tcp->receive.nxt);
+        walk_ranges(checker, place, &tcp->loss.scoreboard, 0);
+        written = walk_send_buffers(checker, socket) + walk_flight(checker, socket);
+    }
+    REQUIRE(socket->receive_charge == queued);
+    /* The card returns nothing to a connection that has been retired. */
     if (!socket->closed || !socket_peer(socket)->closed)
         REQUIRE(socket->send_charge == written + walk_card(&socket->endpoint));
 }
 
 int64_t socket_list_lengths(const Socket *socket)
 {
-    const Tcp *tcp = &socket->tcp;
     const Card *card = socket->endpoint.card;
-    return INT64_C(1) + socket->receive_queue.count + tcp->send.buffers.count +
-           tcp->send.flight.count + tcp->receive.out_of_order.count + tcp->loss.scoreboard.count +
-           (card ? card->sent.count : 0);
+    int64_t length = INT64_C(1) + socket->receive_queue.count + (card ? card->sent.count : 0);
+    if (socket->calls != &tcp_calls)
+        return length;
+    const Tcp *tcp = tcp_of(socket);
+    return length + tcp->send.buffers.count + tcp->send.flight.count +
+           tcp->receive.out_of_order.count + tcp->loss.scoreboard.count;
 }

@@ -3,7 +3,8 @@
 
 void cpu_record_activity(Cpu *cpu, CpuActivity activity)
 {
-    const Task *task = activity >= CPU_SWITCHING ? cpu->current : NULL;
+    bool for_task = activity == CPU_SWITCHING || activity == CPU_KERNEL || activity == CPU_USER;
+    const Task *task = for_task ? cpu->current : NULL;
     if (activity == cpu->recorded_activity && task == cpu->recorded_task)
         return;
     cpu->recorded_activity = activity;

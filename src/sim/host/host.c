@@ -35,14 +35,7 @@ void host_clear(Host *host)
 {
     heap_clear(&host->timers);
     heap_clear(&host->run_queue.tasks);
-    g_free(host->run_queue.group_ran);
     g_free(host->cpus);
-}
-
-void host_watch_groups(Host *host, int group_count)
-{
-    if (!host->run_queue.group_ran)
-        host->run_queue.group_ran = g_new0(SimTime, group_count);
 }
 
 double host_busy_share(const Host *host)

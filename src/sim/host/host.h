@@ -29,7 +29,7 @@ typedef struct KernelTimer {
 } KernelTimer;
 
 /* What the schedulers keep for a task. Each uses the members that it needs. */
-typedef struct Standing {
+typedef struct SchedulerState {
     int nice;
     int priority;
     int64_t order;  /* among equals */
@@ -39,7 +39,7 @@ typedef struct Standing {
     int64_t weight; /* under eevdf; under o1, the percentage of a wait that counts as sleep */
     int64_t virtual_time;
     int64_t deadline;
-} Standing;
+} SchedulerState;
 
 struct Task {
     HeapNode node;
@@ -52,14 +52,9 @@ struct Task {
     void (*step)(Task *task, Cpu *cpu);
     SimTime compute_left; /* user-mode work, which interrupts and preemption can cut into */
     SimTime since;        /* when it entered its state */
-    Standing standing;
+    SchedulerState sched;
     Event alarm;
     Place place;
-    /* Tasks that talk to each other share a group. `kept_waiting`, which may be NULL, is told
-     * how long the task has just waited for those of other groups. */
-    int group;
-    SimTime others_ran_before;
-    void (*kept_waiting)(Task *task, SimTime from, SimTime to, int rival);
 };
 
 typedef enum {
@@ -87,7 +82,6 @@ struct Cpu {
     int index;
     unsigned record_kinds;
     SimTime charged_until; /* the current task's run time is accounted up to here */
-    SimTime counted_until; /* and counted towards its group */
     SimTime busy_since;
     SimTime busy;
     CpuActivity recorded_activity;
@@ -106,11 +100,6 @@ typedef struct RunQueue {
     int64_t base_time;
     int64_t weighted_lead;
     int64_t total_weight;
-    /* Kept only where tasks of several groups share the host. */
-    SimTime *group_ran;
-    SimTime all_ran;
-    const Task *last_to_leave;
-    const Task *last_of_other_group; /* than that one's */
 } RunQueue;
 
 struct Host {
@@ -131,13 +120,12 @@ struct Host {
     int64_t timers_armed;
     Event timer_event;
     Work timer_work;
+    struct RunQueueWatch *watch; /* belongs to src/sim/stall */
 };
 
 /* host.c */
 void host_init(Host *host, const HostSpec *spec, int index, EventQueue *queue, Ledger *ledger);
 void host_clear(Host *host);
-/* Starts measuring how long tasks wait for those of other groups. */
-void host_watch_groups(Host *host, int group_count);
 /* From 0 to 1, over the stretch that the ledger covers. */
 double host_busy_share(const Host *host);
 bool host_has_softirq_work(const Host *host);
@@ -199,7 +187,7 @@ static inline Ticks cpu_ticks(const Cpu *cpu)
 }
 
 /* task.c */
-/* The task starts blocked on `waiting`; the caller has set its step, place and group. */
+/* The task starts blocked on `waiting`; the caller has set its step and place. */
 void task_init(Task *task, Host *host, const ProcessSpec *spec, Reason waiting);
 /* `waker` is the CPU that does it, or NULL for a timer at the queue's time. */
 void task_wake(Task *task, Cpu *waker);
@@ -207,8 +195,6 @@ void task_wake(Task *task, Cpu *waker);
 void task_block(Task *task, Reason waiting);
 void task_block_until(Task *task, Reason waiting, SimTime time);
 void task_end(Task *task);
-/* For the end of the run, if tasks of other groups then keep it from every CPU. */
-void task_report_unfinished_wait(Task *task, SimTime end);
 /* When a sleep of `length` that begins at `now` ends on this host. */
 SimTime host_sleep_end(Host *host, SimTime now, SimTime length);
 /* Runs the scheduler. Leaves `current` NULL if nothing is runnable. */

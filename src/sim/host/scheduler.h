@@ -38,15 +38,15 @@ static inline Task *run_queue_first(const RunQueue *queue)
 /* Among equal keys the task keeps the place that it had. */
 static inline void run_queue_put(Task *task, int64_t key)
 {
-    heap_set(&task->host->run_queue.tasks, &task->node, key, task->standing.order);
+    heap_set(&task->host->run_queue.tasks, &task->node, key, task->sched.order);
 }
 
 static inline void run_queue_go_last(Task *task)
 {
-    task->standing.order = ++task->host->run_queue.arrivals;
+    task->sched.order = ++task->host->run_queue.arrivals;
 }
 
 static inline void run_queue_go_first(Task *task)
 {
-    task->standing.order = -++task->host->run_queue.arrivals;
+    task->sched.order = -++task->host->run_queue.arrivals;
 }

@@ -9,8 +9,8 @@ enum {
 
 static int64_t goodness(const Task *task)
 {
-    const Standing *standing = &task->standing;
-    return standing->counter > 0 ? standing->counter + standing->priority : 0;
+    const SchedulerState *sched = &task->sched;
+    return sched->counter > 0 ? sched->counter + sched->priority : 0;
 }
 
 /* Keys are spaced so that the task that has just run can be put half a step ahead. */
@@ -22,14 +22,14 @@ static void queue_by_goodness(Task *task)
 /* A sleeper takes the refills that it missed when it wakes. They soon stop changing it. */
 static void take_refills(Task *task)
 {
-    Standing *standing = &task->standing;
-    for (; standing->epoch < task->host->run_queue.epoch; standing->epoch++) {
-        Ticks refilled = standing->counter / 2 + standing->priority;
-        if (refilled == standing->counter)
+    SchedulerState *sched = &task->sched;
+    for (; sched->epoch < task->host->run_queue.epoch; sched->epoch++) {
+        Ticks refilled = sched->counter / 2 + sched->priority;
+        if (refilled == sched->counter)
             break;
-        standing->counter = refilled;
+        sched->counter = refilled;
     }
-    standing->epoch = task->host->run_queue.epoch;
+    sched->epoch = task->host->run_queue.epoch;
 }
 
 static void refill(Host *host)
@@ -51,9 +51,8 @@ static void refill(Host *host)
 static void start(Task *task, const ProcessSpec *spec)
 {
     Ticks slice = task->host->run_queue.slice * (NICE_STEPS - spec->nice) / NICE_STEPS;
-    task->standing.priority = (int)greatest(1, slice);
-    task->standing.counter =
-        spec->counter == COUNTER_FULL ? task->standing.priority : spec->counter;
+    task->sched.priority = (int)greatest(1, slice);
+    task->sched.counter = spec->counter == COUNTER_FULL ? task->sched.priority : spec->counter;
 }
 
 static void wake(Task *task, SimTime now G_GNUC_UNUSED, bool by_interrupt G_GNUC_UNUSED)
@@ -80,16 +79,16 @@ static Task *first_then_forget_bonus(Host *host, Task *previous)
 /* Linux 2.1.117 (reschedule_idle): only a clear lead in counter preempts. */
 static int64_t counter_lead(const Task *woken, const Task *running)
 {
-    return woken->standing.counter - running->standing.counter -
+    return woken->sched.counter - running->sched.counter -
            woken->host->kernel->scheduler.counter_lead;
 }
 
 /* Linux 2.1.117 (update_process_times): the slice ends on the tick after the counter reaches 0. */
 static bool tick_past_zero(Task *task, SimTime now G_GNUC_UNUSED)
 {
-    if (task->standing.counter == 0)
+    if (task->sched.counter == 0)
         return true;
-    task->standing.counter--;
+    task->sched.counter--;
     return false;
 }
 
@@ -125,7 +124,7 @@ static int64_t goodness_lead(const Task *woken, const Task *running)
 static bool tick_by_model(Task *task, SimTime now)
 {
     bool past_zero = tick_past_zero(task, now);
-    return task->host->kernel->scheduler.extra_tick ? past_zero : task->standing.counter == 0;
+    return task->host->kernel->scheduler.extra_tick ? past_zero : task->sched.counter == 0;
 }
 
 static void requeue_winning_ties(Task *task)

@@ -23,7 +23,7 @@ static int64_t weight_at(int nice)
 
 static int64_t to_virtual(const Task *task, SimTime length)
 {
-    int64_t weight = task->standing.weight;
+    int64_t weight = task->sched.weight;
     return weight == NICE_0_WEIGHT ? length : length * NICE_0_WEIGHT / weight;
 }
 
@@ -47,48 +47,48 @@ static int64_t average(RunQueue *queue)
 static bool is_eligible(const Task *task)
 {
     const RunQueue *queue = &task->host->run_queue;
-    return (task->standing.virtual_time - queue->base_time) * queue->total_weight <=
+    return (task->sched.virtual_time - queue->base_time) * queue->total_weight <=
            queue->weighted_lead;
 }
 
 static void count_in_average(Task *task, int sign)
 {
     RunQueue *queue = &task->host->run_queue;
-    const Standing *standing = &task->standing;
-    queue->total_weight += sign * standing->weight;
-    queue->weighted_lead += sign * standing->weight * (standing->virtual_time - queue->base_time);
+    const SchedulerState *sched = &task->sched;
+    queue->total_weight += sign * sched->weight;
+    queue->weighted_lead += sign * sched->weight * (sched->virtual_time - queue->base_time);
 }
 
 static void start(Task *task, const ProcessSpec *spec)
 {
-    task->standing.weight = weight_at(spec->nice);
+    task->sched.weight = weight_at(spec->nice);
 }
 
 static void requeue(Task *task)
 {
-    Standing *standing = &task->standing;
-    if (standing->virtual_time >= standing->deadline) {
-        standing->deadline = standing->virtual_time + to_virtual(task, slice(task->host));
+    SchedulerState *sched = &task->sched;
+    if (sched->virtual_time >= sched->deadline) {
+        sched->deadline = sched->virtual_time + to_virtual(task, slice(task->host));
         run_queue_go_last(task);
     }
-    run_queue_put(task, standing->deadline);
+    run_queue_put(task, sched->deadline);
 }
 
 /* place_entity: the lag is enlarged so that it is still there once the task has joined. */
 static void wake(Task *task, SimTime now G_GNUC_UNUSED, bool by_interrupt G_GNUC_UNUSED)
 {
     RunQueue *queue = &task->host->run_queue;
-    Standing *standing = &task->standing;
+    SchedulerState *sched = &task->sched;
     int64_t others = queue->total_weight;
-    int64_t lag = others > 0 ? standing->credit * (others + standing->weight) / others : 0;
-    standing->virtual_time = standing->deadline = average(queue) - lag;
+    int64_t lag = others > 0 ? sched->credit * (others + sched->weight) / others : 0;
+    sched->virtual_time = sched->deadline = average(queue) - lag;
     count_in_average(task, +1);
     requeue(task);
 }
 
 static bool keeps_cpu(const Task *running)
 {
-    return running->standing.virtual_time < running->standing.deadline && is_eligible(running);
+    return running->sched.virtual_time < running->sched.deadline && is_eligible(running);
 }
 
 static int64_t lead(const Task *woken, const Task *running)
@@ -99,14 +99,14 @@ static int64_t lead(const Task *woken, const Task *running)
 static void charge(Task *task, SimTime length)
 {
     int64_t step = to_virtual(task, length);
-    task->standing.virtual_time += step;
-    task->host->run_queue.weighted_lead += step * task->standing.weight;
+    task->sched.virtual_time += step;
+    task->host->run_queue.weighted_lead += step * task->sched.weight;
 }
 
 static bool tick(Task *task, SimTime now G_GNUC_UNUSED)
 {
     average(&task->host->run_queue);
-    return task->standing.virtual_time >= task->standing.deadline;
+    return task->sched.virtual_time >= task->sched.deadline;
 }
 
 /* update_entity_lag: at most two slices or one tick. */
@@ -114,8 +114,8 @@ static void leave(Task *task)
 {
     Host *host = task->host;
     int64_t limit = to_virtual(task, greatest(2 * slice(host), TIME_S / host->clock.hz));
-    int64_t lag = average(&host->run_queue) - task->standing.virtual_time;
-    task->standing.credit = within(lag, -limit, limit);
+    int64_t lag = average(&host->run_queue) - task->sched.virtual_time;
+    task->sched.credit = within(lag, -limit, limit);
     count_in_average(task, -1);
 }
 
@@ -130,12 +130,12 @@ static Task *pick(Host *host, Task *previous G_GNUC_UNUSED, SimTime now G_GNUC_U
         heap_remove(&queue->tasks, &task->node);
         passed[count++] = task;
         task = run_queue_first(queue);
-        if (task->standing.virtual_time < least_served->standing.virtual_time)
+        if (task->sched.virtual_time < least_served->sched.virtual_time)
             least_served = task;
     }
     while (count > 0) {
         count--;
-        run_queue_put(passed[count], passed[count]->standing.deadline);
+        run_queue_put(passed[count], passed[count]->sched.deadline);
     }
     return is_eligible(task) ? task : least_served;
 }

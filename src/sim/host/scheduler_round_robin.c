@@ -3,7 +3,7 @@
 
 static void start(Task *task, const ProcessSpec *spec)
 {
-    task->standing.counter =
+    task->sched.counter =
         spec->counter == COUNTER_FULL ? task->host->run_queue.slice : spec->counter;
 }
 
@@ -25,9 +25,9 @@ static int64_t lead(const Task *woken G_GNUC_UNUSED, const Task *running G_GNUC_
 
 static bool tick(Task *task, SimTime now G_GNUC_UNUSED)
 {
-    if (--task->standing.counter > 0)
+    if (--task->sched.counter > 0)
         return false;
-    task->standing.counter = task->host->run_queue.slice;
+    task->sched.counter = task->host->run_queue.slice;
     return true;
 }
 

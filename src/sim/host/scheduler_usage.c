@@ -13,18 +13,18 @@ enum {
 /* schedcpu: each second keeps 2 x load / (2 x load + 1) of the estimate. */
 static void decay(Task *task, SimTime now)
 {
-    Standing *standing = &task->standing;
+    SchedulerState *sched = &task->sched;
     int64_t twice_load = 2 * (task->host->run_queue.tasks.count + 1);
     int64_t second = now / TIME_S;
-    for (; standing->epoch < second && standing->credit > 0; standing->epoch++)
-        standing->credit = standing->credit * twice_load / (twice_load + 1);
-    standing->epoch = second;
+    for (; sched->epoch < second && sched->credit > 0; sched->epoch++)
+        sched->credit = sched->credit * twice_load / (twice_load + 1);
+    sched->epoch = second;
 }
 
 static int64_t user_queue(const Task *task)
 {
-    const Standing *standing = &task->standing;
-    int64_t priority = USER_PRIORITY + standing->credit / ESTIMATE_A_PRIORITY + 2 * standing->nice;
+    const SchedulerState *sched = &task->sched;
+    int64_t priority = USER_PRIORITY + sched->credit / ESTIMATE_A_PRIORITY + 2 * sched->nice;
     return greatest(priority, SOCKET_PRIORITY + PRIORITIES_A_QUEUE) / PRIORITIES_A_QUEUE;
 }
 
@@ -64,7 +64,7 @@ static bool tick(Task *task, SimTime now)
         decay_waiting_tasks(queue, now);
     }
     decay(task, now);
-    task->standing.credit = least(task->standing.credit + 1, MAX_ESTIMATE);
+    task->sched.credit = least(task->sched.credit + 1, MAX_ESTIMATE);
     return clock_ticks_at(&task->host->clock, now) % queue->slice == 0;
 }
 

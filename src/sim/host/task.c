@@ -23,36 +23,9 @@ void task_init(Task *task, Host *host, const ProcessSpec *spec, Reason waiting)
     task->host = host;
     task->cpu = &host->cpus[0];
     task->alarm.fire = ring_alarm;
-    task->standing.nice = spec->nice;
+    task->sched.nice = spec->nice;
     host->run_queue.rules->start(task, spec);
     enter_state(task, PROCESS_BLOCKED, waiting, 0);
-}
-
-/* Only softirq work comes before the switch, so the task no longer keeps anyone waiting. */
-static bool is_about_to_leave(const Cpu *cpu)
-{
-    return cpu->need_resched && !cpu->current->in_call;
-}
-
-static void count_run_time(Cpu *cpu, SimTime now)
-{
-    RunQueue *queue = &cpu->host->run_queue;
-    SimTime length = now - cpu->counted_until;
-    if (length <= 0)
-        return;
-    cpu->counted_until = now;
-    if (!is_about_to_leave(cpu)) {
-        queue->group_ran[cpu->current->group] += length;
-        queue->all_ran += length;
-    }
-}
-
-static void count_all_run_time(Host *host, SimTime now)
-{
-    for (int i = 0; i < host->cpu_count; i++) {
-        if (host->cpus[i].current)
-            count_run_time(&host->cpus[i], now);
-    }
 }
 
 static void charge_current(Cpu *cpu, SimTime now)
@@ -64,8 +37,7 @@ static void charge_current(Cpu *cpu, SimTime now)
     cpu->charged_until = now;
     if (queue->rules->charge)
         queue->rules->charge(cpu->current, length);
-    if (queue->group_ran)
-        count_run_time(cpu, now);
+    fact_task_ran(cpu, now);
 }
 
 static void charge_all_running(Host *host, SimTime now)
@@ -77,61 +49,10 @@ static void charge_all_running(Host *host, SimTime now)
     }
 }
 
-static SimTime others_ran(const Task *task)
-{
-    const RunQueue *queue = &task->host->run_queue;
-    return queue->all_ran - queue->group_ran[task->group];
-}
-
 static void begin_waiting(Task *task, SimTime now)
 {
     enter_state(task, PROCESS_RUNNABLE, REASON_WAIT_CPU, now);
-    if (task->host->run_queue.group_ran)
-        task->others_ran_before = others_ran(task);
-}
-
-static void tell_of_wait(Task *task, SimTime now, const Task *rival)
-{
-    SimTime wait = (others_ran(task) - task->others_ran_before) / task->host->cpu_count;
-    wait = least(wait, now - task->since);
-    if (wait > 0 && task->kept_waiting)
-        task->kept_waiting(task, now - wait, now, rival ? rival->place.process : NOWHERE);
-}
-
-static void report_wait(Task *task, const Cpu *cpu)
-{
-    Host *host = task->host;
-    SimTime now = cpu->clock;
-    const Task *rival = host->run_queue.last_to_leave;
-    bool known = rival && rival->group != task->group;
-    bool was_idle = cpu->counted_until <= task->since;
-    count_all_run_time(host, now);
-    /* Others that ran elsewhere were not in its way if this CPU was idle, or its own group's. */
-    if (host->cpu_count > 1 && (was_idle || !known))
-        return;
-    tell_of_wait(task, now, known ? rival : host->run_queue.last_of_other_group);
-}
-
-void task_report_unfinished_wait(Task *task, SimTime end)
-{
-    Host *host = task->host;
-    if (task->state != PROCESS_RUNNABLE || !host->run_queue.group_ran)
-        return;
-    for (int i = 0; i < host->cpu_count; i++) {
-        if (!host->cpus[i].current || host->cpus[i].current->group == task->group)
-            return;
-    }
-    count_all_run_time(host, end);
-    tell_of_wait(task, end, host->cpus[0].current);
-}
-
-static void note_leaving(RunQueue *queue, const Task *task)
-{
-    if (!queue->group_ran)
-        return;
-    if (queue->last_to_leave && queue->last_to_leave->group != task->group)
-        queue->last_of_other_group = queue->last_to_leave;
-    queue->last_to_leave = task;
+    fact_task_runnable(task);
 }
 
 static bool is_free(const Cpu *cpu)
@@ -227,9 +148,8 @@ static void switch_to(Cpu *cpu, Task *task)
     cpu_show(cpu, CPU_SWITCHING);
     /* Another CPU, whose clock is ahead of this one's, may have woken it. */
     cpu_wait_until(cpu, task->since);
-    if (host->run_queue.group_ran)
-        report_wait(task, cpu);
-    cpu->charged_until = cpu->counted_until = cpu->clock;
+    fact_task_gets_cpu(task, cpu);
+    cpu->charged_until = cpu->clock;
     task->cpu = cpu;
     enter_state(task, PROCESS_RUNNING, REASON_NONE, cpu->clock);
     cpu_spend(cpu, host->machine.costs.context_switch);
@@ -253,7 +173,7 @@ void cpu_dismiss_current(Cpu *cpu)
 {
     const SchedulerRules *rules = cpu->host->run_queue.rules;
     charge_current(cpu, cpu->clock);
-    note_leaving(&cpu->host->run_queue, cpu->current);
+    fact_task_leaves_cpu(cpu->current);
     if (rules->leave)
         rules->leave(cpu->current);
     cpu->current = NULL;
@@ -280,7 +200,7 @@ void cpu_schedule(Cpu *cpu)
     if (next == previous)
         return;
     if (previous) {
-        note_leaving(queue, previous);
+        fact_task_leaves_cpu(previous);
         cpu->current = NULL;
         begin_waiting(previous, cpu->clock);
     }

@@ -14,11 +14,10 @@ void network_add_packets(Network *network)
         packet_free(network, &block[i]);
 }
 
-/* The header holds ticks, or milliseconds where the kernel's TCP clock is finer. It starts at 1
- * because an echo of 0 means none. */
+/* It starts at 1, because an echo of 0 means none. */
 static uint32_t header_timestamp(const Host *host, SimTime time)
 {
-    if (host->kernel->retransmit.microsecond_rtt)
+    if (host->kernel->options.millisecond_timestamps)
         return (uint32_t)(time / TIME_MS + 1);
     return (uint32_t)(clock_ticks_at(&host->clock, time) + 1);
 }
@@ -62,5 +61,5 @@ void packet_note_drop(const Packet *packet, Reason reason, SimTime time)
         from->sent->drops++;
     if (ledger_wants(ledger, RECORD_DROPPED))
         packet_record(packet, RECORD_DROPPED, reason, time);
-    from->hooks->lost(from, packet, reason);
+    fact_packet_dropped(packet, reason);
 }

@@ -11,8 +11,6 @@ typedef struct EndpointHooks {
     void (*input)(Endpoint *endpoint, Packet *packet, Cpu *cpu);
     /* The card has freed a packet that was sent with this `held_charge`. */
     void (*release)(Endpoint *endpoint, int32_t charge, Cpu *cpu);
-    /* A packet from this endpoint will never arrive. */
-    void (*lost)(Endpoint *endpoint, const Packet *packet, Reason reason);
 } EndpointHooks;
 
 /* What the network knows of a socket. Its storage outlives it and is used again. */
@@ -26,6 +24,7 @@ struct Endpoint {
     DirectionSummary *sent;
     SimTime last_leaves;  /* when the latest packet sent has left the card */
     SimTime last_arrives; /* and when it arrives, or would have */
+    int64_t unshared_to;  /* on loopback: the peer has freed its copy of the data before this */
     Place place;
     uint32_t generation; /* tells this socket's packets from those of the last in its place */
 };
@@ -57,7 +56,7 @@ struct Packet {
     bool timestamps : 1;
     bool sack_permitted : 1;
     bool retransmission : 1;
-    bool by_timer : 1; /* a timer sent it, or it answers such a packet */
+    bool by_timer : 1; /* belongs to src/sim/stall */
     bool is_probe : 1;
     bool lost : 1;
     SeqRange sacks[MAX_SACK_BLOCKS];
@@ -147,7 +146,7 @@ static inline void packet_free(Network *network, Packet *packet)
 /* `kind` is RECORD_SENT, RECORD_ARRIVED or RECORD_DROPPED. */
 void packet_record(const Packet *packet, RecordKind kind, Reason reason, SimTime time);
 
-/* Counts and records a drop, and tells the sender's endpoint. The caller still owns the packet. */
+/* Counts, records and reports a drop. The caller still owns the packet. */
 void packet_note_drop(const Packet *packet, Reason reason, SimTime time);
 
 static inline bool packet_is_stale(const Packet *packet)

@@ -26,6 +26,19 @@ static inline bool route_segments(const Endpoint *from)
     return from->card && from->card->model->offload.segmentation;
 }
 
+/* Loopback hands the receiver the sender's own pages. A driver has a buffer for each frame. */
+static inline bool route_shares_pages(const Endpoint *endpoint)
+{
+    return !endpoint->card;
+}
+
+/* The sender has freed its data before `seq`, so the receiver alone refers to those pages. */
+static inline void route_release_pages(Endpoint *from, int64_t seq)
+{
+    if (route_shares_pages(from))
+        from->peer->unshared_to = seq;
+}
+
 /* Takes the packet over. Loopback frees it at once, and so ignores its `held_charge`. */
 static inline void route_send(Endpoint *from, Packet *packet, Reason reason, Cpu *cpu)
 {

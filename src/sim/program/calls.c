@@ -1,5 +1,5 @@
 /* The system calls that a process makes, one unit at a time. */
-#include "sim/world.h"
+#include "sim/program/relay.h"
 
 static Progress poll_one(Socket *socket)
 {
@@ -8,39 +8,11 @@ static Progress poll_one(Socket *socket)
     return socket_sleep(socket, AWAIT_POLL, REASON_WAIT_POLL);
 }
 
-/* It starts after the route that was served last, so that no source starves another. */
-static Progress poll_relay(Process *process)
-{
-    const Step *step = process->step;
-    int ready = -1;
-    for (int i = 1; i <= step->route_count; i++) {
-        int route = (process->route + i) % step->route_count;
-        const ProcessEnd *source = &process->ends[step->routes[route].from];
-        if (source->relayed_to_end)
-            continue;
-        if (!end_socket(source))
-            return CALL_FAILS;
-        if (ready < 0 && socket_is_readable(end_socket(source)))
-            ready = route;
-    }
-    for (int route = 0; route < step->route_count; route++) {
-        const ProcessEnd *source = &process->ends[step->routes[route].from];
-        if (!source->relayed_to_end)
-            end_socket(source)->awaited = ready < 0 ? AWAIT_POLL : 0;
-    }
-    if (ready < 0) {
-        task_block(&process->task, REASON_WAIT_POLL);
-        return CALL_GOES_ON;
-    }
-    process->route = ready;
-    return CALL_RETURNS;
-}
-
 static Progress connect_call(Process *process, Cpu *cpu)
 {
     if (!process->call_has_begun)
-        channel_connect(process->end->channel, cpu);
-    Socket *socket = end_socket(process->end);
+        descriptor_connect(process->descriptor, cpu);
+    Socket *socket = process->descriptor->socket;
     socket->awaited = 0;
     if (socket->connected)
         return CALL_RETURNS;
@@ -51,7 +23,7 @@ static Progress connect_call(Process *process, Cpu *cpu)
 
 static Progress accept_call(Process *process, Cpu *cpu)
 {
-    if (channel_accept(process->end->channel, cpu))
+    if (descriptor_accept(process->descriptor, cpu))
         return CALL_RETURNS;
     task_block(&process->task, REASON_WAIT_CONNECTION);
     return CALL_GOES_ON;
@@ -82,15 +54,14 @@ static Progress call_on_socket(Process *process, Socket *socket)
         socket_set_options(socket, &process->step->options);
         return CALL_RETURNS;
     default:
-        socket->calls->shutdown(socket);
-        socket->write_shut = true;
+        socket_shutdown(socket);
         return CALL_RETURNS;
     }
 }
 
 static Progress enter_and_call(Process *process, Cpu *cpu)
 {
-    Socket *socket = end_socket(process->end);
+    Socket *socket = process->descriptor->socket;
     if (!socket)
         return CALL_FAILS;
     socket_enter(socket, cpu);
@@ -102,9 +73,9 @@ static Progress enter_and_call(Process *process, Cpu *cpu)
 
 static Progress set_options_call(Process *process, Cpu *cpu)
 {
-    if (end_socket(process->end))
+    if (process->descriptor->socket)
         return enter_and_call(process, cpu);
-    options_add(&process->end->own->early, &process->step->options);
+    options_add(&process->descriptor->early, &process->step->options);
     return CALL_RETURNS;
 }
 
@@ -120,12 +91,12 @@ Progress process_call(Process *process, Cpu *cpu)
     case CALL_ACCEPT:
         return accept_call(process, cpu);
     case CALL_CLOSE:
-        channel_close(process->end->channel, process->end->side, cpu);
+        descriptor_close(process->descriptor, cpu);
         return CALL_RETURNS;
     case CALL_SETSOCKOPT:
         return set_options_call(process, cpu);
     case CALL_POLL:
-        return process->step->kind == STEP_RELAY ? poll_relay(process)
+        return process->step->kind == STEP_RELAY ? relay_poll(process)
                                                  : enter_and_call(process, cpu);
     default:
         return enter_and_call(process, cpu);

@@ -1,1 +1,9 @@
-sources += files('amount.c', 'calls.c', 'process.c', 'sequence.c', 'walker.c')
+sources += files(
+  'amount.c',
+  'calls.c',
+  'process.c',
+  'process_table.c',
+  'relay.c',
+  'sequence.c',
+  'walker.c',
+)

@@ -1,6 +1,5 @@
 /* A process in user mode: it turns its program's steps into system calls. */
-#include "sim/stall/stall.h"
-#include "sim/world.h"
+#include "sim/program/relay.h"
 
 /* What a read asks for when its step sets no limit. */
 #define LARGEST_READ (INT64_C(1) << 30)
@@ -13,72 +12,64 @@ enum {
 static void record_call(const Process *process, RecordKind kind, int64_t bytes, const Cpu *cpu)
 {
     Place place = process->task.place;
-    const Socket *socket = process->end ? end_socket(process->end) : NULL;
+    const Socket *socket = process->descriptor ? process->descriptor->socket : NULL;
     if (socket) {
         place = socket->endpoint.place;
-    } else if (process->end) {
-        place.connection = process->end->channel->index;
-        place.side = process->end->side;
+    } else if (process->descriptor) {
+        place.connection = process->descriptor->connection;
+        place.side = process->descriptor->side;
     }
     place.cpu = cpu->index;
-    ledger_add(&process->world->ledger, kind, REASON_NONE, cpu->clock, &place)->call =
+    ledger_add(process->table->ledger, kind, REASON_NONE, cpu->clock, &place)->call =
         (CallRecord){process->call, bytes};
 }
 
-static void plan_call(Process *process, CallKind call, int end, int64_t amount)
+void process_plan_call(Process *process, CallKind call, int descriptor, int64_t amount)
 {
     process->stage = STAGE_BEFORE_CALL;
     process->call = call;
-    process->end = end == NOWHERE ? NULL : &process->ends[end];
+    process->descriptor = descriptor == NOWHERE ? NULL : &process->descriptors[descriptor];
     process->transfer = (Transfer){
         .wanted = amount, .more = process->step->more, .waitall = process->step->waitall};
 }
 
-static void plan_read(Process *process, int end)
+void process_plan_read(Process *process, int descriptor)
 {
     int64_t chunk = process->step->chunk;
-    plan_call(process, CALL_READ, end, least(process->left_to_read, chunk ? chunk : LARGEST_READ));
+    process_plan_call(process, CALL_READ, descriptor,
+                      least(process->left_to_read, chunk ? chunk : LARGEST_READ));
 }
 
 static void plan_poll_or_read(Process *process)
 {
     if (process->step->poll)
-        plan_call(process, CALL_POLL, process->step->end, 0);
+        process_plan_call(process, CALL_POLL, process->step->end, 0);
     else
-        plan_read(process, process->step->end);
+        process_plan_read(process, process->step->end);
 }
 
 static void exit_early(Process *process)
 {
-    process->world->ledger.summary->processes[process->task.place.process].cut_short = true;
+    process->table->ledger->summary->processes[process->task.place.process].cut_short = true;
     process->stage = STAGE_EXITING;
 }
 
 static void count_mark(Process *process, const Step *step, const Cpu *cpu)
 {
-    World *world = process->world;
+    ProcessTable *table = process->table;
     SimTime *last = &process->last_marks[process->mark_slots[step - process->spec->program.steps]];
     SimTime interval = *last < 0 ? 0 : cpu->clock - *last;
-    if (ledger_counts(&world->ledger, cpu->clock)) {
-        world->ledger.summary->marks[step->mark].count++;
+    if (ledger_counts(table->ledger, cpu->clock)) {
+        table->ledger->summary->marks[step->mark].count++;
         if (*last >= 0)
-            histogram_add(&world->intervals[step->mark], interval);
+            histogram_add(&table->intervals[step->mark], interval);
     }
     *last = cpu->clock;
     if (cpu_records(cpu, RECORD_MARK)) {
         process->task.place.cpu = cpu->index;
-        ledger_add(&world->ledger, RECORD_MARK, REASON_NONE, cpu->clock, &process->task.place)
+        ledger_add(table->ledger, RECORD_MARK, REASON_NONE, cpu->clock, &process->task.place)
             ->mark = (MarkRecord){step->mark, interval};
     }
-}
-
-static void begin_relay(Process *process, const Step *step)
-{
-    for (int i = 0; i < step->route_count; i++)
-        process->ends[step->routes[i].from].relayed_to_end = false;
-    process->route = step->route_count - 1;
-    process->left_to_read = INT64_MAX;
-    plan_call(process, CALL_POLL, NOWHERE, 0);
 }
 
 static void begin_step(Process *process, const Step *step, const Cpu *cpu)
@@ -92,7 +83,7 @@ static void begin_step(Process *process, const Step *step, const Cpu *cpu)
     process->step = step;
     switch (step->kind) {
     case STEP_WRITE:
-        plan_call(process, CALL_WRITE, step->end, walker_amount(walker, &step->amount));
+        process_plan_call(process, CALL_WRITE, step->end, walker_amount(walker, &step->amount));
         break;
     case STEP_READ:
     case STEP_RECV:
@@ -102,19 +93,19 @@ static void begin_step(Process *process, const Step *step, const Cpu *cpu)
         plan_poll_or_read(process);
         break;
     case STEP_RELAY:
-        begin_relay(process, step);
+        relay_begin(process);
         break;
     case STEP_COMPUTE:
         process->task.compute_left = walker_amount(walker, &step->amount);
         break;
     case STEP_SLEEP:
-        plan_call(process, CALL_SLEEP, NOWHERE, walker_amount(walker, &step->amount));
+        process_plan_call(process, CALL_SLEEP, NOWHERE, walker_amount(walker, &step->amount));
         break;
     case STEP_MARK:
         count_mark(process, step, cpu);
         break;
     default:
-        plan_call(process, plain_calls[step->kind], step->end, 0);
+        process_plan_call(process, plain_calls[step->kind], step->end, 0);
         break;
     }
 }
@@ -132,39 +123,14 @@ static void take_steps(Process *process, const Cpu *cpu)
     }
 }
 
-/* Poll, read, write, and round again. The end of a source's stream is passed on. */
-static void continue_relay(Process *process)
-{
-    const Step *step = process->step;
-    const RelayRoute *route = &step->routes[process->route];
-    if (process->call == CALL_POLL) {
-        plan_read(process, route->from);
-    } else if (process->call == CALL_READ && process->transfer.done > 0) {
-        plan_call(process, CALL_WRITE, route->to, process->transfer.done);
-    } else if (process->call == CALL_READ) {
-        process->ends[route->from].relayed_to_end = true;
-        bool is_last_source = true;
-        for (int i = 0; i < step->route_count; i++)
-            is_last_source &= step->routes[i].to != route->to ||
-                              process->ends[step->routes[i].from].relayed_to_end;
-        plan_call(process, is_last_source ? CALL_SHUTDOWN : CALL_POLL,
-                  is_last_source ? route->to : NOWHERE, 0);
-    } else {
-        for (int i = 0; i < step->route_count; i++) {
-            if (!process->ends[step->routes[i].from].relayed_to_end)
-                plan_call(process, CALL_POLL, NOWHERE, 0);
-        }
-    }
-}
-
 static void after_call(Process *process)
 {
     const Step *step = process->step;
     process->stage = STAGE_BETWEEN_STEPS;
     if (step->kind == STEP_RELAY) {
-        continue_relay(process);
+        relay_continue(process);
     } else if (process->call == CALL_POLL) {
-        plan_read(process, step->end);
+        process_plan_read(process, step->end);
     } else if (process->call == CALL_READ && process->transfer.done == 0) {
         if (step->kind != STEP_READ_ALL)
             exit_early(process);
@@ -205,31 +171,27 @@ static void run_call(Process *process, Cpu *cpu)
 static void run_exit(Process *process, Cpu *cpu)
 {
     cpu_show(cpu, CPU_KERNEL);
-    for (int i = 0; i < process->spec->end_count; i++) {
-        const ProcessEnd *end = &process->ends[i];
-        channel_close(end->channel, end->side, cpu);
-        if (end->side == SIDE_SERVER)
-            channel_close_listener(end->channel, cpu);
-    }
+    for (int i = 0; i < process->spec->end_count; i++)
+        descriptor_release(&process->descriptors[i], cpu);
     process->task.in_call = false;
     task_end(&process->task);
-    world_note_exit(process->world, process, cpu->clock);
+    process_table_note_exit(process->table, process, cpu->clock);
 }
 
 /* Takes up the connections that the program does not open itself. */
 static void await_connections(Process *process, Cpu *cpu)
 {
-    for (; process->ends_up < process->spec->end_count; process->ends_up++) {
-        const ProcessEnd *end = &process->ends[process->ends_up];
-        Socket *socket = end_socket(end);
-        if (end->channel->spec->ends[end->side].opened_by_program)
+    for (; process->descriptors_up < process->spec->end_count; process->descriptors_up++) {
+        Descriptor *end = &process->descriptors[process->descriptors_up];
+        Socket *socket = end->socket;
+        if (descriptor_is_opened_by_program(end))
             continue;
-        if (end->side == SIDE_SERVER ? !channel_accept(end->channel, cpu)
+        if (end->side == SIDE_SERVER ? !descriptor_accept(end, cpu)
                                      : !socket || !(socket->connected || socket->broken)) {
             task_block(&process->task, REASON_WAIT_CONNECTION);
             return;
         }
-        end_socket(end)->awaited = 0;
+        end->socket->awaited = 0;
     }
     process->stage = STAGE_BETWEEN_STEPS;
 }
@@ -247,7 +209,8 @@ static bool run_in_user_mode(Process *process, Cpu *cpu)
         if (process->call != CALL_SLEEP)
             task->compute_left = cpu->host->machine.costs.user_per_call;
     }
-    if (process->stage < STAGE_ENTERING || task->compute_left > 0)
+    if ((process->stage != STAGE_ENTERING && process->stage != STAGE_EXITING) ||
+        task->compute_left > 0)
         return false;
     task->in_call = true;
     /* The CPU has to take the lock between two units. */
@@ -256,24 +219,11 @@ static bool run_in_user_mode(Process *process, Cpu *cpu)
 
 void process_step(Task *task, Cpu *cpu)
 {
-    Process *process = OWNER_OF(task, Process, task);
+    Process *process = process_of(task);
     if (!task->in_call && !run_in_user_mode(process, cpu))
         return;
     if (process->stage == STAGE_EXITING)
         run_exit(process, cpu);
     else
         run_call(process, cpu);
-}
-
-void process_kept_waiting(Task *task, SimTime from, SimTime to, int rival)
-{
-    const Process *process = OWNER_OF(task, Process, task);
-    const ProcessEnd *end = process->end;
-    if (!end && process->spec->end_count > 0)
-        end = &process->ends[0];
-    Socket *socket = end ? end_socket(end) : NULL;
-    if (end && !socket && end->side == SIDE_SERVER && end->channel->unaccepted > 0)
-        socket = &end->channel->first_unaccepted->ends[SIDE_SERVER];
-    if (socket)
-        stall_note_cpu_wait(socket, from, to, rival);
 }

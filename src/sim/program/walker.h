@@ -24,7 +24,9 @@ void walker_clear(Walker *walker);
 
 static inline bool step_is_loop(const Step *step)
 {
-    return step->kind >= STEP_REPEAT;
+    StepKind kind = step->kind;
+    return kind == STEP_REPEAT || kind == STEP_FOREVER || kind == STEP_EACH ||
+           kind == STEP_LOOP_END;
 }
 
 /* The next step, or NULL at the end. It has already acted on a loop's own steps, which it returns

@@ -17,6 +17,8 @@ struct World;
 
 void check_start(struct World *world);
 void check_free(struct World *world);
+/* For a test that stands in for one end, so that the two ends need not agree. */
+void check_skip_sockets(struct World *world);
 void check_event(struct World *world);
 /* Everything, however long it takes. */
 void check_world(struct World *world);

@@ -7,6 +7,7 @@
 #include "base/event_queue.h"
 #include "base/ring.h"
 #include "sim/record/check_hooks.h"
+#include "sim/record/facts.h"
 #include "sim/record/summary.h"
 
 typedef struct Ledger {

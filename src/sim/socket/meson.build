@@ -1,1 +1,9 @@
-sources += files('channel.c', 'socket.c', 'stack.c', 'udp.c', 'unix.c')
+sources += files(
+  'connection.c',
+  'descriptor.c',
+  'listener.c',
+  'socket.c',
+  'stack.c',
+  'udp.c',
+  'unix.c',
+)

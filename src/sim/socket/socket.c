@@ -1,14 +1,31 @@
 #include "sim/socket/socket.h"
 
-#include "sim/tcp/tcp.h"
-
 bool socket_is_readable(const Socket *socket)
 {
     if (socket->at_end)
         return true;
-    if (socket->calls == &tcp_calls)
-        return tcp_has_enough_to_read(socket);
+    if (socket->calls->has_enough_to_read)
+        return socket->calls->has_enough_to_read(socket);
     return socket->receive_queue.count > 0;
+}
+
+void socket_join_poll_set(Socket *socket, PollSet *set, int number)
+{
+    socket->poll_set = set;
+    socket->poll_number = number;
+    poll_set_mark(set, number);
+}
+
+void socket_leave_poll_set(Socket *socket)
+{
+    poll_set_unmark(g_steal_pointer(&socket->poll_set), socket->poll_number);
+}
+
+void socket_shutdown(Socket *socket)
+{
+    if (socket->calls->shutdown)
+        socket->calls->shutdown(socket);
+    socket->write_shut = true;
 }
 
 /* Linux (sock_setsockopt) doubles the request to allow for overhead. */
@@ -42,8 +59,6 @@ void socket_set_options(Socket *socket, const SocketOptions *options)
     }
     if (options->given & OPTION_RCVLOWAT)
         socket->rcvlowat = greatest(options->rcvlowat, 1);
-    if (options->given & OPTION_CONGESTION)
-        socket->congestion = options->congestion;
     set_nagle_options(socket, options);
     if (socket->calls->options_changed)
         socket->calls->options_changed(socket, options);
@@ -54,7 +69,7 @@ void socket_deliver(Socket *socket, Transfer *read, int64_t bytes)
     cpu_spend_on_bytes(socket->cpu, socket->machine->costs.copy_per_byte, bytes);
     CHECK(delivery(socket, bytes));
     read->done += bytes;
-    socket->watch.last_read = socket_now(socket);
+    fact_data_read(socket);
     if (ledger_counts(socket->ledger, socket_now(socket)))
         socket->endpoint.peer->sent->bytes += bytes;
     if (socket_records(socket, RECORD_READ))
@@ -95,6 +110,6 @@ void socket_record_buffers(const Socket *socket)
         .receive_charge = socket->receive_charge,
         .unread = socket_unread(socket),
     };
-    if (socket->calls == &tcp_calls && socket->tcp.phase == TCP_ESTABLISHED)
-        tcp_describe_buffers(socket, buffers);
+    if (socket->calls->describe_buffers)
+        socket->calls->describe_buffers(socket, buffers);
 }

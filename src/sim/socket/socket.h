@@ -1,8 +1,8 @@
 /* A socket of any type: its buffers, its options, and the process that waits on it. */
 #pragma once
 
+#include "sim/socket/poll_set.h"
 #include "sim/socket/stack.h"
-#include "sim/tcp/state.h"
 
 typedef struct Socket Socket;
 
@@ -23,25 +23,38 @@ typedef struct Transfer {
     bool awaits_room;
 } Transfer;
 
+/* Where a socket lives, and the task that has it. */
+typedef struct Binding {
+    Stack *stack;
+    Card *card; /* NULL within one host */
+    Task *owner;
+} Binding;
+
+/* A type of socket. Its own state may follow the Socket, within `socket_size`. */
 typedef struct TransportCalls {
+    size_t socket_size;
+    EndpointHooks hooks;
     void (*connect)(Socket *client);
     Progress (*write)(Socket *socket, Transfer *write);
     Progress (*read)(Socket *socket, Transfer *read);
     Progress (*drain)(Socket *socket);
+
+    /* The rest are optional. */
     /* Sends the end of the stream. `closed` is already set if the program has closed it. */
     void (*shutdown)(Socket *socket);
-    /* Optional. Acts on the options in `changed`, which have just been stored. */
+    /* Acts on the options in `changed`, which have just been stored. */
     void (*options_changed)(Socket *socket, const SocketOptions *changed);
+    /* Whether poll reports the data that is queued. */
+    bool (*has_enough_to_read)(const Socket *socket);
+    void (*describe_buffers)(const Socket *socket, BuffersRecord *buffers);
+    int64_t (*mss)(const Socket *socket);
+    /* Its own state is all zeros, or what a retired socket left. */
+    void (*init)(Socket *socket);
     /* Whether it has nothing left to send or wait for, once both ends are closed. */
     bool (*is_finished)(const Socket *socket);
-    /* Optional. Whether a timer will still move data or wake a process. */
-    bool (*can_progress)(const Socket *socket);
-    EndpointHooks hooks;
+    void (*retire)(Socket *socket);
+    void (*clear)(Socket *socket);
 } TransportCalls;
-
-extern const TransportCalls tcp_calls;
-extern const TransportCalls unix_calls;
-extern const TransportCalls udp_calls;
 
 /* Received and not yet read. Its charge is returned with its last byte. */
 typedef struct ReceiveBuffer {
@@ -60,24 +73,6 @@ typedef enum {
     AWAIT_ANYTHING = (1 << 5) - 1,
 } Await;
 
-/* What is known about a possible stall of the data that this end sends. */
-typedef struct StallWatch {
-    SimTime quiet_since; /* the last packet, or the start of the work that waits */
-    SimTime last_read;   /* by this end */
-    SimTime tick_sleep_since;
-    StallCause suspected;
-    TimerKind last_timer;
-    SimTime start;
-    SimTime last_fired;
-    bool probe_accepted;
-    bool has_put_off;
-    Reason drop;
-    int64_t dropped_seq;
-    int64_t dropped_ack;  /* the highest that was lost on its way to this end */
-    StallRecord *details; /* kept only for an observer */
-    StallRecord *put_off; /* this end's latest wait for the CPU during a suspicion */
-} StallWatch;
-
 struct Socket {
     Endpoint endpoint;
     const TransportCalls *calls;
@@ -85,15 +80,13 @@ struct Socket {
     const MachineModel *machine;
     Stack *stack;
     Ledger *ledger;
-    struct Channel *channel;
+    struct Connection *connection;
     Task *owner;
     Cpu *cpu;           /* the one that works on it now */
     SimTime busy_until; /* no other CPU can have it sooner */
     unsigned awaited;   /* Await bits */
     unsigned record_kinds;
-    bool locked;   /* by a call, between its units */
-    bool by_timer; /* what it does now, a timer has caused */
-    bool in_timer;
+    bool locked; /* by a call, between its units */
     bool connected;
     bool write_shut;
     bool closed;
@@ -106,7 +99,6 @@ struct Socket {
     bool cork;
     bool sndbuf_fixed;
     bool rcvbuf_fixed;
-    Congestion congestion;
     int64_t rcvlowat;
     int64_t sndbuf;
     int64_t rcvbuf;
@@ -116,10 +108,12 @@ struct Socket {
     int64_t receive_charge;
     int64_t received; /* the end of the data that can be read; the first byte is 1 */
     int64_t read_to;
-    Ring receive_queue; /* of ReceiveBuffer */
-    Transfer *reader;   /* the read in progress, where data may be copied straight to it */
-    StallWatch watch;
-    Tcp tcp;
+    Ring receive_queue;  /* of ReceiveBuffer */
+    Transfer *reader;    /* the read in progress, where data may be copied straight to it */
+    Socket *next_queued; /* at the listener */
+    PollSet *poll_set;   /* may be NULL */
+    int poll_number;
+    struct StallWatch *watch; /* belongs to src/sim/stall */
 };
 
 static inline Socket *socket_of(Endpoint *endpoint)
@@ -187,17 +181,30 @@ static inline Progress socket_sleep(Socket *socket, Await what, Reason reason)
     return CALL_GOES_ON;
 }
 
-static inline bool socket_awaits(const Socket *socket, unsigned what)
+static inline unsigned socket_awaited(const Socket *socket)
 {
-    return (socket->awaited & what) && socket->owner->state == PROCESS_BLOCKED;
+    return socket->awaited | (socket->poll_set && socket->poll_set->awaited ? AWAIT_POLL : 0);
 }
 
-/* `cpu` is the one that does it, which need not be working on this socket. */
+static inline bool socket_awaits(const Socket *socket, unsigned what)
+{
+    return (socket_awaited(socket) & what) && socket->owner->state == PROCESS_BLOCKED;
+}
+
+/* Something has changed, which ends a wait for any of `what`. `cpu` is the one that did it, and
+ * need not be working on this socket. */
 static inline void socket_wake(Socket *socket, unsigned what, Cpu *cpu)
 {
-    if (socket->awaited & what)
+    if (socket->poll_set)
+        poll_set_mark(socket->poll_set, socket->poll_number);
+    if (socket_awaited(socket) & what)
         task_wake(socket->owner, cpu);
 }
+
+void socket_join_poll_set(Socket *socket, PollSet *set, int number);
+void socket_leave_poll_set(Socket *socket);
+
+void socket_shutdown(Socket *socket);
 
 /* What poll reports. */
 bool socket_is_readable(const Socket *socket);

@@ -21,10 +21,7 @@ void stack_init(Stack *stack, Host *host, Network *network)
         clock_ticks_covering(clock, kernel->retransmit.retry_when_locked);
     stack->ticks.min_persist = clock_whole_ticks(clock, kernel->persist.min);
     stack->ticks.max_persist = greatest(clock_whole_ticks(clock, kernel->persist.max), 1);
-
-    stack->variance_floor = kernel->retransmit.microsecond_rtt
-                                ? kernel->retransmit.variance_floor / TIME_US
-                                : clock_whole_ticks(clock, kernel->retransmit.variance_floor);
+    stack->ticks.variance_floor = clock_whole_ticks(clock, kernel->retransmit.variance_floor);
     stack->empty_charge = (int32_t)(round_up(kernel->memory.header_room, kernel->memory.alignment) +
                                     kernel->memory.descriptor);
 }

@@ -14,14 +14,14 @@ typedef struct Stack {
         Ticks first_rto;
         Ticks min_rto;
         Ticks max_rto;
+        Ticks variance_floor;
         Ticks granularity;
         Ticks retry_when_locked;
         Ticks min_persist;
         Ticks max_persist;
     } ticks;
     SimTime tick_length;
-    int64_t variance_floor; /* in the unit of round-trip samples */
-    int32_t empty_charge;   /* of a buffer with no payload */
+    int32_t empty_charge; /* of a buffer with no payload */
 } Stack;
 
 void stack_init(Stack *stack, Host *host, Network *network);

@@ -1,6 +1,8 @@
 /* Connected UDP sockets, after Linux (udp.c). A write is one datagram and a read takes one. The
- * sender is charged until the card has sent it; a receiver without room drops it. */
-#include "sim/socket/channel.h"
+ * sender is charged until the card has sent it; a receiver without room drops it. The peer is not
+ * told of a shutdown. */
+#include "sim/socket/connection.h"
+#include "sim/socket/other_transports.h"
 
 enum {
     UDP_HEADER = 8
@@ -10,11 +12,11 @@ enum {
 static void udp_connect(Socket *client)
 {
     Socket *server = socket_peer(client);
-    channel_socket_is_up(client, client->cpu);
-    if (client->channel->listener_closed)
+    connection_end_is_up(client, client->cpu);
+    if (socket_listener(client)->closed)
         server->closed = true;
     else
-        channel_socket_is_up(server, client->endpoint.card ? NULL : client->cpu);
+        connection_end_is_up(server, client->endpoint.card ? NULL : client->cpu);
 }
 
 static Progress udp_write(Socket *socket, Transfer *write)
@@ -83,27 +85,11 @@ static Progress udp_drain(Socket *socket)
     return socket_sleep(socket, AWAIT_ACKS, REASON_WAIT_ACKS);
 }
 
-/* The peer is not told. */
-static void udp_shutdown(Socket *socket G_GNUC_UNUSED)
-{
-}
-
-static bool udp_is_finished(const Socket *socket G_GNUC_UNUSED)
-{
-    return true;
-}
-
-static void udp_lost(Endpoint *endpoint G_GNUC_UNUSED, const Packet *packet G_GNUC_UNUSED,
-                     Reason reason G_GNUC_UNUSED)
-{
-}
-
 const TransportCalls udp_calls = {
+    .socket_size = sizeof(Socket),
     .connect = udp_connect,
     .write = udp_write,
     .read = udp_read,
     .drain = udp_drain,
-    .shutdown = udp_shutdown,
-    .is_finished = udp_is_finished,
-    .hooks = {.input = udp_input, .release = udp_release, .lost = udp_lost},
+    .hooks = {.input = udp_input, .release = udp_release},
 };

@@ -1,17 +1,18 @@
 /* AF_UNIX stream sockets, after Linux (af_unix.c). A write puts its buffers straight on the
  * peer's queue, and they are charged to the writer until they are read. There is no coalescing,
  * timer or loss. */
-#include "sim/socket/channel.h"
+#include "sim/socket/connection.h"
+#include "sim/socket/other_transports.h"
 
 static void unix_connect(Socket *client)
 {
-    if (client->channel->listener_closed) {
+    if (socket_listener(client)->closed) {
         client->broken = client->at_end = socket_peer(client)->closed = true;
         socket_wake(client, AWAIT_CONNECTION, client->cpu);
         return;
     }
-    channel_socket_is_up(client, client->cpu);
-    channel_socket_is_up(socket_peer(client), client->cpu);
+    connection_end_is_up(client, client->cpu);
+    connection_end_is_up(socket_peer(client), client->cpu);
 }
 
 static int32_t buffer_charge(const KernelModel *kernel, int64_t length)
@@ -82,16 +83,11 @@ static void unix_shutdown(Socket *socket)
     socket_wake(peer, AWAIT_ANYTHING, socket->cpu);
 }
 
-static bool unix_is_finished(const Socket *socket G_GNUC_UNUSED)
-{
-    return true;
-}
-
 const TransportCalls unix_calls = {
+    .socket_size = sizeof(Socket),
     .connect = unix_connect,
     .write = unix_write,
     .read = unix_read,
     .drain = unix_drain,
     .shutdown = unix_shutdown,
-    .is_finished = unix_is_finished,
 };

@@ -1,1 +1,1 @@
-sources += files('stall.c', 'stall_cause.c')
+sources += files('cause.c', 'run_queue.c', 'tcp_facts.c', 'verdict.c', 'watch.c')

@@ -1,16 +1,19 @@
 /* Whether an ACK goes now: when data arrives, and when the program reads it. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/sender.h"
 
 /* FreeBSD 4 (DELAY_ACK): every second segment, of any size. */
 static Reason second_segment(const Socket *socket)
 {
-    return socket->tcp.ack.segments >= 2 ? REASON_ACK_SECOND_SEGMENT : REASON_DELAY_FIRST_SEGMENT;
+    return tcp_of(socket)->ack.segments >= 2 ? REASON_ACK_SECOND_SEGMENT
+                                             : REASON_DELAY_FIRST_SEGMENT;
 }
 
 /* RFC 9293 3.8.6.3: every second full-sized segment. */
 static Reason second_full_segment(const Socket *socket)
 {
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     return tcp->receive.nxt - tcp->receive.acked >= 2 * tcp->ack.peer_mss
                ? REASON_ACK_SECOND_SEGMENT
                : REASON_DELAY_UNDER_TWO_MSS;
@@ -20,11 +23,11 @@ static Reason second_full_segment(const Socket *socket)
  * than double, or quick mode. */
 static Reason two_mss_or_window(Socket *socket)
 {
-    if (tcp_unacknowledged(socket) >= 2 * socket->tcp.ack.peer_mss)
+    if (tcp_unacknowledged(socket) >= 2 * tcp_of(socket)->ack.peer_mss)
         return REASON_ACK_ENOUGH_DATA;
     if (tcp_choose_window(socket) > 2 * tcp_offered(socket))
         return REASON_ACK_WINDOW_UPDATE;
-    return socket->tcp.ack.quick ? REASON_ACK_QUICK : REASON_DELAY_UNDER_TWO_MSS;
+    return tcp_of(socket)->ack.quick ? REASON_ACK_QUICK : REASON_DELAY_UNDER_TWO_MSS;
 }
 
 static bool reader_is_held_asleep(const Socket *socket)
@@ -36,13 +39,13 @@ static bool reader_is_held_asleep(const Socket *socket)
  * has not shrunk; or quick-ACK credit, unless the connection is interactive. */
 static Reason over_one_mss(Socket *socket, bool copied_directly)
 {
-    const TcpAckState *ack = &socket->tcp.ack;
+    const TcpAckState *ack = &tcp_of(socket)->ack;
     Reason delay = tcp_is_interactive(socket) ? REASON_DELAY_PINGPONG : REASON_DELAY_NO_CREDIT;
     if (tcp_unacknowledged(socket) > ack->peer_mss) {
         if (copied_directly && socket->kernel->ack.direct_copy_waits)
             delay = REASON_DELAY_LEFT_TO_READ;
         else if (reader_is_held_asleep(socket) ||
-                 tcp_choose_window(socket) >= socket->tcp.receive.window)
+                 tcp_choose_window(socket) >= tcp_of(socket)->receive.window)
             return REASON_ACK_ENOUGH_DATA;
         else
             delay = REASON_DELAY_WINDOW_SHRUNK;
@@ -52,7 +55,7 @@ static Reason over_one_mss(Socket *socket, bool copied_directly)
 
 static Reason judge_arrival(Socket *socket, bool copied_directly)
 {
-    if (socket->tcp.receive.zero_window_sent && socket->kernel->ack.after_zero_window)
+    if (tcp_of(socket)->receive.zero_window_sent && socket->kernel->ack.after_zero_window)
         return REASON_ACK_AFTER_ZERO_WINDOW;
     switch (socket->kernel->ack.on_arrival) {
     case ARRIVAL_ALWAYS:
@@ -65,14 +68,15 @@ static Reason judge_arrival(Socket *socket, bool copied_directly)
         return second_full_segment(socket);
     case ARRIVAL_TWO_MSS_OR_WINDOW:
         return two_mss_or_window(socket);
-    default:
+    case ARRIVAL_OVER_ONE_MSS:
         return over_one_mss(socket, copied_directly);
     }
+    g_assert_not_reached();
 }
 
 void tcp_acknowledge_arrival(Socket *socket, bool copied_directly)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     if (G_UNLIKELY(ack->due != REASON_NONE)) {
         tcp_send_ack(socket, ack->due);
         return;
@@ -92,13 +96,13 @@ bool tcp_window_gain_is_worth_sending(const Socket *socket)
     if (kernel->read.ack_rule != READ_ACK_WINDOW_GAIN || socket->at_end)
         return false;
     int64_t gain = tcp_candidate_window(socket) - tcp_offered(socket);
-    return gain > 0 && (gain >= kernel->read.gain_segments * socket->tcp.send.mss ||
+    return gain > 0 && (gain >= kernel->read.gain_segments * tcp_of(socket)->send.mss ||
                         gain * 100 >= kernel->read.gain_percent * socket->rcvbuf);
 }
 
 static bool a_segment_fits_under_clamp(const Socket *socket)
 {
-    return tcp_offered(socket) + socket->tcp.send.mss <= socket->tcp.receive.clamp;
+    return tcp_offered(socket) + tcp_of(socket)->send.mss <= tcp_of(socket)->receive.clamp;
 }
 
 /* Linux 2.1.117 (cleanup_rbuf): a read of at least what is left of the window. */
@@ -111,7 +115,7 @@ static bool read_exceeds_window(const Socket *socket, int64_t copied)
 static bool window_doubles(Socket *socket, int64_t copied)
 {
     int64_t twice = 2 * tcp_offered(socket);
-    if (copied == 0 || socket->at_end || twice > socket->tcp.receive.clamp)
+    if (copied == 0 || socket->at_end || twice > tcp_of(socket)->receive.clamp)
         return false;
     int64_t window = tcp_choose_window(socket);
     return window > 0 && window >= twice;
@@ -121,7 +125,7 @@ static bool window_doubles(Socket *socket, int64_t copied)
  * for it, or if the read has emptied the queue of what looked like a whole message. */
 static Reason drained(const Socket *socket, int64_t copied)
 {
-    const TcpAckState *ack = &socket->tcp.ack;
+    const TcpAckState *ack = &tcp_of(socket)->ack;
     if (!ack->owed)
         return REASON_DELAY_SMALL_GAIN;
     if (ack->blocked)
@@ -163,16 +167,16 @@ static Reason judge_read(Socket *socket, int64_t copied)
 
 void tcp_note_silent_read(Socket *socket, Reason reason)
 {
-    if (!socket->tcp.ack.owed && tcp_offered(socket) >= socket->tcp.ack.peer_mss)
+    if (!tcp_of(socket)->ack.owed && tcp_offered(socket) >= tcp_of(socket)->ack.peer_mss)
         return;
-    socket->tcp.ack.not_on_read = reason;
+    tcp_of(socket)->ack.not_on_read = reason;
     if (socket_records(socket, RECORD_READ_NO_ACK))
         tcp_describe_ack(socket, &socket_record(socket, RECORD_READ_NO_ACK, reason)->ack);
 }
 
 void tcp_acknowledge_read(Socket *socket, int64_t copied)
 {
-    if (socket->tcp.phase != TCP_ESTABLISHED)
+    if (tcp_of(socket)->phase != TCP_ESTABLISHED)
         return;
     Reason reason = judge_read(socket, copied);
     if (reason != REASON_NONE && !reason_delays_ack(reason))

@@ -1,10 +1,12 @@
 /* What the receiver learns from each packet for the timing of its ACKs: how large a full segment
  * is, how far apart data comes, and whether the connection is interactive. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/timers.h"
 
 void tcp_init_ack_state(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     tcp->ack.peer_mss = tcp->send.mss;
     /* Linux 2.4 and later (tcp_initialize_rcv_mss) guess low, and let the data correct them. */
     if (socket->kernel->ack.peer_mss == PEER_MSS_WITH_PUSH) {
@@ -27,14 +29,14 @@ static void measure_by_repeats(TcpAckState *ack, int32_t length)
  * for the end of a message. A sender whose writes all have one size never looks short. */
 static void measure_with_push(Socket *socket, const Packet *packet)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     int32_t length = packet->segment_size;
     int32_t previous = ack->last_length;
     ack->last_length = 0;
     if (length >= ack->peer_mss) {
         if (length > ack->peer_mss)
             tcp_measure_ratio(socket, packet->length, packet->charge);
-        ack->peer_mss = MIN(length, socket->tcp.receive.advertised_mss);
+        ack->peer_mss = MIN(length, tcp_of(socket)->receive.advertised_mss);
         ack->pushed |= (packet->flags & TCP_PSH) && socket->kernel->ack.full_push_counts;
         return;
     }
@@ -53,8 +55,8 @@ static void measure_with_push(Socket *socket, const Packet *packet)
 /* Linux 2.4 and later (tcp_incr_quickack): enough for half a window. */
 static void grant_credit(Socket *socket)
 {
-    TcpAckState *ack = &socket->tcp.ack;
-    int64_t credit = socket->tcp.receive.window / (2 * ack->peer_mss);
+    TcpAckState *ack = &tcp_of(socket)->ack;
+    int64_t credit = tcp_of(socket)->receive.window / (2 * ack->peer_mss);
     credit = least(credit == 0 ? 2 : credit, socket->kernel->ack.max_credit);
     ack->credit = (int)greatest(ack->credit, credit);
 }
@@ -62,7 +64,7 @@ static void grant_credit(Socket *socket)
 /* Linux 2.4 and later (tcp_event_data_recv). */
 static void estimate_with_credit(Socket *socket, Ticks gap)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     Ticks shortest = socket->stack->ticks.ack_delay;
     if (ack->ato == 0) {
         grant_credit(socket);
@@ -70,24 +72,29 @@ static void estimate_with_credit(Socket *socket, Ticks gap)
     } else if (gap <= shortest / 2) {
         ack->ato = ack->ato / 2 + shortest / 2;
     } else if (gap < ack->ato) {
-        ack->ato = least(ack->ato / 2 + gap, socket->tcp.rtt.rto);
-    } else if (gap > socket->tcp.rtt.rto) {
+        ack->ato = least(ack->ato / 2 + gap, tcp_of(socket)->rtt.rto);
+    } else if (gap > tcp_of(socket)->rtt.rto) {
         grant_credit(socket);
     }
+}
+
+static bool follows_gaps(AckDelayRule rule)
+{
+    return rule == ACK_DELAY_GAP || rule == ACK_DELAY_GAP_FLOORED;
 }
 
 /* Linux 2.1 and 2.2 (tcp_delack_estimator): the delay follows the gaps between segments. Every
  * gap counts as at least a tick, so 2.2 settles at one; 2.1 has a floor of two. */
 static void estimate_from_gaps(Socket *socket, const Packet *packet, Ticks gap)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     bool floored = socket->kernel->ack.delay_rule == ACK_DELAY_GAP_FLOORED;
     Ticks shortest = socket->stack->ticks.ack_delay;
     if (ack->ato == 0) {
         ack->ato = shortest;
         ack->quick = true;
-    } else if (gap > socket->tcp.rtt.rto) {
-        ack->ato = socket->tcp.rtt.rto;
+    } else if (gap > tcp_of(socket)->rtt.rto) {
+        ack->ato = tcp_of(socket)->rtt.rto;
         ack->quick &= !floored;
     } else {
         ack->ato = ack->ato / 2 + greatest(gap, 1);
@@ -95,7 +102,7 @@ static void estimate_from_gaps(Socket *socket, const Packet *packet, Ticks gap)
             ack->ato = 2 * shortest;
         ack->quick = false;
     }
-    if (!(packet->flags & TCP_PSH) || packet->length >= socket->tcp.send.mss / 2)
+    if (!(packet->flags & TCP_PSH) || packet->length >= tcp_of(socket)->send.mss / 2)
         return;
     Ticks after_push = socket->stack->ticks.short_push_delay;
     ack->ato = floored ? after_push : least(ack->ato, after_push);
@@ -105,7 +112,7 @@ static void estimate_from_gaps(Socket *socket, const Packet *packet, Ticks gap)
 void tcp_note_data_received(Socket *socket, const Packet *packet)
 {
     const KernelModel *kernel = socket->kernel;
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     Ticks now = socket_ticks(socket);
     ack->owed = true;
     ack->segments++;
@@ -116,7 +123,7 @@ void tcp_note_data_received(Socket *socket, const Packet *packet)
         measure_by_repeats(ack, packet->segment_size);
     if (kernel->ack.delay_rule == ACK_DELAY_PINGPONG)
         estimate_with_credit(socket, now - ack->last_data);
-    else if (kernel->ack.delay_rule >= ACK_DELAY_GAP_FLOORED)
+    else if (follows_gaps(kernel->ack.delay_rule))
         estimate_from_gaps(socket, packet, now - ack->last_data);
     ack->last_data = now;
     tcp_measure_receiver_rtt(socket, packet);
@@ -127,7 +134,7 @@ void tcp_note_data_received(Socket *socket, const Packet *packet)
  * from then on ACKs wait for the next reply. */
 void tcp_note_data_sent(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     Ticks now = socket_ticks(socket);
     tcp->send.last_sent = socket_now(socket);
     tcp->send.last_sent_tick = now;
@@ -138,7 +145,7 @@ void tcp_note_data_sent(Socket *socket)
 
 static void spend_credit(Socket *socket, const Packet *packet)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     int64_t cost = ack->owed;
     if (!socket->kernel->ack.spend_only_when_owed)
         cost = packet->length > 0 ? divide_up(packet->length, packet->segment_size) : 1;
@@ -149,12 +156,12 @@ static void spend_credit(Socket *socket, const Packet *packet)
 
 void tcp_note_ack_sent(Socket *socket, const Packet *packet)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     if (ack->credit > 0)
         spend_credit(socket, packet);
     if (ack->quick && socket->kernel->ack.delay_rule == ACK_DELAY_GAP_FLOORED)
         ack->ato = 2 * socket->stack->ticks.ack_delay;
-    socket->tcp.receive.acked = packet->ack;
+    tcp_of(socket)->receive.acked = packet->ack;
     ack->owed = ack->pushed = ack->pushed_twice = ack->blocked = ack->quick = false;
     ack->segments = 0;
     ack->due = ack->deferred = ack->not_on_read = REASON_NONE;
@@ -163,13 +170,13 @@ void tcp_note_ack_sent(Socket *socket, const Packet *packet)
 
 void tcp_enter_quick_mode(Socket *socket)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     AckDelayRule rule = socket->kernel->ack.delay_rule;
     if (rule == ACK_DELAY_PINGPONG) {
         grant_credit(socket);
         ack->pingpong = 0;
         ack->ato = socket->stack->ticks.ack_delay;
-    } else if (rule >= ACK_DELAY_GAP_FLOORED) {
+    } else if (follows_gaps(rule)) {
         ack->quick = true;
     }
 }

@@ -1,13 +1,16 @@
 /* How long a delayed ACK waits, and what its timer does. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
 #define LONGEST_RETRY (100 * TIME_MS)
 
 void tcp_start_ack_timer(Socket *socket, Ticks length)
 {
     Ticks now = socket_ticks(socket);
-    socket->tcp.ack.deadline = now + length;
+    tcp_of(socket)->ack.deadline = now + length;
     tcp_set_timer(socket, TIMER_DELAYED_ACK,
                   timer_expiry(socket->kernel->clock.rounding, now, length));
 }
@@ -16,14 +19,14 @@ void tcp_start_ack_timer(Socket *socket, Ticks length)
  * it is the least delay however large the estimate has grown. */
 static Ticks delay_within_round_trip(const Socket *socket)
 {
-    const TcpAckState *ack = &socket->tcp.ack;
+    const TcpAckState *ack = &tcp_of(socket)->ack;
     const Stack *stack = socket->stack;
     if (ack->ato <= stack->ticks.ack_delay)
         return ack->ato;
     Ticks limit = stack->ticks.max_ack_delay;
     if (ack->pushed || tcp_is_interactive(socket))
         limit = least(limit, stack->ticks.short_push_delay);
-    if (socket->tcp.rtt.srtt_x8 > 0)
+    if (tcp_of(socket)->rtt.srtt_x8 > 0)
         limit = least(limit, greatest(tcp_srtt_ticks(socket), stack->ticks.ack_delay));
     return least(ack->ato, limit);
 }
@@ -39,14 +42,16 @@ static Ticks delay(Socket *socket)
         return stack->ticks.ack_delay - socket_ticks(socket) % stack->ticks.ack_delay;
     case ACK_DELAY_PINGPONG:
         return delay_within_round_trip(socket);
-    default:
-        return least(socket->tcp.ack.ato, stack->ticks.max_ack_delay);
+    case ACK_DELAY_GAP_FLOORED:
+    case ACK_DELAY_GAP:
+        return least(tcp_of(socket)->ack.ato, stack->ticks.max_ack_delay);
     }
+    g_assert_not_reached();
 }
 
 void tcp_delay_ack(Socket *socket, Reason why)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     Ticks length = delay(socket);
     Ticks left = timer_running(&ack->timer) ? ack->deadline - socket_ticks(socket) : TICKS_NEVER;
     if (socket->kernel->ack.delay_rule == ACK_DELAY_PINGPONG && left != TICKS_NEVER &&
@@ -66,41 +71,30 @@ void tcp_delay_ack(Socket *socket, Reason why)
  * expected, wait longer next time. */
 static void learn_from_expiry(Socket *socket)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     const Stack *stack = socket->stack;
     if (tcp_is_interactive(socket)) {
         ack->pingpong = 0;
         ack->ato = stack->ticks.ack_delay;
     } else {
         Ticks longest = greatest(stack->ticks.max_ack_delay, stack->ticks.short_push_delay);
-        ack->ato = least(2 * ack->ato, least(socket->tcp.rtt.rto, longest));
+        ack->ato = least(2 * ack->ato, least(tcp_of(socket)->rtt.rto, longest));
     }
-}
-
-/* Those packets came long ago, so the link has been in use only if they release data. */
-static void process_prequeue_quietly(Socket *socket)
-{
-    SimTime quiet_since = socket->watch.quiet_since;
-    int64_t sent = socket->tcp.send.nxt;
-    tcp_process_prequeue(socket);
-    if (socket->tcp.send.nxt == sent && socket->tcp.ack.owed)
-        socket->watch.quiet_since = quiet_since;
 }
 
 static void expire(Socket *socket)
 {
-    if (socket_records(socket, RECORD_TIMER_FIRED))
-        tcp_record_timer(socket, RECORD_TIMER_FIRED, TIMER_DELAYED_ACK, socket_ticks(socket));
+    tcp_note_timer_fired(socket, TIMER_DELAYED_ACK);
     if (!socket->locked)
-        process_prequeue_quietly(socket);
-    if (!socket->tcp.ack.owed)
+        tcp_process_prequeue(socket);
+    if (!tcp_of(socket)->ack.owed)
         return;
-    stall_timer_fired(socket_peer(socket), TIMER_DELAYED_ACK, socket_now(socket));
+    fact_delayed_ack_due(socket);
     if (socket->kernel->ack.delay_rule == ACK_DELAY_PINGPONG)
         learn_from_expiry(socket);
-    socket->in_timer = true;
+    tcp_of(socket)->in_timer = true;
     tcp_send_ack(socket, REASON_ACK_TIMER);
-    socket->in_timer = false;
+    tcp_of(socket)->in_timer = false;
 }
 
 /* Linux 2.2 (tcp_delack_timer) waits for its estimate again, up to a limit. Later kernels wait for
@@ -110,15 +104,15 @@ static Ticks retry_delay(const Socket *socket)
     if (socket->kernel->ack.delay_rule != ACK_DELAY_GAP)
         return socket->stack->ticks.ack_delay;
     Ticks limit = clock_whole_ticks(&socket->stack->host->clock, LONGEST_RETRY);
-    return greatest(least(socket->tcp.ack.ato, limit), 1);
+    return greatest(least(tcp_of(socket)->ack.ato, limit), 1);
 }
 
 void tcp_ack_timer_fired(KernelTimer *timer, Cpu *cpu)
 {
-    Socket *socket = OWNER_OF(timer, Socket, tcp.ack.timer);
+    Socket *socket = &OWNER_OF(timer, TcpSocket, tcp.ack.timer)->socket;
     socket_enter(socket, cpu);
     if (socket->locked && socket->kernel->ack.retry_when_locked) {
-        socket->tcp.ack.blocked = true;
+        tcp_of(socket)->ack.blocked = true;
         tcp_start_ack_timer(socket, retry_delay(socket));
     } else {
         expire(socket);

@@ -1,12 +1,15 @@
-/* TCP as a type of socket: its options, and the table of its calls. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+/* TCP as a type of socket: its options, its storage, and the table of its calls. */
+#include "sim/tcp/ack.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
-/* Linux (tcp_setsockopt): TCP_QUICKACK is an action, not a mode. The next prompt reply undoes it.
- */
+/* Linux (tcp_setsockopt): TCP_QUICKACK lasts only until the next prompt reply. */
 static void set_quickack(Socket *socket, bool on)
 {
-    TcpAckState *ack = &socket->tcp.ack;
+    TcpAckState *ack = &tcp_of(socket)->ack;
     ack->pingpong = on ? 0 : (int)socket->kernel->ack.pingpong_threshold;
     if (on && ack->owed) {
         ack->pushed = true;
@@ -16,24 +19,21 @@ static void set_quickack(Socket *socket, bool on)
 
 static void options_changed(Socket *socket, const SocketOptions *changed)
 {
+    if (changed->given & OPTION_CONGESTION)
+        tcp_choose_congestion_control(socket, changed->congestion);
     if (changed->given & OPTION_RCVLOWAT)
         tcp_apply_rcvlowat(socket);
     if (changed->given & OPTION_QUICKACK)
         set_quickack(socket, changed->quickack);
-    if (socket->tcp.phase != TCP_ESTABLISHED)
+    if (tcp_of(socket)->phase != TCP_ESTABLISHED)
         return;
     bool nodelay_on = (changed->given & OPTION_NODELAY) && changed->nodelay && socket->nodelay;
     bool cork_off = (changed->given & OPTION_CORK) && !changed->cork;
     if (!nodelay_on && !cork_off)
         return;
     /* Setting TCP_NODELAY flushes what is there, even under a cork. */
-    socket->tcp.send.skip_nagle_once = socket->nodelay;
+    tcp_of(socket)->send.skip_nagle_once = socket->nodelay;
     tcp_push(socket, PUSH_PLAIN);
-}
-
-static void note_loss(Endpoint *endpoint, const Packet *packet, Reason reason)
-{
-    stall_note_drop(socket_of(endpoint), packet, reason);
 }
 
 static void release_clone(Endpoint *endpoint, int32_t charge, Cpu *cpu)
@@ -41,26 +41,63 @@ static void release_clone(Endpoint *endpoint, int32_t charge, Cpu *cpu)
     tcp_release_clone(socket_of(endpoint), charge, cpu);
 }
 
-/* Probing a window that nobody will open is no progress. */
-static bool can_progress(const Socket *socket)
+static int64_t mss(const Socket *socket)
 {
-    const Socket *peer = socket_peer(socket);
-    const TcpSender *send = &socket->tcp.send;
-    if (!timer_running(&send->timer))
-        return false;
-    if (socket->tcp.phase != TCP_ESTABLISHED || peer->tcp.phase != TCP_ESTABLISHED)
-        return channel_has_room_to_listen(socket->channel);
-    return peer->closed || peer->tcp.receive.nxt > send->una || tcp_would_take_data(peer);
+    return tcp_of(socket)->send.mss;
+}
+
+/* All zeros but for the storage, and the timers' places, of the last socket. */
+static void init(Socket *socket)
+{
+    Tcp *tcp = tcp_of(socket);
+    *tcp = (Tcp){
+        .send.buffers = ring_emptied(&tcp->send.buffers),
+        .send.flight = ring_emptied(&tcp->send.flight),
+        .send.timer = {tcp->send.timer.node, TICKS_NEVER, tcp_sender_timer_fired},
+        .card.packets = ring_emptied(&tcp->card.packets),
+        .card.completion = tcp->card.completion,
+        .card.completion_work = tcp->card.completion_work,
+        .ack.timer = {tcp->ack.timer.node, TICKS_NEVER, tcp_ack_timer_fired},
+        .receive.out_of_order = tcp->receive.out_of_order,
+        .loss.scoreboard = tcp->loss.scoreboard,
+        .congestion.window.state = tcp->congestion.window.state,
+    };
+    tcp->receive.out_of_order.count = 0;
+    tcp->loss.scoreboard.count = 0;
+    tcp_choose_congestion_control(socket, CONGESTION_RENO);
+}
+
+static void retire(Socket *socket)
+{
+    timer_stop(&tcp_of(socket)->ack.timer);
+    timer_stop(&tcp_of(socket)->send.timer);
+}
+
+static void clear(Socket *socket)
+{
+    Tcp *tcp = tcp_of(socket);
+    ring_clear(&tcp->send.buffers);
+    ring_clear(&tcp->send.flight);
+    ring_clear(&tcp->card.packets);
+    range_set_clear(&tcp->receive.out_of_order);
+    range_set_clear(&tcp->loss.scoreboard);
+    g_free(tcp->congestion.window.state);
 }
 
 const TransportCalls tcp_calls = {
+    .socket_size = sizeof(TcpSocket),
+    .hooks = {.input = tcp_input, .release = release_clone},
     .connect = tcp_connect,
     .write = tcp_write,
     .read = tcp_read,
     .drain = tcp_drain,
     .shutdown = tcp_shutdown,
     .options_changed = options_changed,
+    .has_enough_to_read = tcp_has_enough_to_read,
+    .describe_buffers = tcp_describe_buffers,
+    .mss = mss,
+    .init = init,
     .is_finished = tcp_is_finished,
-    .can_progress = can_progress,
-    .hooks = {.input = tcp_input, .release = release_clone, .lost = note_loss},
+    .retire = retire,
+    .clear = clear,
 };

@@ -1,6 +1,7 @@
 /* Rules by which a sender waits for its own card. Loopback frees a packet at once, so they never
  * apply there. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
 
 /* A packet that the card may not have sent yet. */
 typedef struct Queued {
@@ -10,8 +11,8 @@ typedef struct Queued {
 
 static void push_after_completion(Work *work, Cpu *cpu)
 {
-    Socket *socket = OWNER_OF(work, Socket, tcp.card.completion_work);
-    Reason hold = socket->tcp.phase == TCP_ESTABLISHED ? tcp_hold(socket) : REASON_NONE;
+    Socket *socket = &OWNER_OF(work, TcpSocket, tcp.card.completion_work)->socket;
+    Reason hold = tcp_of(socket)->phase == TCP_ESTABLISHED ? tcp_hold(socket) : REASON_NONE;
     if (hold != REASON_HOLD_AUTOCORK && hold != REASON_HOLD_SMALL_QUEUE)
         return;
     socket_enter(socket, cpu);
@@ -21,13 +22,13 @@ static void push_after_completion(Work *work, Cpu *cpu)
 
 static void card_has_sent(Event *event)
 {
-    Socket *socket = OWNER_OF(event, Socket, tcp.card.completion);
-    cpu_interrupt(&socket->stack->host->cpus[0], &socket->tcp.card.completion_work);
+    Socket *socket = &OWNER_OF(event, TcpSocket, tcp.card.completion)->socket;
+    cpu_interrupt(&socket->stack->host->cpus[0], &tcp_of(socket)->card.completion_work);
 }
 
 static void push_again_at(Socket *socket, SimTime time)
 {
-    TcpCardQueue *card = &socket->tcp.card;
+    TcpCardQueue *card = &tcp_of(socket)->card;
     card->completion.fire = card_has_sent;
     card->completion_work.run = push_after_completion;
     event_schedule_by(socket->stack->host->queue, &card->completion, time);
@@ -37,7 +38,7 @@ static void push_again_at(Socket *socket, SimTime time)
  * packet is still in the card. */
 bool tcp_autocorks(Socket *socket, int64_t length)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     if (!socket->kernel->write.autocork || length >= send->size_goal || send->flight.count == 0 ||
         socket->endpoint.last_leaves <= socket_now(socket))
         return false;
@@ -48,7 +49,7 @@ bool tcp_autocorks(Socket *socket, int64_t length)
 
 static void forget_what_has_left(Socket *socket)
 {
-    TcpCardQueue *card = &socket->tcp.card;
+    TcpCardQueue *card = &tcp_of(socket)->card;
     for (; card->packets.count > 0 &&
            RING_FIRST(&card->packets, Queued)->leaves <= socket_now(socket);
          ring_pop(&card->packets))
@@ -57,7 +58,7 @@ static void forget_what_has_left(Socket *socket)
 
 void tcp_note_queued_in_card(Socket *socket, int32_t charge)
 {
-    TcpCardQueue *card = &socket->tcp.card;
+    TcpCardQueue *card = &tcp_of(socket)->card;
     forget_what_has_left(socket);
     *RING_PUSH(&card->packets, Queued) = (Queued){socket->endpoint.last_leaves, charge};
     card->charge += charge;
@@ -67,7 +68,7 @@ void tcp_note_queued_in_card(Socket *socket, int32_t charge)
  * pacing rate. The rest stays in the socket, where it counts against the send buffer. */
 bool tcp_card_has_enough(Socket *socket, int64_t length)
 {
-    TcpCardQueue *card = &socket->tcp.card;
+    TcpCardQueue *card = &tcp_of(socket)->card;
     forget_what_has_left(socket);
     if (card->packets.count < 2 || card->charge <= 2 * (length + socket->stack->empty_charge) ||
         card->charge <= tcp_paced_millisecond(socket))

@@ -1,11 +1,12 @@
 /* Closing a connection (RFC 9293 3.6), in order or by a reset. */
-#include "sim/socket/channel.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
 void tcp_send_reset(Socket *socket)
 {
-    Packet *packet = tcp_new_packet(socket, socket->tcp.send.nxt, 0, TCP_RST | TCP_ACK);
-    packet->ack = socket->tcp.receive.nxt;
+    Packet *packet = tcp_new_packet(socket, tcp_of(socket)->send.nxt, 0, TCP_RST | TCP_ACK);
+    packet->ack = tcp_of(socket)->receive.nxt;
     packet->timestamps = false;
     packet->header_bytes = socket_ip_header(socket) + TCP_HEADER;
     tcp_hand_down(socket, packet, REASON_SEND_RESET);
@@ -13,10 +14,10 @@ void tcp_send_reset(Socket *socket)
 
 void tcp_abort(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     tcp->phase = TCP_ABORTED;
     socket->at_end = socket->broken = true;
-    socket->watch.suspected = CAUSE_NONE;
+    fact_aborted(socket);
     tcp->ack.owed = false;
     tcp_stop_timer(socket, TIMER_DELAYED_ACK);
     tcp_stop_timer(socket, tcp->send.timer_kind);
@@ -33,7 +34,7 @@ void tcp_abort(Socket *socket)
 
 void tcp_shutdown(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     if (tcp->phase == TCP_ABORTED)
         return;
     /* RFC 2525 2.17: data that will never be read earns a reset, not a FIN. */
@@ -52,7 +53,7 @@ void tcp_shutdown(Socket *socket)
  * will carry its ACK. Others acknowledge it at once. */
 void tcp_receive_fin(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     tcp->receive.nxt++;
     tcp->ack.owed = true;
     socket->at_end = true;
@@ -65,7 +66,7 @@ void tcp_receive_fin(Socket *socket)
 
 bool tcp_is_finished(const Socket *socket)
 {
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     if (tcp->backlog.first || tcp->prequeue.first)
         return false;
     return tcp->phase == TCP_ABORTED ||

@@ -1,9 +1,13 @@
 /* A socket's state as records show it. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
 
 void tcp_describe_buffers(const Socket *socket, BuffersRecord *buffers)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
+    if (tcp_of(socket)->phase != TCP_ESTABLISHED)
+        return;
     buffers->send_charge = tcp_send_buffer_use(socket);
     buffers->unsent = tcp_unsent(socket);
     buffers->unacknowledged = greatest(0, least(send->nxt, send->written) - send->una);
@@ -18,7 +22,7 @@ void tcp_describe_buffers(const Socket *socket, BuffersRecord *buffers)
 
 void tcp_describe_hold(const Socket *socket, HeldRecord *held)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     *held = (HeldRecord){
         .seq = send->nxt,
         .bytes = tcp_unsent(socket),
@@ -31,7 +35,7 @@ void tcp_describe_hold(const Socket *socket, HeldRecord *held)
 
 void tcp_describe_held_resends(const Socket *socket, HeldRecord *held)
 {
-    for (uint32_t i = 0; i < socket->tcp.send.flight.count; i++) {
+    for (uint32_t i = 0; i < tcp_of(socket)->send.flight.count; i++) {
         const Segment *segment = tcp_segment(socket, i);
         if (!segment_awaits_resend(segment))
             continue;
@@ -43,9 +47,9 @@ void tcp_describe_held_resends(const Socket *socket, HeldRecord *held)
 
 void tcp_describe_ack(const Socket *socket, AckRecord *ack)
 {
-    const TcpAckState *state = &socket->tcp.ack;
+    const TcpAckState *state = &tcp_of(socket)->ack;
     *ack = (AckRecord){
-        .unacknowledged = socket->tcp.receive.nxt - socket->tcp.receive.acked,
+        .unacknowledged = tcp_of(socket)->receive.nxt - tcp_of(socket)->receive.acked,
         .full_segment = state->peer_mss,
         .offered = tcp_offered(socket),
         .could_offer = tcp_candidate_window(socket),
@@ -55,4 +59,15 @@ void tcp_describe_ack(const Socket *socket, AckRecord *ack)
                         ? clock_time_of(&socket->stack->host->clock, state->timer.expires)
                         : TIME_NEVER,
     };
+}
+
+bool tcp_would_take_data(const Socket *socket)
+{
+    if (tcp_of(socket)->phase != TCP_ESTABLISHED)
+        return true;
+    if (socket->kernel->window.overflow == OVERFLOW_TRIM)
+        return tcp_receive_space(socket) > 0 || tcp_offered(socket) > 0;
+    bool window_is_open = tcp_offered(socket) > 0 || tcp_candidate_window(socket) > 0;
+    return window_is_open &&
+           (socket_unread(socket) == 0 || socket->receive_charge < socket->rcvbuf);
 }

@@ -1,28 +1,29 @@
 /* The list of segments that have been sent and not acknowledged. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
 
 /* A packet of several segments returns each one's bytes as it is acknowledged, and its overhead
  * with the last (Linux, tcp_trim_head). */
 void tcp_add_to_flight(Socket *socket, int64_t length, int32_t charge, unsigned flags)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     SimTime now = socket_now(socket);
     for (; length > send->mss; length -= send->mss) {
         int32_t share = (int32_t)least(charge, send->mss);
         *RING_PUSH(&send->flight, Segment) = (Segment){send->nxt, now, send->mss, share, 0};
         charge -= share;
         send->nxt += send->mss;
-        socket->tcp.congestion.sent++;
+        tcp_of(socket)->congestion.sent++;
     }
     *RING_PUSH(&send->flight, Segment) = (Segment){send->nxt, now, (int32_t)length, charge, flags};
     send->nxt += length;
-    socket->tcp.congestion.sent++;
+    tcp_of(socket)->congestion.sent++;
 }
 
 uint32_t tcp_flight_find(const Socket *socket, int64_t seq)
 {
     uint32_t low = 0;
-    uint32_t high = socket->tcp.send.flight.count;
+    uint32_t high = tcp_of(socket)->send.flight.count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         const Segment *segment = tcp_segment(socket, middle);
@@ -43,7 +44,7 @@ static void count_flags(TcpLoss *loss, unsigned flags, int sign)
 
 void tcp_flight_split(Socket *socket, uint32_t index, int32_t length)
 {
-    Segment *front = RING_INSERT(&socket->tcp.send.flight, Segment, index);
+    Segment *front = RING_INSERT(&tcp_of(socket)->send.flight, Segment, index);
     Segment *rest = tcp_segment(socket, index + 1);
     *front = *rest;
     front->length = length;
@@ -52,13 +53,13 @@ void tcp_flight_split(Socket *socket, uint32_t index, int32_t length)
     rest->start += length;
     rest->length -= length;
     rest->charge -= front->charge;
-    count_flags(&socket->tcp.loss, front->flags, +1);
+    count_flags(&tcp_of(socket)->loss, front->flags, +1);
 }
 
 Acknowledged tcp_flight_acknowledge(Socket *socket, int64_t ack)
 {
-    TcpSender *send = &socket->tcp.send;
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpSender *send = &tcp_of(socket)->send;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     Acknowledged result = {.first_sent = tcp_segment(socket, 0)->sent};
     while (send->flight.count > 0 && tcp_segment(socket, 0)->start < ack) {
         Segment *segment = tcp_segment(socket, 0);
@@ -79,6 +80,7 @@ Acknowledged tcp_flight_acknowledge(Socket *socket, int64_t ack)
         ring_pop(&send->flight);
     }
     send->una = ack;
+    route_release_pages(&socket->endpoint, ack);
     while (G_UNLIKELY(loss->scoreboard.count > 0) && loss->scoreboard.ranges[0].end <= ack)
         range_set_remove_first(&loss->scoreboard);
     if (tcp_counts_bytes(socket))

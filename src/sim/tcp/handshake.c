@@ -1,6 +1,11 @@
 /* Opening a connection (RFC 9293 3.5), and agreeing on its options (RFC 7323, RFC 2018). */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/socket/connection.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
 enum {
     MSS_OPTION = 4,
@@ -15,7 +20,7 @@ static int8_t window_scale(const Socket *socket)
 {
     const KernelModel *kernel = socket->kernel;
     int64_t largest = tcp_window_from_memory(socket, socket->rcvbuf);
-    if (kernel->buffers.receive_tuning >= RECEIVE_TUNING_TWICE_READ && !socket->rcvbuf_fixed)
+    if (tcp_tunes_by_reads(socket))
         largest = greatest(kernel->buffers.receive_ceiling, kernel->buffers.receive_max);
     int8_t scale = 0;
     while (scale < MAX_SCALE && largest >> scale > MAX_UNSCALED_WINDOW)
@@ -25,7 +30,7 @@ static int8_t window_scale(const Socket *socket)
 
 static void send_syn(Socket *socket, bool again)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     bool answers = tcp->phase == TCP_SYN_RECEIVED;
     Packet *packet = tcp_new_packet(socket, 0, 0, answers ? TCP_SYN | TCP_ACK : TCP_SYN);
     packet->ack = answers ? 1 : 0;
@@ -49,7 +54,7 @@ void tcp_resend_syn(Socket *socket)
 
 static void begin(Socket *socket, TcpPhase phase)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     const KernelModel *kernel = socket->kernel;
     tcp->phase = phase;
     tcp->timestamps = kernel->options.timestamps;
@@ -60,26 +65,26 @@ static void begin(Socket *socket, TcpPhase phase)
     tcp->receive.ratio = FIRST_RATIO;
     tcp->receive.scale = tcp->scaling ? window_scale(socket) : 0;
     tcp->rtt.rto = socket->stack->ticks.first_rto;
-    tcp_init_timers(socket);
-    stall_note_activity(socket, socket_now(socket));
+    fact_handshake_begun(socket);
 }
 
 void tcp_connect(Socket *client)
 {
     begin(client, TCP_SYN_SENT);
-    client->tcp.receive.window = tcp_first_window(client, tcp_own_mss_option(client));
+    tcp_of(client)->receive.window = tcp_first_window(client, tcp_own_mss_option(client));
     send_syn(client, false);
-    tcp_start_timer(client, TIMER_RETRANSMIT, client->tcp.rtt.rto);
+    tcp_start_timer(client, TIMER_RETRANSMIT, tcp_of(client)->rtt.rto);
 }
 
 static void take_peer_syn(Socket *socket, const Packet *syn)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     tcp->timestamps &= syn->timestamps;
     tcp->sack &= syn->sack_permitted;
     tcp->scaling &= syn->window_scale != NO_WINDOW_SCALE;
     if (!tcp->scaling)
         tcp->receive.scale = 0;
+    tcp->send.scale = tcp->scaling ? syn->window_scale : 0;
     tcp->receive.nxt = tcp->receive.offer_seq = tcp->receive.acked = 1;
     tcp->receive.stamp_to_echo = syn->stamp;
     tcp->send.window = tcp->send.max_window = syn->window;
@@ -88,7 +93,7 @@ static void take_peer_syn(Socket *socket, const Packet *syn)
 
 static void establish(Socket *socket, const Packet *packet, bool timed)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     tcp->phase = TCP_ESTABLISHED;
     tcp->send.una = 1;
     tcp->rtt.rto = socket->stack->ticks.first_rto;
@@ -104,10 +109,8 @@ static void establish(Socket *socket, const Packet *packet, bool timed)
     tcp_tune_at_connect(socket);
     tcp_init_window(socket);
     tcp_init_ack_state(socket);
-    if (stall_is_suspected(socket))
-        stall_data_moved(socket, true, socket_now(socket));
-    socket->watch.drop = REASON_NONE;
-    channel_socket_is_up(socket, socket->cpu);
+    fact_established(socket);
+    connection_end_is_up(socket, socket->cpu);
 }
 
 static void refuse(Socket *server)
@@ -119,23 +122,24 @@ static void refuse(Socket *server)
 
 static void answer_syn(Socket *server, const Packet *syn)
 {
-    if (!channel_has_room_to_listen(server->channel))
+    if (!listener_has_room(socket_listener(server)))
         return;
     begin(server, TCP_SYN_RECEIVED);
-    if (server->channel->listener_closed) {
-        server->tcp.receive.nxt = 1;
+    if (socket_listener(server)->closed) {
+        tcp_of(server)->receive.nxt = 1;
         refuse(server);
         return;
     }
     take_peer_syn(server, syn);
-    server->tcp.receive.window = tcp_first_window(server, server->tcp.receive.advertised_mss);
+    tcp_of(server)->receive.window =
+        tcp_first_window(server, tcp_of(server)->receive.advertised_mss);
     send_syn(server, false);
-    tcp_start_timer(server, TIMER_RETRANSMIT, server->tcp.rtt.rto);
+    tcp_start_timer(server, TIMER_RETRANSMIT, tcp_of(server)->rtt.rto);
 }
 
 bool tcp_handshake_input(Socket *socket, const Packet *packet)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     bool syn = packet->flags & TCP_SYN;
     if (tcp->phase == TCP_LISTENING && syn) {
         answer_syn(socket, packet);
@@ -146,13 +150,12 @@ bool tcp_handshake_input(Socket *socket, const Packet *packet)
     } else if (tcp->phase == TCP_SYN_RECEIVED && syn) {
         tcp->send.backoff = MAX(tcp->send.backoff, 1);
         send_syn(socket, true);
-    } else if (tcp->phase == TCP_SYN_RECEIVED && socket->channel->listener_closed) {
+    } else if (tcp->phase == TCP_SYN_RECEIVED && socket_listener(socket)->closed) {
         refuse(socket);
     } else if (tcp->phase == TCP_SYN_RECEIVED) {
         tcp->send.window = tcp->send.max_window = packet->window;
         tcp_update_mss(socket);
-        /* Only a kernel with a fine clock times its SYN-ACK without timestamps. */
-        establish(socket, packet, socket->kernel->retransmit.microsecond_rtt);
+        establish(socket, packet, socket->kernel->retransmit.time_syn_ack);
         return true;
     }
     return false;

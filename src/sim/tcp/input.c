@@ -1,11 +1,15 @@
 /* Processing one packet: its ACK and window, then its data, then what they release. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
 /* Header prediction (Jacobson, 1990): the next bytes in order, with nothing else to tell. */
 static bool is_predicted(const Socket *socket, const Packet *packet)
 {
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     return packet->seq == tcp->receive.nxt && packet->window == tcp->send.window &&
            packet->ack == tcp->send.una && packet->length > 0 && packet->sack_count == 0 &&
            !(packet->flags & TCP_FIN) && tcp->receive.out_of_order.count == 0;
@@ -14,7 +18,7 @@ static bool is_predicted(const Socket *socket, const Packet *packet)
 /* RFC 9293 3.10.7.4: an older packet may not undo a newer one's window. */
 static void take_window(Socket *socket, const Packet *packet)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     if (packet->ack <= send->una && packet->seq < send->window_seq)
         return;
     send->window = packet->window;
@@ -31,29 +35,29 @@ static void count_probe_as_sent(Socket *socket)
     bool push = false;
     int32_t charge = tcp_take_unsent(socket, 1, &push);
     tcp_add_to_flight(socket, 1, charge, SEGMENT_EVER_RESENT);
-    socket->tcp.send.persist_backoff = 0;
+    tcp_of(socket)->send.persist_backoff = 0;
 }
 
 /* Karn's rule: a resent segment can be timed only by its timestamp. */
 static void take_rtt_sample(Socket *socket, const Packet *packet, const Acknowledged *acknowledged)
 {
-    if (acknowledged->any_resent && !socket->tcp.timestamps)
+    if (acknowledged->any_resent && !tcp_of(socket)->timestamps)
         return;
     if (acknowledged->any_resent || acknowledged->already_sacked == 0)
         tcp_sample_rtt(socket, acknowledged->any_resent ? packet->echo : acknowledged->first_sent);
-    socket->tcp.send.backoff = 0;
+    tcp_of(socket)->send.backoff = 0;
     tcp_set_rto(socket);
 }
 
 static bool needs_recovery(const Socket *socket, const AckNews *news)
 {
-    const TcpLoss *loss = &socket->tcp.loss;
+    const TcpLoss *loss = &tcp_of(socket)->loss;
     return loss->phase != LOSS_NONE || loss->sacked > 0 || news->duplicate || loss->probe_end > 0;
 }
 
 static void process_ack(Socket *socket, const Packet *packet)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     TcpSender *send = &tcp->send;
     if (packet->ack < send->una)
         return;
@@ -88,7 +92,7 @@ static void process_ack(Socket *socket, const Packet *packet)
 /* Linux (tcp_oow_rate_limited) answers empty segments from outside the window only so often. */
 static void answer_probe(Socket *socket)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     SimTime now = socket_now(socket);
     if (receive->probe_answered > 0 &&
         now - receive->probe_answered < socket->kernel->persist.answer_gap)
@@ -97,25 +101,11 @@ static void answer_probe(Socket *socket)
     tcp_send_ack(socket, REASON_ACK_UNACCEPTABLE);
 }
 
-static void settle_suspicion(Socket *socket, const Packet *packet, bool advanced, bool released)
+/* Returns false if the packet has ended the connection. */
+static bool process_established(Socket *socket, Packet *packet)
 {
-    /* The release of the resent copy may have woken the writer before this ACK could. */
-    released |= advanced && socket->watch.suspected == CAUSE_LOSS;
-    /* The ACK has let a resend go. */
-    released |= advanced && socket->tcp.loss.phase != LOSS_NONE &&
-                socket->tcp.send.last_sent >= packet->arrives;
-    if (packet->by_timer && !released)
-        stall_ack_was_useless(socket);
-    else if (released || advanced)
-        stall_data_moved(socket, packet->by_timer, socket_now(socket));
-}
-
-static void process_established(Socket *socket, Packet *packet)
-{
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     int64_t una = tcp->send.una;
-    int64_t nxt = tcp->send.nxt;
-    bool writer_waited = socket_awaits(socket, AWAIT_ROOM | AWAIT_ACKS);
     bool predicted = is_predicted(socket, packet);
     bool copied_directly = false;
     /* RFC 7323 4.3: echo the oldest segment that the next ACK covers. */
@@ -126,24 +116,20 @@ static void process_established(Socket *socket, Packet *packet)
     if (packet->length > 0 || (packet->flags & TCP_FIN))
         copied_directly = tcp_receive_data(socket, packet, predicted);
     if (G_UNLIKELY(tcp->phase != TCP_ESTABLISHED))
-        return;
+        return false;
     if (!predicted) {
         tcp_push(socket, PUSH_PLAIN);
         tcp_offer_room(socket, tcp->send.una > una);
     }
     if (tcp->ack.owed && (packet->length > 0 || (packet->flags & TCP_FIN)))
         tcp_acknowledge_arrival(socket, copied_directly && predicted);
-    if (G_UNLIKELY(stall_is_suspected(socket)))
-        settle_suspicion(
-            socket, packet, tcp->send.una > una,
-            tcp->send.nxt > nxt + (packet->ack > nxt) ||
-                (writer_waited && tcp->send.una > una && socket->owner->state != PROCESS_BLOCKED));
+    return true;
 }
 
 /* Returns whether the packet still has to be processed as one of an open connection. */
 static bool process_unusual(Socket *socket, Packet *packet)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     if (packet->flags & TCP_RST)
         tcp_abort(socket);
     else if (tcp->phase == TCP_ABORTED)
@@ -161,7 +147,7 @@ static bool process_unusual(Socket *socket, Packet *packet)
 
 static bool is_ordinary(const Socket *socket, const Packet *packet)
 {
-    return socket->tcp.phase == TCP_ESTABLISHED && !(packet->flags & (TCP_RST | TCP_SYN)) &&
+    return tcp_of(socket)->phase == TCP_ESTABLISHED && !(packet->flags & (TCP_RST | TCP_SYN)) &&
            !packet->is_probe;
 }
 
@@ -171,11 +157,9 @@ void tcp_process(Socket *socket, Packet *packet)
     socket_spend_on_packet(
         socket, packet->length > 0 ? machine->costs.receive_data : machine->costs.receive_ack,
         packet->length);
-    socket->by_timer = packet->by_timer;
-    if (G_LIKELY(is_ordinary(socket, packet)) || process_unusual(socket, packet))
-        process_established(socket, packet);
-    socket->by_timer = false;
-    if (!packet->by_timer)
-        stall_note_activity(socket, socket_now(socket));
+    fact_input_begins(socket, packet);
+    bool accepted = (G_LIKELY(is_ordinary(socket, packet)) || process_unusual(socket, packet)) &&
+                    process_established(socket, packet);
+    fact_input_ends(socket, packet, accepted);
     packet_free(socket->endpoint.network, packet);
 }

@@ -1,3 +1,4 @@
+subdir('congestion')
 sources += files(
   'ack_rules.c',
   'ack_state.c',
@@ -5,8 +6,7 @@ sources += files(
   'calls.c',
   'card_queue.c',
   'close.c',
-  'congestion.c',
-  'cubic.c',
+  'cwnd.c',
   'describe.c',
   'flight.c',
   'handshake.c',

@@ -1,5 +1,5 @@
 /* The size of a segment, and of a buffer of several. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/lifecycle.h"
 
 /* Linux (tcp_bound_to_half_wnd) keeps at least this much for a segment and its options. */
 enum {
@@ -36,7 +36,7 @@ static int64_t fit_buffers_to_mss(Socket *socket, int64_t mss)
 void tcp_settle_mss(Socket *socket, int32_t peer_option)
 {
     const KernelModel *kernel = socket->kernel;
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     int options = tcp->timestamps ? TIMESTAMP_OPTION : 0;
     int64_t mss = least(tcp_own_mss_option(socket), peer_option) - options;
     if (kernel->mss.round_to > 0 && mss > kernel->mss.round_to)
@@ -55,9 +55,9 @@ void tcp_settle_mss(Socket *socket, int32_t peer_option)
  * the peer has offered, so that two packets can be in flight. The send buffer plays no part. */
 void tcp_update_mss(Socket *socket)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     int64_t half = send->max_window > DEFAULT_MSS ? send->max_window / 2 : send->max_window;
-    half = greatest(half, LEAST_SEGMENT - (socket->tcp.timestamps ? TIMESTAMP_OPTION : 0));
+    half = greatest(half, LEAST_SEGMENT - (tcp_of(socket)->timestamps ? TIMESTAMP_OPTION : 0));
     send->mss = send->path_mss;
     if (socket->kernel->mss.half_window_cap && send->max_window > 0)
         send->mss = (int32_t)least(send->mss, half);

@@ -1,5 +1,5 @@
 /* Whether a short segment waits: for the cork to be pulled, or under Nagle's rule for an ACK. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/sender.h"
 
 /* Linux 2.2 (tcp_snd_test) does not wait to fill a buffer with less room than this. */
 enum {
@@ -23,15 +23,15 @@ static Reason unless_full(const Socket *socket, const Attempt *attempt)
 /* Linux 2.1.117 (tcp_snd_test): only what is under half a segment. */
 static Reason half_mss(const Socket *socket, int64_t length)
 {
-    if (socket->tcp.send.flight.count == 0)
+    if (tcp_of(socket)->send.flight.count == 0)
         return REASON_SEND_IDLE;
-    return length >= socket->tcp.send.mss / 2 ? REASON_SEND_HALF_MSS : REASON_HOLD_NAGLE;
+    return length >= tcp_of(socket)->send.mss / 2 ? REASON_SEND_HALF_MSS : REASON_HOLD_NAGLE;
 }
 
 /* Linux 2.2 (tcp_snd_test): the same, and only the last buffer, while it can still grow. */
 static Reason half_mss_tail(const Socket *socket, int64_t length, bool is_last)
 {
-    const Ring *buffers = &socket->tcp.send.buffers;
+    const Ring *buffers = &tcp_of(socket)->send.buffers;
     Reason reason = half_mss(socket, length);
     if (reason == REASON_HOLD_NAGLE &&
         (!is_last || RING_LAST(buffers, SendBuffer)->room < ROOM_WORTH_FILLING))
@@ -43,7 +43,7 @@ static Reason half_mss_tail(const Socket *socket, int64_t length, bool is_last)
  * segment is unacknowledged. Full segments in flight hold nothing back. */
 static Reason minshall(const Socket *socket, bool is_last)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     if (send->una == send->nxt)
         return REASON_SEND_IDLE;
     if (send->short_end <= send->una)
@@ -53,7 +53,7 @@ static Reason minshall(const Socket *socket, bool is_last)
 
 Reason tcp_nagle_test(const Socket *socket, int64_t length, bool is_last, const Attempt *attempt)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     if (send->fin_queued && is_last)
         return REASON_SEND_FIN;
     if (attempt->flags & (PUSH_SKIP_NAGLE | PUSH_PROBE))
@@ -77,7 +77,8 @@ Reason tcp_nagle_test(const Socket *socket, int64_t length, bool is_last, const 
         return half_mss_tail(socket, length, is_last);
     case NAGLE_MINSHALL:
         return minshall(socket, is_last);
-    default:
+    case NAGLE_OFF:
         return REASON_SEND_NODELAY;
     }
+    g_assert_not_reached();
 }

@@ -1,5 +1,7 @@
 /* read(): one unit takes whatever is there, and then returns or sleeps. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/sender.h"
 
 static int64_t bytes_needed(const Socket *socket, const Transfer *read)
 {
@@ -46,7 +48,7 @@ static void before_sleep(Socket *socket, const Transfer *read, bool made_room)
     else if (made_room)
         tcp_note_silent_read(socket, REASON_DELAY_WAITALL);
     /* LaHaise's patch (netdev, 2006). */
-    if (kernel->read.ack_before_sleep && socket->tcp.ack.owed)
+    if (kernel->read.ack_before_sleep && tcp_of(socket)->ack.owed)
         tcp_send_ack(socket, REASON_ACK_BEFORE_SLEEP);
 }
 
@@ -56,7 +58,7 @@ Progress tcp_read(Socket *socket, Transfer *read)
     tcp_lock(socket);
     if (!gathers(socket, read))
         copy_out(socket, read);
-    if (socket->tcp.prequeue.first) {
+    if (tcp_of(socket)->prequeue.first) {
         tcp_process_prequeue(socket);
         copy_out(socket, read);
     }

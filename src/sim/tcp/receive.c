@@ -1,7 +1,8 @@
 /* Where arriving data goes: to the reader, on the receive queue, aside until a gap is filled, or
  * nowhere. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/receiver.h"
 
 /* Linux (tcp_epollin_ready): under SO_RCVLOWAT too little will do if no more can come. */
 bool tcp_has_enough_to_read(const Socket *socket)
@@ -10,23 +11,23 @@ bool tcp_has_enough_to_read(const Socket *socket)
     if (unread == 0 || unread >= socket->rcvlowat)
         return unread > 0;
     return socket->receive_charge > socket->rcvbuf - socket->rcvbuf / 8 ||
-           tcp_offered(socket) <= socket->tcp.ack.peer_mss;
+           tcp_offered(socket) <= tcp_of(socket)->ack.peer_mss;
 }
 
+/* Linux has one wait queue to a socket, so a writer wakes too and looks for room. */
 static void wake_reader(Socket *socket)
 {
-    if (!socket->awaited ||
-        (socket->kernel->read.wake_at_low_water && !tcp_has_enough_to_read(socket)))
-        return;
-    /* Linux has one wait queue to a socket, so a writer wakes too and looks for room. */
-    unsigned sleepers = AWAIT_DATA | AWAIT_POLL | (tcp_counts_bytes(socket) ? 0 : AWAIT_ROOM);
+    const KernelModel *kernel = socket->kernel;
+    unsigned sleepers = AWAIT_DATA | AWAIT_POLL | (kernel->read.own_wait_queue ? 0 : AWAIT_ROOM);
+    if (socket_awaited(socket) && kernel->read.wake_at_low_water && !tcp_has_enough_to_read(socket))
+        sleepers = 0;
     socket_wake(socket, sleepers, socket->cpu);
 }
 
 static void acknowledge_now(Socket *socket, Reason reason)
 {
-    socket->tcp.ack.owed = true;
-    socket->tcp.ack.due = reason;
+    tcp_of(socket)->ack.owed = true;
+    tcp_of(socket)->ack.due = reason;
 }
 
 static void reject(Socket *socket)
@@ -39,19 +40,19 @@ static void reject(Socket *socket)
  * the window; since 6.17 (tcp_sequence), one that ends beyond it only into an empty queue. */
 static bool is_outside_window(const Socket *socket, const Packet *packet)
 {
-    OverflowRule rule = socket->kernel->window.overflow;
-    int64_t edge = socket->tcp.receive.nxt + tcp_offered(socket);
-    if (rule == OVERFLOW_TRIM)
+    const KernelModel *kernel = socket->kernel;
+    int64_t edge = tcp_of(socket)->receive.nxt + tcp_offered(socket);
+    if (kernel->window.overflow == OVERFLOW_TRIM)
         return false;
-    if (rule == OVERFLOW_WITHDRAW_WINDOW && packet->seq + packet->length > edge &&
+    if (kernel->window.refuse_overrun && packet->seq + packet->length > edge &&
         socket->receive_queue.count > 0)
         return true;
-    return greatest(packet->seq, socket->tcp.receive.nxt) >= edge;
+    return greatest(packet->seq, tcp_of(socket)->receive.nxt) >= edge;
 }
 
 static void keep_out_of_order(Socket *socket, const Packet *packet, int64_t length)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     SeqRange range = {packet->seq, packet->seq + length};
     SeqRange gap = range_set_first_gap(&receive->out_of_order, range);
     if (gap.start < gap.end) {
@@ -67,7 +68,7 @@ static void keep_out_of_order(Socket *socket, const Packet *packet, int64_t leng
 
 static void take_what_now_follows(Socket *socket)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     RangeSet *held = &receive->out_of_order;
     for (; held->count > 0 && held->ranges[0].start <= receive->nxt; range_set_remove_first(held)) {
         const Range *range = &held->ranges[0];
@@ -79,7 +80,7 @@ static void take_what_now_follows(Socket *socket)
         }
     }
     if (held->count == 0)
-        socket->tcp.ack.pingpong = 0;
+        tcp_of(socket)->ack.pingpong = 0;
     /* RFC 5681 4.2. */
     acknowledge_now(socket, REASON_ACK_OUT_OF_ORDER);
 }
@@ -101,22 +102,9 @@ static void ask_for_resched(Socket *socket, const Packet *packet, bool predicted
         socket->cpu->need_resched = true;
 }
 
-static void note_movement(Socket *socket, const Packet *packet)
-{
-    Socket *sender = socket_peer(socket);
-    if (G_LIKELY(!stall_is_suspected(sender) && !packet->by_timer))
-        return;
-    if (!stall_is_suspected(sender))
-        stall_note_activity(sender, socket_now(socket));
-    else if (packet->is_probe)
-        stall_probe_accepted(sender);
-    else
-        stall_data_moved(sender, packet->by_timer, socket_now(socket));
-}
-
 static bool take_payload(Socket *socket, Packet *packet, bool predicted)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     if (G_UNLIKELY(is_outside_window(socket, packet))) {
         packet_note_drop(packet, REASON_DROP_WINDOW, socket_now(socket));
         reject(socket);
@@ -143,7 +131,7 @@ static bool take_payload(Socket *socket, Packet *packet, bool predicted)
     tcp_note_data_received(socket, packet);
     if (G_UNLIKELY(receive->out_of_order.count > 0))
         take_what_now_follows(socket);
-    note_movement(socket, packet);
+    fact_data_accepted(socket, packet);
     ask_for_resched(socket, packet, predicted);
     wake_reader(socket);
     return direct;
@@ -151,7 +139,7 @@ static bool take_payload(Socket *socket, Packet *packet, bool predicted)
 
 bool tcp_receive_data(Socket *socket, Packet *packet, bool predicted)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     bool fin = packet->flags & TCP_FIN;
     int64_t end = packet->seq + packet->length;
     if (G_UNLIKELY(end + fin <= receive->nxt)) {
@@ -169,7 +157,7 @@ bool tcp_receive_data(Socket *socket, Packet *packet, bool predicted)
     if (G_UNLIKELY(fin))
         receive->fin_seq = end;
     if (G_UNLIKELY(receive->fin_seq == receive->nxt)) {
-        note_movement(socket, packet);
+        fact_data_accepted(socket, packet);
         tcp_receive_fin(socket);
     } else if (G_UNLIKELY(fin) && packet->length == 0) {
         acknowledge_now(socket, REASON_ACK_OUT_OF_ORDER);

@@ -1,7 +1,7 @@
 /* What received data costs the receive buffer, and what happens when the buffer is over its limit.
  * The window only estimates that cost, so a sender that obeys it can still be dropped. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/sender.h"
 
 enum {
     PAGE_SIZE = 4096,
@@ -43,12 +43,13 @@ static void store_in_mbufs(Socket *socket, int64_t length)
 }
 
 /* Linux (tcp_try_coalesce): the pages join the previous buffer, and only they are charged. A
- * buffer that has crossed loopback takes none until its sender has let go of it. */
+ * buffer that the sender still shares takes none. A driver's buffer would stay charged in full,
+ * so merging is left out for frames from a card. */
 static bool merge_into_last(Socket *socket, int64_t length)
 {
     ReceiveBuffer *last = last_buffer(socket);
-    if (!last || last->room == 0 || socket->endpoint.card ||
-        socket_peer(socket)->tcp.send.una < last->end - last->merged)
+    if (!last || last->room == 0 || !route_shares_pages(&socket->endpoint) ||
+        socket->endpoint.unshared_to < last->end - last->merged)
         return false;
     last->room--;
     last->merged += (int32_t)length;
@@ -72,8 +73,8 @@ static int64_t drop(Socket *socket, const Packet *packet, Reason reason, Reason 
 {
     packet_note_drop(packet, reason, socket_now(socket));
     if (ack != REASON_NONE) {
-        socket->tcp.ack.owed = true;
-        socket->tcp.ack.due = ack;
+        tcp_of(socket)->ack.owed = true;
+        tcp_of(socket)->ack.due = ack;
     }
     return 0;
 }
@@ -82,7 +83,7 @@ static int64_t drop(Socket *socket, const Packet *packet, Reason reason, Reason 
 static int64_t trim(Socket *socket, const Packet *packet)
 {
     int64_t edge =
-        socket->tcp.receive.nxt + greatest(tcp_receive_space(socket), tcp_offered(socket));
+        tcp_of(socket)->receive.nxt + greatest(tcp_receive_space(socket), tcp_offered(socket));
     if (packet->seq + packet->length <= edge)
         return packet->length;
     drop(socket, packet, REASON_DROP_WINDOW, REASON_ACK_UNACCEPTABLE);
@@ -91,7 +92,7 @@ static int64_t trim(Socket *socket, const Packet *packet)
 
 static void discard_out_of_order(Socket *socket, int64_t until_charge)
 {
-    RangeSet *held = &socket->tcp.receive.out_of_order;
+    RangeSet *held = &tcp_of(socket)->receive.out_of_order;
     while (held->count > 0 && socket->receive_charge > until_charge)
         socket->receive_charge -= held->ranges[--held->count].charge;
 }
@@ -100,7 +101,7 @@ static void discard_out_of_order(Socket *socket, int64_t until_charge)
  * acknowledged. If that is not enough the new segment is dropped, with no ACK and no wake-up. */
 static int64_t take_back(Socket *socket, const Packet *packet, bool predicted)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     Ring *queue = &socket->receive_queue;
     int64_t limit = socket->rcvbuf - packet->charge;
     if (socket->receive_charge > limit && (!predicted || (packet->flags & TCP_PSH))) {
@@ -112,7 +113,7 @@ static int64_t take_back(Socket *socket, const Packet *packet, bool predicted)
             socket->receive_charge -= RING_LAST(queue, ReceiveBuffer)->charge;
             queue->count--;
             receive->nxt = socket->received = start;
-            stall_note_lost_data(socket_peer(socket), start, REASON_DROP_MEMORY);
+            fact_data_discarded(socket, start);
         }
     }
     /* An empty buffer takes one segment of any size, or nothing would ever arrive. */
@@ -156,7 +157,7 @@ static void repack(Socket *socket)
  * charged, so one of any size may overshoot. */
 static bool make_room(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     if (socket->receive_charge <= socket->rcvbuf)
         return true;
     tcp->ack.credit = 0;
@@ -171,20 +172,29 @@ static bool make_room(Socket *socket)
     return socket->receive_charge <= socket->rcvbuf;
 }
 
+/* Linux 6.5 and later (ICSK_ACK_NOMEM) answer a drop at once, with a window of 0. */
+static int64_t drop_and_withdraw_window(Socket *socket, const Packet *packet)
+{
+    if (packet->seq > tcp_of(socket)->receive.nxt)
+        return drop(socket, packet, REASON_DROP_MEMORY, REASON_NONE);
+    tcp_of(socket)->receive.withdraw_window = true;
+    return drop(socket, packet, REASON_DROP_MEMORY, REASON_ACK_NO_MEMORY);
+}
+
 int64_t tcp_admit(Socket *socket, const Packet *packet, bool predicted)
 {
-    OverflowRule rule = socket->kernel->window.overflow;
-    if (rule == OVERFLOW_TRIM)
+    switch (socket->kernel->window.overflow) {
+    case OVERFLOW_TRIM:
         return trim(socket, packet);
-    if (rule == OVERFLOW_TAKE_BACK)
+    case OVERFLOW_TAKE_BACK:
         return take_back(socket, packet, predicted);
-    if (rule == OVERFLOW_TWICE_BUFFER)
+    case OVERFLOW_TWICE_BUFFER:
         return twice_buffer(socket, packet);
-    if (make_room(socket))
-        return packet->length;
-    if (rule == OVERFLOW_REPACK || packet->seq > socket->tcp.receive.nxt)
-        return drop(socket, packet, REASON_DROP_MEMORY, REASON_NONE);
-    /* Linux 6.5 and later (ICSK_ACK_NOMEM) say so at once, with a window of 0. */
-    socket->tcp.receive.withdraw_window = true;
-    return drop(socket, packet, REASON_DROP_MEMORY, REASON_ACK_NO_MEMORY);
+    case OVERFLOW_REPACK:
+        return make_room(socket) ? packet->length
+                                 : drop(socket, packet, REASON_DROP_MEMORY, REASON_NONE);
+    case OVERFLOW_WITHDRAW_WINDOW:
+        return make_room(socket) ? packet->length : drop_and_withdraw_window(socket, packet);
+    }
+    g_assert_not_reached();
 }

@@ -1,6 +1,8 @@
 /* Finding lost segments and resending them: fast retransmit (RFC 5681), NewReno (RFC 6582) and
  * SACK (RFC 6675). Links keep packets in order, so a hole below SACKed data is a loss. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
 static void mark_lost(TcpLoss *loss, Segment *segment)
 {
@@ -14,9 +16,9 @@ static void mark_lost(TcpLoss *loss, Segment *segment)
 
 static int32_t mark_sacked(Socket *socket, SeqRange range)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     int32_t marked = 0;
-    for (uint32_t i = tcp_flight_find(socket, range.start); i < socket->tcp.send.flight.count;
+    for (uint32_t i = tcp_flight_find(socket, range.start); i < tcp_of(socket)->send.flight.count;
          i++) {
         Segment *segment = tcp_segment(socket, i);
         if (segment->start + segment->length > range.end)
@@ -35,11 +37,11 @@ static int32_t mark_sacked(Socket *socket, SeqRange range)
 
 int32_t tcp_take_sacks(Socket *socket, const Packet *packet)
 {
-    RangeSet *scoreboard = &socket->tcp.loss.scoreboard;
+    RangeSet *scoreboard = &tcp_of(socket)->loss.scoreboard;
     int32_t marked = 0;
     for (int i = 0; i < packet->sack_count; i++) {
         SeqRange block = packet->sacks[i];
-        if (block.start <= socket->tcp.send.una)
+        if (block.start <= tcp_of(socket)->send.una)
             continue;
         for (SeqRange gap = range_set_first_gap(scoreboard, block); gap.start < gap.end;
              gap = range_set_first_gap(scoreboard, (SeqRange){gap.end, block.end}))
@@ -51,12 +53,12 @@ int32_t tcp_take_sacks(Socket *socket, const Packet *packet)
 
 static void mark_holes_lost(Socket *socket)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     if (loss->scoreboard.count == 0)
         return;
     int64_t highest = loss->scoreboard.ranges[loss->scoreboard.count - 1].end;
     for (uint32_t i = tcp_flight_find(socket, loss->judged_to);
-         i < socket->tcp.send.flight.count && tcp_segment(socket, i)->start < highest; i++) {
+         i < tcp_of(socket)->send.flight.count && tcp_segment(socket, i)->start < highest; i++) {
         if (!(tcp_segment(socket, i)->flags & SEGMENT_RESENT))
             mark_lost(loss, tcp_segment(socket, i));
     }
@@ -71,10 +73,10 @@ static bool resend_was_overtaken(const TcpLoss *loss, const Segment *segment)
 /* A resent copy is lost too once something sent after it has arrived. The oldest shows it first. */
 static void mark_lost_resends(Socket *socket)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     if (!resend_was_overtaken(loss, tcp_segment(socket, 0)))
         return;
-    for (uint32_t i = 0; i < socket->tcp.send.flight.count; i++) {
+    for (uint32_t i = 0; i < tcp_of(socket)->send.flight.count; i++) {
         if (resend_was_overtaken(loss, tcp_segment(socket, i)))
             mark_lost(loss, tcp_segment(socket, i));
     }
@@ -82,7 +84,7 @@ static void mark_lost_resends(Socket *socket)
 
 static bool absorbs(const Socket *socket, int64_t length, const Segment *next)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     CollapseRule rule = socket->kernel->retransmit.collapse;
     if (rule == COLLAPSE_NEVER || (rule == COLLAPSE_SHORT_PAIR && length >= send->mss / 2))
         return false;
@@ -93,17 +95,17 @@ static bool absorbs(const Socket *socket, int64_t length, const Segment *next)
 
 static void mark_resent(Socket *socket, Segment *segment)
 {
-    socket->tcp.loss.resent += segment->flags & SEGMENT_RESENT ? 0 : 1;
+    tcp_of(socket)->loss.resent += segment->flags & SEGMENT_RESENT ? 0 : 1;
     segment->flags |= SEGMENT_RESENT | SEGMENT_EVER_RESENT;
     segment->sent = socket_now(socket);
-    socket->tcp.congestion.sent++;
+    tcp_of(socket)->congestion.sent++;
 }
 
 /* Linux (tcp_retransmit_skb): unlike new data, it is cut to fit the window. Past the window's
  * edge nothing is resent but the oldest segment, which serves as a probe. */
 bool tcp_resend(Socket *socket, uint32_t index, Reason reason)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     Segment *segment = tcp_segment(socket, index);
     int64_t room = send->una + send->window - segment->start;
     if (room <= 0 && index > 0)
@@ -133,10 +135,10 @@ bool tcp_resend(Socket *socket, uint32_t index, Reason reason)
 
 static void resend_lost(Socket *socket, bool one_whatever_cwnd)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     Reason reason = loss->phase == LOSS_TIMEOUT ? REASON_SEND_TIMEOUT : REASON_SEND_FAST_RETRANSMIT;
-    for (uint32_t i = tcp_flight_find(socket, loss->resend_from); i < socket->tcp.send.flight.count;
-         i++) {
+    for (uint32_t i = tcp_flight_find(socket, loss->resend_from);
+         i < tcp_of(socket)->send.flight.count; i++) {
         const Segment *segment = tcp_segment(socket, i);
         loss->resend_from = segment->start;
         if (segment->start >= loss->judged_to)
@@ -153,12 +155,12 @@ static void resend_lost(Socket *socket, bool one_whatever_cwnd)
 
 bool tcp_cwnd_holds_resends(const Socket *socket)
 {
-    return socket->tcp.loss.lost > socket->tcp.loss.resent && tcp_cwnd_room(socket) <= 0;
+    return tcp_of(socket)->loss.lost > tcp_of(socket)->loss.resent && tcp_cwnd_room(socket) <= 0;
 }
 
 static void mark_oldest_lost(Socket *socket)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     Segment *oldest = tcp_segment(socket, 0);
     mark_lost(loss, oldest);
     loss->judged_to = greatest(loss->judged_to, oldest->start + oldest->length);
@@ -167,40 +169,40 @@ static void mark_oldest_lost(Socket *socket)
 /* Without SACK each duplicate ACK stands for a segment that has left the network. */
 static int32_t count_duplicates(Socket *socket, const AckNews *news)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     if (news->advanced && loss->phase == LOSS_FAST_RECOVERY)
         loss->sacked = (int32_t)greatest(0, loss->sacked - (news->acknowledged.segments - 1));
     else if (news->advanced)
         loss->sacked = 0;
     else if (news->duplicate && loss->phase != LOSS_TIMEOUT)
         loss->sacked++;
-    int64_t most = (int64_t)socket->tcp.send.flight.count - greatest(loss->lost, 1);
+    int64_t most = (int64_t)tcp_of(socket)->send.flight.count - greatest(loss->lost, 1);
     loss->sacked = (int32_t)within(loss->sacked, 0, greatest(most, 0));
     return news->advanced || news->duplicate ? 1 : 0;
 }
 
 static void end_recovery(Socket *socket)
 {
-    TcpLoss *loss = &socket->tcp.loss;
+    TcpLoss *loss = &tcp_of(socket)->loss;
     if (loss->phase == LOSS_FAST_RECOVERY)
         tcp_cwnd_after_recovery(socket);
     loss->phase = LOSS_NONE;
-    if (!socket->tcp.sack)
+    if (!tcp_of(socket)->sack)
         loss->sacked = 0;
 }
 
-/* A kernel with tail-loss probes also judges by time (RFC 8985), so one SACK is enough. */
+/* RFC 8985 judges by time, so one SACK is enough. RFC 5681 waits for three duplicates. */
 static bool loss_is_evident(const Socket *socket)
 {
-    bool by_time = socket->tcp.sack && socket->kernel->retransmit.tail_loss_probe;
-    return socket->tcp.loss.sacked >= (by_time ? 1 : DUPLICATE_THRESHOLD);
+    bool by_time = tcp_of(socket)->sack && socket->kernel->retransmit.rack;
+    return tcp_of(socket)->loss.sacked >= (by_time ? 1 : DUPLICATE_THRESHOLD);
 }
 
 /* RFC 8985 7.4: if a resent probe was not reported as a duplicate, it repaired a loss. */
 static void judge_tail_probe(Socket *socket, const AckNews *news)
 {
-    TcpLoss *loss = &socket->tcp.loss;
-    int64_t una = socket->tcp.send.una;
+    TcpLoss *loss = &tcp_of(socket)->loss;
+    int64_t una = tcp_of(socket)->send.una;
     if (loss->probe_end == 0 || una < loss->probe_end)
         return;
     bool needless = !loss->probe_was_resend || news->reports_duplicate || !news->advanced;
@@ -214,7 +216,7 @@ static void judge_tail_probe(Socket *socket, const AckNews *news)
 
 void tcp_recover(Socket *socket, const AckNews *news)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     TcpLoss *loss = &tcp->loss;
     judge_tail_probe(socket, news);
     int32_t delivered = tcp->sack ? news->acknowledged.segments -
@@ -248,7 +250,7 @@ void tcp_recover(Socket *socket, const AckNews *news)
 /* RFC 2018 8: the receiver may have thrown SACKed data away, so a timeout forgets it all. */
 void tcp_enter_timeout(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     TcpLoss *loss = &tcp->loss;
     tcp_cwnd_on_timeout(socket, loss->phase == LOSS_NONE ||
                                     (loss->phase == LOSS_TIMEOUT && tcp->send.backoff == 0));

@@ -1,9 +1,16 @@
 /* The round-trip estimate, and the retransmission timeout that follows from it. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/recovery.h"
 
 static bool in_microseconds(const Socket *socket)
 {
     return socket->kernel->retransmit.microsecond_rtt;
+}
+
+/* In the unit of the samples. */
+static int64_t variance_floor(const Socket *socket)
+{
+    return in_microseconds(socket) ? socket->kernel->retransmit.variance_floor / TIME_US
+                                   : socket->stack->ticks.variance_floor;
 }
 
 /* Jacobson (1988): gains of 1/8 and 1/4. */
@@ -18,28 +25,28 @@ static void smooth(TcpRoundTrip *rtt, int64_t sample)
  * variance term never goes below its floor, and falls by at most a quarter a round trip. */
 static void smooth_with_floor(Socket *socket, int64_t sample)
 {
-    TcpRoundTrip *rtt = &socket->tcp.rtt;
+    TcpRoundTrip *rtt = &tcp_of(socket)->rtt;
     int64_t error = sample - rtt->srtt_x8 / 8;
     int64_t change = llabs(error) - rtt->deviation_x4 / 4;
     rtt->srtt_x8 += error;
     rtt->deviation_x4 += error < 0 && change > 0 ? change / 8 : change;
     rtt->round_deviation_x4 = greatest(rtt->round_deviation_x4, rtt->deviation_x4);
     rtt->variance = greatest(rtt->variance, rtt->round_deviation_x4);
-    if (socket->tcp.send.una > rtt->round_end) {
+    if (tcp_of(socket)->send.una > rtt->round_end) {
         rtt->variance -= (rtt->variance - rtt->round_deviation_x4) / 4;
-        rtt->round_end = socket->tcp.send.nxt;
-        rtt->round_deviation_x4 = socket->stack->variance_floor;
+        rtt->round_end = tcp_of(socket)->send.nxt;
+        rtt->round_deviation_x4 = variance_floor(socket);
     }
 }
 
 static void take_first_sample(Socket *socket, int64_t sample)
 {
-    TcpRoundTrip *rtt = &socket->tcp.rtt;
+    TcpRoundTrip *rtt = &tcp_of(socket)->rtt;
     rtt->srtt_x8 = 8 * sample;
     rtt->deviation_x4 = (socket->kernel->retransmit.rule == RTO_CWND_SCALED ? 4 : 2) * sample;
-    rtt->variance = greatest(rtt->deviation_x4, socket->stack->variance_floor);
+    rtt->variance = greatest(rtt->deviation_x4, variance_floor(socket));
     rtt->round_deviation_x4 = rtt->variance;
-    rtt->round_end = socket->tcp.send.nxt;
+    rtt->round_end = tcp_of(socket)->send.nxt;
     rtt->least = sample;
 }
 
@@ -55,7 +62,7 @@ static int64_t time_since(Socket *socket, SimTime sent)
 
 void tcp_sample_rtt(Socket *socket, SimTime sent)
 {
-    TcpRoundTrip *rtt = &socket->tcp.rtt;
+    TcpRoundTrip *rtt = &tcp_of(socket)->rtt;
     int64_t sample = greatest(time_since(socket, sent), 1);
     if (rtt->srtt_x8 == 0)
         take_first_sample(socket, sample);
@@ -64,6 +71,14 @@ void tcp_sample_rtt(Socket *socket, SimTime sent)
     else
         smooth(rtt, sample);
     rtt->least = least(rtt->least, sample);
+}
+
+Ticks tcp_ticks_since(const Socket *socket, SimTime sent)
+{
+    const TickClock *clock = &socket->stack->host->clock;
+    if (in_microseconds(socket))
+        return clock_whole_ticks(clock, socket_now(socket) - sent);
+    return socket_ticks(socket) - clock_ticks_at(clock, sent);
 }
 
 static Ticks to_ticks(const Socket *socket, int64_t length)
@@ -75,34 +90,34 @@ static Ticks to_ticks(const Socket *socket, int64_t length)
 
 void tcp_set_rto(Socket *socket)
 {
-    TcpRoundTrip *rtt = &socket->tcp.rtt;
+    TcpRoundTrip *rtt = &tcp_of(socket)->rtt;
     const Stack *stack = socket->stack;
     if (rtt->srtt_x8 == 0)
         return;
     RtoRule rule = socket->kernel->retransmit.rule;
     int64_t rto = rtt->srtt_x8 / 8 + (rule == RTO_VARIANCE_FLOOR
                                           ? rtt->variance
-                                          : greatest(rtt->deviation_x4, stack->variance_floor));
+                                          : greatest(rtt->deviation_x4, variance_floor(socket)));
     /* Linux 2.1 and 2.2 (tcp_set_rto) add a quarter, and more while cwnd is small. */
     if (rule == RTO_CWND_SCALED)
-        rto += rto / 4 + (rto >> least(socket->tcp.congestion.cwnd - 1, 62));
+        rto += rto / 4 + (rto >> least(tcp_of(socket)->congestion.window.cwnd - 1, 62));
     rtt->rto = within(to_ticks(socket, rto), stack->ticks.min_rto, stack->ticks.max_rto);
 }
 
 Ticks tcp_srtt_ticks(const Socket *socket)
 {
-    return to_ticks(socket, socket->tcp.rtt.srtt_x8 / 8);
+    return to_ticks(socket, tcp_of(socket)->rtt.srtt_x8 / 8);
 }
 
 Ticks tcp_srtt_and_deviation_ticks(const Socket *socket)
 {
-    const TcpRoundTrip *rtt = &socket->tcp.rtt;
+    const TcpRoundTrip *rtt = &tcp_of(socket)->rtt;
     return to_ticks(socket, (rtt->srtt_x8 / 4 + rtt->deviation_x4) / 2);
 }
 
 SimTime tcp_srtt(const Socket *socket)
 {
-    int64_t srtt_x8 = socket->tcp.rtt.srtt_x8;
+    int64_t srtt_x8 = tcp_of(socket)->rtt.srtt_x8;
     return in_microseconds(socket) ? srtt_x8 * TIME_US / 8
                                    : srtt_x8 / 8 * socket->stack->tick_length;
 }

@@ -1,9 +1,12 @@
 /* Sending new data for as long as the rules allow. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
+#include "sim/tcp/timers.h"
 
 void tcp_note_hold(Socket *socket, Reason reason)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     if (socket_records(socket, RECORD_HELD) &&
         (reason != send->hold || send->written != send->recorded_hold_end)) {
         send->recorded_hold_end = send->written;
@@ -14,12 +17,12 @@ void tcp_note_hold(Socket *socket, Reason reason)
 
 void tcp_send_data(Socket *socket, int64_t length, Reason reason)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     bool first_in_flight = send->flight.count == 0;
     bool push = false;
     int32_t charge = length > 0 ? tcp_take_unsent(socket, length, &push) : 0;
     push |= length > 0 && (reason == REASON_SEND_PERSIST ||
-                           (length > send->mss && socket->kernel->send.rule == SEND_PACED_BURSTS));
+                           (length > send->mss && socket->kernel->send.push_large_packets));
     bool fin = send->fin_queued && length == tcp_unsent(socket);
     Packet *packet =
         tcp_new_packet(socket, send->nxt, length, (push ? TCP_PSH : 0) | (fin ? TCP_FIN : 0));
@@ -37,14 +40,14 @@ void tcp_send_data(Socket *socket, int64_t length, Reason reason)
     tcp_transmit(socket, packet, reason);
     if (socket->kernel->send.small_queues && socket->endpoint.card)
         tcp_note_queued_in_card(socket, charge);
-    tcp_time_new_data(socket, first_in_flight, socket->in_timer && !first_in_flight);
+    tcp_time_new_data(socket, first_in_flight, tcp_of(socket)->in_timer && !first_in_flight);
 }
 
 /* BSD asks once a call whether anything is unacknowledged. Since FreeBSD 4.5 (TF_LASTIDLE) the
  * answer lasts through all the calls of one write, so that Nagle does not hold its tail. */
 static bool counts_as_idle(Socket *socket, unsigned flags)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     bool idle = send->una == send->nxt || send->stays_idle;
     send->stays_idle =
         idle && (flags & PUSH_MORE_TO_COME) && socket->kernel->send.idle_carries_over;
@@ -55,7 +58,7 @@ static void send_while_allowed(Socket *socket, Attempt *attempt)
 {
     const KernelModel *kernel = socket->kernel;
     /* Linux 2.4 (__tcp_push_pending_frames) looks only at whether the first buffer is last. */
-    if (kernel->send.queue_skips_nagle && socket->tcp.send.buffers.count > 1)
+    if (kernel->send.queue_skips_nagle && tcp_of(socket)->send.buffers.count > 1)
         attempt->flags |= PUSH_SKIP_NAGLE;
     while (tcp_unsent(socket) > 0) {
         Verdict verdict = tcp_next_packet(socket, attempt);
@@ -74,7 +77,7 @@ static void send_while_allowed(Socket *socket, Attempt *attempt)
 
 bool tcp_push(Socket *socket, unsigned flags)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     Attempt attempt = {.flags = flags, .idle = counts_as_idle(socket, flags)};
     if (tcp_unsent(socket) > 0) {
         send_while_allowed(socket, &attempt);

@@ -1,9 +1,10 @@
 /* What written data costs the send buffer, and when a blocked writer gets room again. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/sender.h"
 
 SendBuffer *tcp_add_buffer(Socket *socket, int32_t charge, int32_t room)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     socket_spend(socket, socket->machine->costs.allocate_buffer);
     socket->send_charge += charge;
     send->skip_nagle_once = false;
@@ -19,7 +20,7 @@ void tcp_fill_buffer(Socket *socket, SendBuffer *buffer, int64_t length)
     buffer->room -= in_room;
     buffer->charge += (int32_t)length - in_room;
     socket->send_charge += length - in_room;
-    buffer->end = socket->tcp.send.written += length;
+    buffer->end = tcp_of(socket)->send.written += length;
     cpu_spend_on_bytes(socket->cpu, socket->machine->costs.copy_per_byte, length);
 }
 
@@ -36,7 +37,7 @@ int32_t tcp_mbuf_storage(const KernelModel *kernel, int64_t length)
 void tcp_store_chunk(Socket *socket, int64_t length)
 {
     const KernelModel *kernel = socket->kernel;
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     SendBuffer *last = send->buffers.count > 0 ? RING_LAST(&send->buffers, SendBuffer) : NULL;
     if (!last || length > last->room) {
         bool plain = length < kernel->memory.cluster_min;
@@ -49,7 +50,7 @@ void tcp_store_chunk(Socket *socket, int64_t length)
 /* Linux 6.10 and later (tcp_grow_skb). */
 void tcp_top_up_first_buffer(Socket *socket, int64_t length)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     if (send->buffers.count < 2)
         return;
     SendBuffer *first = RING_FIRST(&send->buffers, SendBuffer);
@@ -71,7 +72,7 @@ void tcp_top_up_first_buffer(Socket *socket, int64_t length)
 
 int32_t tcp_take_unsent(Socket *socket, int64_t length, bool *push)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     int64_t end = send->nxt + length;
     /* A stream sender sets PSH on whatever empties its buffer. */
     *push = end == send->written;
@@ -101,8 +102,8 @@ int32_t tcp_take_unsent(Socket *socket, int64_t length, bool *push)
 
 void tcp_free_acknowledged_storage(Socket *socket)
 {
-    Ring *buffers = &socket->tcp.send.buffers;
-    for (; buffers->count > 0 && RING_FIRST(buffers, SendBuffer)->end <= socket->tcp.send.una;
+    Ring *buffers = &tcp_of(socket)->send.buffers;
+    for (; buffers->count > 0 && RING_FIRST(buffers, SendBuffer)->end <= tcp_of(socket)->send.una;
          ring_pop(buffers)) {
         socket->send_charge -= RING_FIRST(buffers, SendBuffer)->charge;
         socket_spend(socket, socket->machine->costs.free_buffer);
@@ -112,7 +113,7 @@ void tcp_free_acknowledged_storage(Socket *socket)
 int64_t tcp_send_buffer_use(const Socket *socket)
 {
     if (tcp_counts_bytes(socket))
-        return greatest(0, socket->tcp.send.written - socket->tcp.send.una);
+        return greatest(0, tcp_of(socket)->send.written - tcp_of(socket)->send.una);
     return socket->send_charge;
 }
 
@@ -137,7 +138,7 @@ static bool is_writable(const Socket *socket)
 
 void tcp_offer_room(Socket *socket, bool freed)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     switch (socket->kernel->write.wake) {
     case WRITER_WAKE_EVERY_RELEASE:
         /* Linux 2.1 and 2.2 (sock_wfree): every sleeper on the socket, a reader too. */

@@ -1,5 +1,6 @@
 /* How much of the unsent data makes the next packet, or why none does. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
 
 enum {
     /* Linux (tcp_tso_win_divisor): a third of the window is worth a large packet. */
@@ -17,7 +18,7 @@ static Verdict hold(Reason reason)
 static Verdict judge_segment(const Socket *socket, int64_t length, bool is_last,
                              const Attempt *attempt)
 {
-    if (length >= socket->tcp.send.mss)
+    if (length >= tcp_of(socket)->send.mss)
         return (Verdict){REASON_SEND_FULL, length};
     Reason reason = tcp_nagle_test(socket, length, is_last, attempt);
     return (Verdict){reason, reason_holds_data(reason) ? 0 : length};
@@ -25,19 +26,19 @@ static Verdict judge_segment(const Socket *socket, int64_t length, bool is_last,
 
 static int64_t first_buffer_length(const Socket *socket)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     return RING_FIRST(&send->buffers, SendBuffer)->end - send->nxt;
 }
 
 static bool first_buffer_is_last(const Socket *socket)
 {
-    return socket->tcp.send.buffers.count == 1;
+    return tcp_of(socket)->send.buffers.count == 1;
 }
 
 /* Linux 2.1 to 2.4 (tcp_snd_test): a buffer goes whole or not at all. It is never cut to fit. */
 static Verdict whole_buffers(const Socket *socket, const Attempt *attempt)
 {
-    int64_t length = least(first_buffer_length(socket), socket->tcp.send.mss);
+    int64_t length = least(first_buffer_length(socket), tcp_of(socket)->send.mss);
     if (tcp_cwnd_room(socket) < length && !(attempt->flags & PUSH_PROBE))
         return hold(REASON_HOLD_CWND);
     if (tcp_window_room(socket) < length)
@@ -47,14 +48,14 @@ static Verdict whole_buffers(const Socket *socket, const Attempt *attempt)
 
 static bool room_is_a_fair_share(const Socket *socket, int64_t room)
 {
-    return room >= least(socket->tcp.send.window, tcp_cwnd_bytes(socket)) / WINDOW_SHARE;
+    return room >= least(tcp_of(socket)->send.window, tcp_cwnd_bytes(socket)) / WINDOW_SHARE;
 }
 
 /* Linux 2.6.18 (tcp_write_xmit, tcp_tso_should_defer): a buffer of several segments is cut to
  * the whole segments that fit, but waits for an ACK while that would make a small packet. */
 static Verdict cut_buffers(const Socket *socket, const Attempt *attempt)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     int64_t length = first_buffer_length(socket);
     Verdict first = whole_buffers(socket, attempt);
     if (length <= send->mss || first.length == 0)
@@ -62,7 +63,7 @@ static Verdict cut_buffers(const Socket *socket, const Attempt *attempt)
     int64_t room = least(tcp_window_room(socket), tcp_cwnd_room(socket));
     bool ends_stream = send->fin_queued && first_buffer_is_last(socket);
     if (!(attempt->flags & (PUSH_ONE | PUSH_PROBE)) && !ends_stream && send->flight.count > 0 &&
-        socket->tcp.loss.phase == LOSS_NONE && room <= MAX_UNSCALED_WINDOW &&
+        tcp_of(socket)->loss.phase == LOSS_NONE && room <= MAX_UNSCALED_WINDOW &&
         !room_is_a_fair_share(socket, room))
         return hold(REASON_HOLD_DEFERRED);
     return (Verdict){REASON_SEND_FULL,
@@ -73,7 +74,7 @@ static Verdict cut_buffers(const Socket *socket, const Attempt *attempt)
  * that is near. */
 static int64_t burst_segments(const Socket *socket)
 {
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     int64_t most = socket->kernel->mss.max_packet;
     int64_t halvings = tcp->rtt.least / BURST_RTT_STEP_US;
     int64_t bytes = halvings < 32 ? most >> halvings : 0;
@@ -86,9 +87,9 @@ static int64_t burst_segments(const Socket *socket)
  * packet larger. */
 static bool defers(const Socket *socket, int64_t length, int64_t burst)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     SimTime now = socket_now(socket);
-    if (send->flight.count == 0 || socket->tcp.loss.phase != LOSS_NONE ||
+    if (send->flight.count == 0 || tcp_of(socket)->loss.phase != LOSS_NONE ||
         now - send->last_sent > TIME_MS)
         return false;
     int64_t room = least(tcp_window_room(socket), tcp_cwnd_room(socket));
@@ -106,7 +107,7 @@ static bool defers(const Socket *socket, int64_t length, int64_t burst)
  * goes with it unless Nagle or a cork would hold it. */
 static Verdict paced_bursts(Socket *socket, const Attempt *attempt)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     int64_t room = least(tcp_cwnd_room(socket), tcp_cwnd_bytes(socket) / 2);
     int64_t quota = tcp_cwnd_room(socket) >= send->mss ? greatest(room / send->mss, 1) : 0;
     if (quota == 0 && !(attempt->flags & PUSH_PROBE))
@@ -141,7 +142,7 @@ static Verdict unless_card_has_enough(Socket *socket, Verdict verdict)
 int64_t tcp_sendable(const Socket *socket)
 {
     int64_t room = least(tcp_window_room(socket), tcp_cwnd_room(socket));
-    return within(least(tcp_unsent(socket), room), 0, socket->tcp.send.mss);
+    return within(least(tcp_unsent(socket), room), 0, tcp_of(socket)->send.mss);
 }
 
 static Reason tighter_window(const Socket *socket)
@@ -151,7 +152,7 @@ static Reason tighter_window(const Socket *socket)
 
 static bool fills_half_the_window(const Socket *socket, int64_t length)
 {
-    return length > 0 && length >= socket->tcp.send.max_window / 2;
+    return length > 0 && length >= tcp_of(socket)->send.max_window / 2;
 }
 
 /* BSD (tcp_output): a full segment; or the end of the data, under Nagle; or half the largest
@@ -163,10 +164,10 @@ static Verdict stream_bsd(const Socket *socket, const Attempt *attempt)
     if (burst > 0 && attempt->sent >= burst)
         return hold(REASON_HOLD_BURST);
     Verdict verdict = hold(tighter_window(socket));
-    if (length < socket->tcp.send.mss && length == tcp_unsent(socket) &&
+    if (length < tcp_of(socket)->send.mss && length == tcp_unsent(socket) &&
         (attempt->flags & PUSH_MORE_TO_COME))
         verdict = hold(REASON_HOLD_MORE_TO_COME);
-    else if (length == socket->tcp.send.mss || length == tcp_unsent(socket))
+    else if (length == tcp_of(socket)->send.mss || length == tcp_unsent(socket))
         verdict = judge_segment(socket, length, true, attempt);
     if (verdict.length == 0 && fills_half_the_window(socket, length))
         return (Verdict){REASON_SEND_HALF_WINDOW, length};
@@ -178,7 +179,7 @@ static Verdict stream_rfc(const Socket *socket, const Attempt *attempt)
 {
     int64_t length = tcp_sendable(socket);
     bool is_all = length == tcp_unsent(socket);
-    if (length < socket->tcp.send.mss && !is_all && !fills_half_the_window(socket, length))
+    if (length < tcp_of(socket)->send.mss && !is_all && !fills_half_the_window(socket, length))
         return hold(tighter_window(socket));
     Verdict verdict = judge_segment(socket, length, true, attempt);
     return verdict.length == 0 && !is_all ? hold(tighter_window(socket)) : verdict;
@@ -187,7 +188,7 @@ static Verdict stream_rfc(const Socket *socket, const Attempt *attempt)
 Verdict tcp_next_packet(Socket *socket, const Attempt *attempt)
 {
     const KernelModel *kernel = socket->kernel;
-    if (socket->tcp.loss.phase == LOSS_TIMEOUT && kernel->retransmit.repair_holds_new_data)
+    if (tcp_of(socket)->loss.phase == LOSS_TIMEOUT && kernel->retransmit.repair_holds_new_data)
         return hold(REASON_HOLD_REPAIR);
     switch (kernel->send.rule) {
     case SEND_WHOLE_BUFFERS:
@@ -198,7 +199,8 @@ Verdict tcp_next_packet(Socket *socket, const Attempt *attempt)
         return unless_card_has_enough(socket, paced_bursts(socket, attempt));
     case SEND_STREAM_BSD:
         return stream_bsd(socket, attempt);
-    default:
+    case SEND_STREAM_RFC:
         return stream_rfc(socket, attempt);
     }
+    g_assert_not_reached();
 }

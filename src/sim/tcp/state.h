@@ -3,7 +3,8 @@
 #pragma once
 
 #include "base/ring.h"
-#include "sim/net/packet.h"
+#include "sim/socket/socket.h"
+#include "sim/tcp/congestion/congestion.h"
 #include "sim/tcp/ranges.h"
 
 typedef enum {
@@ -65,6 +66,7 @@ typedef struct TcpSender {
     Ticks last_sent_tick;
     int64_t recorded_hold_end;
     Reason hold;
+    int8_t scale;         /* of the peer's window */
     bool segments_itself; /* a buffer may hold several segments */
     bool skip_nagle_once;
     bool stays_idle;
@@ -108,22 +110,13 @@ typedef struct TcpLoss {
 } TcpLoss;
 
 typedef struct TcpCongestion {
-    int64_t cwnd; /* in bytes under the growth rule "bytes", else in segments */
-    int64_t ssthresh;
-    int64_t acks; /* towards the next step of congestion avoidance */
-    /* Whether cwnd has been the limit in this round trip, and the most in flight. */
-    bool limited;
-    int32_t peak_flight;
-    int64_t round_end;
+    const CongestionControl *control;
+    CongestionWindow window;
+    int64_t round_end; /* of the round trip that `limited` is about */
     /* Proportional rate reduction. */
     int64_t cwnd_before;
     int64_t delivered;
     int64_t sent;
-    /* CUBIC. */
-    SimTime epoch; /* 0 until the first step after a loss */
-    double plateau;
-    double seconds_to_plateau;
-    double reno_cwnd;
 } TcpCongestion;
 
 /* In ticks, or in microseconds where the kernel measures so. */
@@ -195,6 +188,7 @@ typedef struct Tcp {
     bool timestamps;
     bool sack;
     bool scaling;
+    bool in_timer; /* one of its timers is acting */
     uint8_t header_bytes;
     TcpSender send;
     TcpReceiver receive;
@@ -208,3 +202,14 @@ typedef struct Tcp {
     int64_t prequeue_charge;
     TcpCardQueue card;
 } Tcp;
+
+typedef struct TcpSocket {
+    Socket socket;
+    Tcp tcp;
+} TcpSocket;
+
+/* The socket has to be one of TCP. */
+static inline Tcp *tcp_of(const Socket *socket)
+{
+    return &OWNER_OF(socket, TcpSocket, socket)->tcp;
+}

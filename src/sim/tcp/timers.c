@@ -1,6 +1,8 @@
 /* The sender's one timer, which serves for retransmission, the tail-loss probe and persist. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/timers.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
 
 #define TAIL_PROBE_MARGIN (2 * TIME_MS)
 
@@ -11,28 +13,35 @@ enum {
 
 static KernelTimer *timer_of_kind(Socket *socket, TimerKind kind)
 {
-    return kind == TIMER_DELAYED_ACK ? &socket->tcp.ack.timer : &socket->tcp.send.timer;
+    return kind == TIMER_DELAYED_ACK ? &tcp_of(socket)->ack.timer : &tcp_of(socket)->send.timer;
 }
 
-void tcp_record_timer(Socket *socket, RecordKind what, TimerKind kind, Ticks expires)
+static void record_timer(Socket *socket, RecordKind what, TimerKind kind, Ticks expires)
 {
     socket_record(socket, what, REASON_NONE)->timer =
         (TimerRecord){kind, clock_time_of(&socket->stack->host->clock, expires)};
 }
 
+void tcp_note_timer_fired(Socket *socket, TimerKind kind)
+{
+    if (socket_records(socket, RECORD_TIMER_FIRED))
+        record_timer(socket, RECORD_TIMER_FIRED, kind, socket_ticks(socket));
+    fact_timer_fired(socket, kind);
+}
+
 void tcp_set_timer(Socket *socket, TimerKind kind, Ticks expires)
 {
     KernelTimer *timer = timer_of_kind(socket, kind);
-    bool same_kind = kind == TIMER_DELAYED_ACK || kind == socket->tcp.send.timer_kind;
+    bool same_kind = kind == TIMER_DELAYED_ACK || kind == tcp_of(socket)->send.timer_kind;
     if (timer->expires == expires && same_kind)
         return;
     if (kind != TIMER_DELAYED_ACK) {
-        socket->tcp.send.timer_kind = kind;
-        socket->tcp.send.timer_put_off = false;
+        tcp_of(socket)->send.timer_kind = kind;
+        tcp_of(socket)->send.timer_put_off = false;
     }
     timer_set(socket->stack->host, timer, expires);
     if (socket_records(socket, RECORD_TIMER_SET))
-        tcp_record_timer(socket, RECORD_TIMER_SET, kind, expires);
+        record_timer(socket, RECORD_TIMER_SET, kind, expires);
 }
 
 /* 4.4BSD (tcp_slowtimo) counts the beats of a clock that runs whether or not a timer is set. */
@@ -50,31 +59,27 @@ void tcp_stop_timer(Socket *socket, TimerKind kind)
 {
     KernelTimer *timer = timer_of_kind(socket, kind);
     if (socket_records(socket, RECORD_TIMER_STOPPED) && timer_running(timer))
-        tcp_record_timer(socket, RECORD_TIMER_STOPPED, kind, timer->expires);
+        record_timer(socket, RECORD_TIMER_STOPPED, kind, timer->expires);
     timer_stop(timer);
     if (kind != TIMER_DELAYED_ACK)
-        socket->tcp.send.timer_put_off = false;
+        tcp_of(socket)->send.timer_put_off = false;
 }
 
 void tcp_restart_rto(Socket *socket)
 {
-    tcp_start_timer(socket, TIMER_RETRANSMIT, socket->tcp.rtt.rto);
+    tcp_start_timer(socket, TIMER_RETRANSMIT, tcp_of(socket)->rtt.rto);
 }
 
-static Ticks rto_left_for_oldest(Socket *socket)
+static Ticks rto_left_for_oldest(const Socket *socket)
 {
-    const TickClock *clock = &socket->stack->host->clock;
-    SimTime sent = tcp_segment(socket, 0)->sent;
-    if (socket->kernel->retransmit.microsecond_rtt)
-        return socket->tcp.rtt.rto - clock_whole_ticks(clock, socket_now(socket) - sent);
-    return socket->tcp.rtt.rto - (socket_ticks(socket) - clock_ticks_at(clock, sent));
+    return tcp_of(socket)->rtt.rto - tcp_ticks_since(socket, tcp_segment(socket, 0)->sent);
 }
 
 /* Linux 7.0 (tcp_schedule_loss_probe): two round trips; with one segment in flight, long enough
  * for a delayed ACK as well. */
 static bool start_tail_probe(Socket *socket, bool rto_restarts)
 {
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     const KernelModel *kernel = socket->kernel;
     if (!kernel->retransmit.tail_loss_probe || !tcp->sack || tcp->loss.phase != LOSS_NONE)
         return false;
@@ -87,7 +92,7 @@ static bool start_tail_probe(Socket *socket, bool rto_restarts)
 
 void tcp_time_new_data(Socket *socket, bool first_in_flight, bool is_probe)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     send->persist_backoff = 0;
     if (!is_probe && start_tail_probe(socket, first_in_flight))
         return;
@@ -97,12 +102,17 @@ void tcp_time_new_data(Socket *socket, bool first_in_flight, bool is_probe)
 
 void tcp_time_after_ack(Socket *socket)
 {
-    TcpSender *send = &socket->tcp.send;
-    if (send->flight.count == 0)
+    const KernelModel *kernel = socket->kernel;
+    const TcpSender *send = &tcp_of(socket)->send;
+    if (send->flight.count == 0) {
         tcp_stop_timer(socket, send->timer_kind);
-    else if (socket->kernel->retransmit.from_oldest_segment)
+        return;
+    }
+    if (!kernel->retransmit.probe_only_after_send && start_tail_probe(socket, true))
+        return;
+    if (kernel->retransmit.from_oldest_segment)
         tcp_start_timer(socket, TIMER_RETRANSMIT, greatest(rto_left_for_oldest(socket), 1));
-    else if (!start_tail_probe(socket, true))
+    else
         tcp_restart_rto(socket);
 }
 
@@ -110,11 +120,11 @@ void tcp_time_after_ack(Socket *socket)
  * interval therefore never rises above its own least. */
 static Ticks persist_interval(const Socket *socket)
 {
-    int backoff = socket->tcp.send.persist_backoff;
+    int backoff = tcp_of(socket)->send.persist_backoff;
     if (socket->kernel->persist.from_round_trip)
         return greatest(tcp_srtt_and_deviation_ticks(socket), 1)
                << MIN(backoff, MAX_ROUND_TRIP_BACKOFF);
-    return socket->tcp.rtt.rto << backoff;
+    return tcp_of(socket)->rtt.rto << backoff;
 }
 
 void tcp_start_persist(Socket *socket)
@@ -128,7 +138,7 @@ void tcp_start_persist(Socket *socket)
 /* Linux (tcp_ack_probe): any ACK starts the wait afresh, unless the next buffer now fits. */
 void tcp_persist_on_ack(Socket *socket)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     if (socket->kernel->persist.probe != PROBE_EMPTY || tcp_unsent(socket) == 0 ||
         tcp_counts_bytes(socket))
         return;
@@ -144,7 +154,7 @@ void tcp_persist_on_ack(Socket *socket)
  * it as sent; if the peer has room, it is data like any other. */
 static void probe_closed_window(Socket *socket)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     bool one_byte = socket->kernel->persist.probe == PROBE_ONE_BYTE;
     Packet *packet = tcp_new_packet(socket, one_byte ? send->nxt : send->una - 1, one_byte, 0);
     packet->is_probe = true;
@@ -156,7 +166,7 @@ static void probe_closed_window(Socket *socket)
 /* Whatever fits the window goes now, short or corked as it may be. */
 static void persist(Socket *socket)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     int64_t length = least(tcp_unsent(socket), send->mss);
     if (length == 0)
         return;
@@ -176,7 +186,7 @@ static void persist(Socket *socket)
  * Only one probe may be out. */
 static void probe_tail(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     bool sent = false;
     if (tcp->loss.probe_end == 0) {
         sent = tcp_unsent(socket) > 0 && tcp_push(socket, PUSH_PROBE);
@@ -191,7 +201,7 @@ static void probe_tail(Socket *socket)
 
 static void time_out(Socket *socket)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     if (tcp->phase == TCP_ESTABLISHED)
         tcp_enter_timeout(socket);
     else
@@ -203,37 +213,29 @@ static void time_out(Socket *socket)
 
 void tcp_run_sender_timer(Socket *socket)
 {
-    TimerKind kind = socket->tcp.send.timer_kind;
-    socket->tcp.send.timer_put_off = false;
-    if (socket_records(socket, RECORD_TIMER_FIRED))
-        tcp_record_timer(socket, RECORD_TIMER_FIRED, kind, socket_ticks(socket));
-    stall_timer_fired(socket, kind, socket_now(socket));
-    socket->in_timer = true;
+    TimerKind kind = tcp_of(socket)->send.timer_kind;
+    tcp_of(socket)->send.timer_put_off = false;
+    tcp_note_timer_fired(socket, kind);
+    tcp_of(socket)->in_timer = true;
     if (kind == TIMER_PERSIST)
         persist(socket);
     else if (kind == TIMER_TAIL_PROBE)
         probe_tail(socket);
     else
         time_out(socket);
-    socket->in_timer = false;
+    tcp_of(socket)->in_timer = false;
 }
 
-static void sender_timer_fired(KernelTimer *timer, Cpu *cpu)
+void tcp_sender_timer_fired(KernelTimer *timer, Cpu *cpu)
 {
-    Socket *socket = OWNER_OF(timer, Socket, tcp.send.timer);
+    Socket *socket = &OWNER_OF(timer, TcpSocket, tcp.send.timer)->socket;
     Ticks retry = socket->stack->ticks.retry_when_locked;
     socket_enter(socket, cpu);
     if (!socket->locked)
         tcp_run_sender_timer(socket);
     else if (retry > 0)
-        tcp_start_timer(socket, socket->tcp.send.timer_kind, retry);
+        tcp_start_timer(socket, tcp_of(socket)->send.timer_kind, retry);
     else
-        socket->tcp.send.timer_put_off = true;
+        tcp_of(socket)->send.timer_put_off = true;
     socket_leave(socket);
-}
-
-void tcp_init_timers(Socket *socket)
-{
-    socket->tcp.send.timer.fire = sender_timer_fired;
-    socket->tcp.ack.timer.fire = tcp_ack_timer_fired;
 }

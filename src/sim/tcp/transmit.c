@@ -1,6 +1,7 @@
 /* Filling in a packet's header and handing it to the device. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/ack.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/sender.h"
 
 enum {
     SACK_OPTION = 4,
@@ -9,7 +10,7 @@ enum {
 
 Packet *tcp_new_packet(Socket *socket, int64_t seq, int64_t length, unsigned flags)
 {
-    const Tcp *tcp = &socket->tcp;
+    const Tcp *tcp = tcp_of(socket);
     Packet *packet = packet_new(socket->endpoint.network);
     packet->is_tcp = true;
     packet->seq = seq;
@@ -34,7 +35,7 @@ static void add_sack(Packet *packet, int64_t start, int64_t end)
 /* RFC 2018 and RFC 2883: a duplicate first, then the block that grew last, then the newest. */
 static void add_sacks(Socket *socket, Packet *packet)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     const RangeSet *held = &receive->out_of_order;
     if (receive->duplicate.end > 0)
         add_sack(packet, receive->duplicate.start, receive->duplicate.end);
@@ -50,16 +51,12 @@ static void add_sacks(Socket *socket, Packet *packet)
 
 static bool has_sacks_to_send(const Socket *socket, const Packet *packet)
 {
-    const TcpReceiver *receive = &socket->tcp.receive;
+    const TcpReceiver *receive = &tcp_of(socket)->receive;
     /* They go only where they fit in the frame beside the data. */
-    return (receive->out_of_order.count > 0 || receive->duplicate.end > 0) && socket->tcp.sack &&
-           packet->length + SACK_OPTION + MAX_SACK_BLOCKS * SACK_BLOCK <= socket->tcp.send.path_mss;
-}
-
-/* New data that an ACK has released is not: the stall ended with that ACK. */
-static bool is_an_answer(const Packet *packet, Reason reason)
-{
-    return packet->length == 0 || packet->retransmission || reason == REASON_SEND_WITH_ACK;
+    return (receive->out_of_order.count > 0 || receive->duplicate.end > 0) &&
+           tcp_of(socket)->sack &&
+           packet->length + SACK_OPTION + MAX_SACK_BLOCKS * SACK_BLOCK <=
+               tcp_of(socket)->send.path_mss;
 }
 
 void tcp_hand_down(Socket *socket, Packet *packet, Reason reason)
@@ -67,8 +64,7 @@ void tcp_hand_down(Socket *socket, Packet *packet, Reason reason)
     const MachineModel *machine = socket->machine;
     Endpoint *endpoint = &socket->endpoint;
     int32_t length = packet->length;
-    bool by_timer = socket->in_timer || (socket->by_timer && is_an_answer(packet, reason));
-    packet->by_timer = by_timer;
+    fact_packet_leaving(socket, packet, reason);
     socket_spend_on_packet(socket, length > 0 ? machine->costs.send_data : machine->costs.send_ack,
                            length);
 
@@ -77,16 +73,16 @@ void tcp_hand_down(Socket *socket, Packet *packet, Reason reason)
     socket->send_charge += clone;
     packet->held_charge = clone;
     route_send(endpoint, packet, reason, socket->cpu);
+    /* Loopback frees it at once. */
     if (clone > 0 && !endpoint->card)
         tcp_release_clone(socket, clone, socket->cpu);
-    if (!by_timer)
-        stall_note_activity(socket, endpoint->last_arrives);
+    fact_packet_left(socket);
 }
 
 void tcp_transmit(Socket *socket, Packet *packet, Reason reason)
 {
     packet->flags |= TCP_ACK;
-    packet->ack = socket->tcp.receive.nxt;
+    packet->ack = tcp_of(socket)->receive.nxt;
     packet->window = (int32_t)tcp_offer_window(socket);
     if (G_UNLIKELY(has_sacks_to_send(socket, packet)))
         add_sacks(socket, packet);
@@ -96,18 +92,19 @@ void tcp_transmit(Socket *socket, Packet *packet, Reason reason)
     tcp_hand_down(socket, packet, reason);
 }
 
+/* BSD (tcp_output) has one way to send, so data that was held goes with any ACK. */
+int64_t tcp_data_for_ack(const Socket *socket)
+{
+    bool may_ride = socket->kernel->send.rule == SEND_STREAM_BSD && tcp_unsent(socket) > 0 &&
+                    tcp_of(socket)->receive.out_of_order.count == 0;
+    return may_ride ? tcp_sendable(socket) : 0;
+}
+
 void tcp_send_ack(Socket *socket, Reason reason)
 {
-    /* BSD (tcp_output) has one way to send, so data that was held goes with any ACK. */
-    if (socket->kernel->send.rule == SEND_STREAM_BSD && tcp_unsent(socket) > 0 &&
-        socket->tcp.receive.out_of_order.count == 0) {
-        int64_t length = tcp_sendable(socket);
-        if (length > 0) {
-            if (reason == REASON_ACK_TIMER)
-                stall_own_ack_takes_data(socket, socket_now(socket));
-            tcp_send_data(socket, length, REASON_SEND_WITH_ACK);
-            return;
-        }
-    }
-    tcp_transmit(socket, tcp_new_packet(socket, socket->tcp.send.nxt, 0, 0), reason);
+    int64_t length = tcp_data_for_ack(socket);
+    if (length > 0)
+        tcp_send_data(socket, length, REASON_SEND_WITH_ACK);
+    else
+        tcp_transmit(socket, tcp_new_packet(socket, tcp_of(socket)->send.nxt, 0, 0), reason);
 }

@@ -1,5 +1,6 @@
 /* Buffers that grow by themselves, unless the program has set their size. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
 
 enum {
     /* Linux 2.4 and 2.6 allow this much beside each buffer's headers and descriptor. */
@@ -22,9 +23,9 @@ static void raise_sndbuf(Socket *socket, int64_t size)
 static void expand_by_powers_of_two(Socket *socket)
 {
     const KernelModel *kernel = socket->kernel;
-    int64_t size = socket->tcp.send.peer_mss_option + kernel->memory.header_room;
+    int64_t size = tcp_of(socket)->send.peer_mss_option + kernel->memory.header_room;
     int64_t cost = (INT64_C(1) << g_bit_storage(size - 1)) + kernel->memory.descriptor;
-    int64_t segments = tcp_cwnd_bytes(socket) / socket->tcp.send.mss;
+    int64_t segments = tcp_cwnd_bytes(socket) / tcp_of(socket)->send.mss;
     raise_sndbuf(socket, 2 * greatest(kernel->congestion.initial, segments) * cost);
 }
 
@@ -38,7 +39,7 @@ void tcp_tune_sndbuf(Socket *socket)
         expand_by_powers_of_two(socket);
         return;
     }
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     int64_t segments = greatest(tcp_cwnd_bytes(socket) / send->mss, DUPLICATE_THRESHOLD + 1);
     raise_sndbuf(socket, 2 * segments * segment_cost(socket, send->peer_mss_option));
 }
@@ -46,7 +47,7 @@ void tcp_tune_sndbuf(Socket *socket)
 /* Linux 2.4 and 2.6 (tcp_fixup_rcvbuf): the memory whose window is one segment. */
 static int64_t memory_a_segment(const Socket *socket)
 {
-    int64_t mss = socket->tcp.receive.advertised_mss;
+    int64_t mss = tcp_of(socket)->receive.advertised_mss;
     int64_t memory = segment_cost(socket, mss);
     while (tcp_window_from_memory(socket, memory) < mss)
         memory += RCVBUF_STEP;
@@ -71,14 +72,15 @@ void tcp_tune_at_connect(Socket *socket)
     if (socket->sndbuf_fixed)
         return;
     if (kernel->buffers.send_tuning == SEND_TUNING_BUFFERS)
-        raise_sndbuf(socket, 3 * segment_cost(socket, socket->tcp.send.peer_mss_option));
+        raise_sndbuf(socket, 3 * segment_cost(socket, tcp_of(socket)->send.peer_mss_option));
     else if (kernel->buffers.send_tuning == SEND_TUNING_POWER_OF_TWO)
         expand_by_powers_of_two(socket);
 }
 
-static bool tunes_by_reads(const Socket *socket)
+bool tcp_tunes_by_reads(const Socket *socket)
 {
-    return socket->kernel->buffers.receive_tuning >= RECEIVE_TUNING_TWICE_READ &&
+    ReceiveTuningRule rule = socket->kernel->buffers.receive_tuning;
+    return (rule == RECEIVE_TUNING_TWICE_READ || rule == RECEIVE_TUNING_GROWTH_RATE) &&
            !socket->rcvbuf_fixed;
 }
 
@@ -88,13 +90,12 @@ static SimTime tick_length(const Socket *socket)
 }
 
 /* Linux (tcp_rcv_rtt_measure): the time that a window of data takes to come is an upper bound. */
-static void time_a_window(Socket *socket)
+static void time_a_window(Socket *socket, SimTime shortest)
 {
-    TcpReceiveTuning *tuning = &socket->tcp.tuning;
-    const TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiveTuning *tuning = &tcp_of(socket)->tuning;
+    const TcpReceiver *receive = &tcp_of(socket)->receive;
     if (receive->nxt < tuning->timed_seq)
         return;
-    SimTime shortest = socket->kernel->retransmit.microsecond_rtt ? TIME_US : tick_length(socket);
     SimTime bound = greatest(socket_now(socket) - tuning->timed_since, shortest);
     if (tuning->timed_seq > 0 && (tuning->rtt == 0 || bound < tuning->rtt))
         tuning->rtt = bound;
@@ -103,16 +104,16 @@ static void time_a_window(Socket *socket)
 }
 
 /* Linux 7.0 (tcp_rcv_rtt_measure_ts): timestamps count milliseconds, and a sample of 0 is thrown
- * away. So on a short path only a window is timed, stalls and all, and the buffer grows far. */
+ * away. So on a short path only a window is timed, pauses and all, and the buffer grows far. */
 static void time_an_echo_in_ms(Socket *socket, const Packet *packet)
 {
-    TcpReceiveTuning *tuning = &socket->tcp.tuning;
+    TcpReceiveTuning *tuning = &tcp_of(socket)->tuning;
     SimTime echo = round_down(packet->echo, TIME_MS);
     if (echo == tuning->last_echo)
         return;
     tuning->last_echo = echo;
     SimTime sample = round_down(socket_now(socket), TIME_MS) - echo;
-    if (sample == 0 || packet->length < socket->tcp.ack.peer_mss)
+    if (sample == 0 || packet->length < tcp_of(socket)->ack.peer_mss)
         return;
     if (tuning->rtt == 0 || sample < tuning->rtt)
         tuning->rtt = sample;
@@ -123,8 +124,8 @@ static void time_an_echo_in_ms(Socket *socket, const Packet *packet)
 /* Linux 2.6.18 (tcp_rcv_rtt_measure_ts): a sample of less than a tick counts as one. */
 static void time_an_echo_in_ticks(Socket *socket, const Packet *packet)
 {
-    TcpReceiveTuning *tuning = &socket->tcp.tuning;
-    if (packet->length < socket->tcp.ack.peer_mss || packet->echo == tuning->last_echo)
+    TcpReceiveTuning *tuning = &tcp_of(socket)->tuning;
+    if (packet->length < tcp_of(socket)->ack.peer_mss || packet->echo == tuning->last_echo)
         return;
     tuning->last_echo = packet->echo;
     SimTime sample = greatest(socket_now(socket) - packet->echo, tick_length(socket));
@@ -133,19 +134,26 @@ static void time_an_echo_in_ticks(Socket *socket, const Packet *packet)
 
 void tcp_measure_receiver_rtt(Socket *socket, const Packet *packet)
 {
-    if (!tunes_by_reads(socket))
+    if (!tcp_tunes_by_reads(socket))
         return;
-    time_a_window(socket);
-    if (packet->timestamps && socket->kernel->retransmit.microsecond_rtt)
-        time_an_echo_in_ms(socket, packet);
-    else if (packet->timestamps)
-        time_an_echo_in_ticks(socket, packet);
+    switch (socket->kernel->buffers.receiver_clock) {
+    case RECEIVER_CLOCK_TICKS:
+        time_a_window(socket, tick_length(socket));
+        if (packet->timestamps)
+            time_an_echo_in_ticks(socket, packet);
+        break;
+    case RECEIVER_CLOCK_FINE:
+        time_a_window(socket, TIME_US);
+        if (packet->timestamps)
+            time_an_echo_in_ms(socket, packet);
+        break;
+    }
 }
 
 /* Linux 2.6.18 (tcp_rcv_space_adjust): room for twice what was read in a round trip. */
 static void follow_twice_read(Socket *socket, int64_t read)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     int64_t space = 2 * read;
     if (space <= tcp->tuning.best)
         return;
@@ -158,7 +166,7 @@ static void follow_twice_read(Socket *socket, int64_t read)
 /* Linux 7.0 (tcp_rcvbuf_grow): twice what was read, and more while that is rising fast. */
 static void follow_growth_rate(Socket *socket, int64_t read)
 {
-    Tcp *tcp = &socket->tcp;
+    Tcp *tcp = tcp_of(socket);
     int64_t best = greatest(tcp->tuning.best, 1);
     read = least(read - socket_unread(socket), socket->kernel->buffers.receive_ceiling);
     if (read <= best)
@@ -174,9 +182,9 @@ static void follow_growth_rate(Socket *socket, int64_t read)
 
 void tcp_tune_rcvbuf(Socket *socket)
 {
-    TcpReceiveTuning *tuning = &socket->tcp.tuning;
+    TcpReceiveTuning *tuning = &tcp_of(socket)->tuning;
     if (tuning->rtt == 0 || socket_now(socket) - tuning->period_start < tuning->rtt ||
-        !tunes_by_reads(socket))
+        !tcp_tunes_by_reads(socket))
         return;
     int64_t read = socket->read_to - tuning->read_before;
     if (socket->kernel->buffers.receive_tuning == RECEIVE_TUNING_TWICE_READ)
@@ -198,7 +206,7 @@ void tcp_apply_rcvlowat(Socket *socket)
     }
     int64_t buffer = socket->rcvbuf_fixed ? socket->rcvbuf : kernel->buffers.receive_ceiling;
     socket->rcvlowat = within(buffer / 2, 1, socket->rcvlowat);
-    int32_t ratio = socket->tcp.receive.ratio;
+    int32_t ratio = tcp_of(socket)->receive.ratio;
     if (raise_rcvbuf(socket, ratio > 0 ? socket->rcvlowat * 256 / ratio : 2 * socket->rcvlowat))
-        socket->tcp.receive.clamp = socket->rcvlowat;
+        tcp_of(socket)->receive.clamp = socket->rcvlowat;
 }

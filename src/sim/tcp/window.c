@@ -1,5 +1,6 @@
 /* Which window the receiver offers. */
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/lifecycle.h"
+#include "sim/tcp/receiver.h"
 
 enum {
     RATIO_ONE = 256,
@@ -16,10 +17,12 @@ int64_t tcp_window_from_memory(const Socket *socket, int64_t memory)
     case WINDOW_THRESHOLD:
         return memory - memory / 4;
     case WINDOW_MEASURED_RATIO:
-        return memory * socket->tcp.receive.ratio / RATIO_ONE;
-    default:
+        return memory * tcp_of(socket)->receive.ratio / RATIO_ONE;
+    case WINDOW_FREE_SPACE:
+    case WINDOW_EDGE_STEPS:
         return memory;
     }
+    g_assert_not_reached();
 }
 
 static int64_t free_window(const Socket *socket)
@@ -29,12 +32,13 @@ static int64_t free_window(const Socket *socket)
 
 static int64_t largest_window(const Socket *socket)
 {
-    return (int64_t)MAX_UNSCALED_WINDOW << socket->tcp.receive.scale;
+    return (int64_t)MAX_UNSCALED_WINDOW << tcp_of(socket)->receive.scale;
 }
 
 static bool has_threshold(const Socket *socket)
 {
-    return socket->kernel->window.rule >= WINDOW_THRESHOLD;
+    WindowRule rule = socket->kernel->window.rule;
+    return rule == WINDOW_THRESHOLD || rule == WINDOW_MEASURED_RATIO;
 }
 
 /* Linux (tcp_select_initial_window) offers whole segments, and in 2.4 and 2.6 only as many as a
@@ -45,8 +49,8 @@ int64_t tcp_first_window(const Socket *socket, int32_t mss)
     int64_t window = tcp_window_from_memory(socket, socket->rcvbuf);
     if (kernel->window.rule == WINDOW_HALF_FREE)
         mss = (int32_t)least(mss, tcp_own_mss_option(socket) -
-                                      (socket->tcp.timestamps ? TIMESTAMP_OPTION : 0));
-    if (kernel->window.rule >= WINDOW_HALF_FREE && window > mss)
+                                      (tcp_of(socket)->timestamps ? TIMESTAMP_OPTION : 0));
+    if ((kernel->window.rule == WINDOW_HALF_FREE || has_threshold(socket)) && window > mss)
         window = round_down(window, mss);
     if (kernel->window.first_few_segments) {
         int segments = mss > 3 * 1460 ? 2 : 3;
@@ -58,7 +62,7 @@ int64_t tcp_first_window(const Socket *socket, int32_t mss)
 /* Linux 2.4 and later (tcp_init_buffer_space) keep one segment back for the application. */
 void tcp_init_window(Socket *socket)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     receive->clamp = largest_window(socket);
     if (!has_threshold(socket))
         return;
@@ -68,15 +72,15 @@ void tcp_init_window(Socket *socket)
     if (receive->clamp > two_segments && receive->clamp + receive->advertised_mss > full)
         receive->clamp = greatest(two_segments, full - receive->advertised_mss);
     receive->threshold = least(receive->window, receive->clamp);
-    socket->tcp.tuning.best = least(receive->threshold, 10 * (int64_t)receive->advertised_mss);
-    socket->tcp.tuning.period_start = socket_now(socket);
+    tcp_of(socket)->tuning.best = least(receive->threshold, 10 * (int64_t)receive->advertised_mss);
+    tcp_of(socket)->tuning.period_start = socket_now(socket);
 }
 
 /* BSD (tcp_output): all the free space, or nothing while that is small. */
 static int64_t free_space(const Socket *socket)
 {
     int64_t space = tcp_receive_space(socket);
-    return space < socket->rcvbuf / 4 && space < socket->tcp.send.mss ? 0 : space;
+    return space < socket->rcvbuf / 4 && space < tcp_of(socket)->send.mss ? 0 : space;
 }
 
 /* RFC 9293 3.8.6.2.2: the right edge moves only by half the buffer or a segment. */
@@ -84,13 +88,13 @@ static int64_t edge_steps(const Socket *socket)
 {
     int64_t space = tcp_receive_space(socket);
     int64_t offered = tcp_offered(socket);
-    return space - offered >= least(socket->rcvbuf / 2, socket->tcp.send.mss) ? space : offered;
+    return space - offered >= least(socket->rcvbuf / 2, tcp_of(socket)->send.mss) ? space : offered;
 }
 
 /* Keeping the last offer while it is within a segment of the truth keeps header prediction. */
 static int64_t keep_or_round(const Socket *socket, int64_t free, int64_t segment)
 {
-    int64_t last = socket->tcp.receive.window;
+    int64_t last = tcp_of(socket)->receive.window;
     return free - segment < last && last <= free ? last : round_down(free, segment);
 }
 
@@ -98,8 +102,8 @@ static int64_t keep_or_round(const Socket *socket, int64_t free, int64_t segment
  * costs at most twice its payload. */
 static int64_t half_free(const Socket *socket)
 {
-    int64_t free = least(free_window(socket), socket->tcp.receive.clamp);
-    int64_t mss = within(socket->tcp.ack.peer_mss, 1, greatest(socket->rcvbuf / 2, 1));
+    int64_t free = least(free_window(socket), tcp_of(socket)->receive.clamp);
+    int64_t mss = within(tcp_of(socket)->ack.peer_mss, 1, greatest(socket->rcvbuf / 2, 1));
     if (free < socket->rcvbuf / 4 && free < mss / 2)
         return 0;
     return keep_or_round(socket, greatest(free, 0), mss);
@@ -107,7 +111,7 @@ static int64_t half_free(const Socket *socket)
 
 static int64_t full_window(const Socket *socket)
 {
-    return least(socket->tcp.receive.clamp, tcp_window_from_memory(socket, socket->rcvbuf));
+    return least(tcp_of(socket)->receive.clamp, tcp_window_from_memory(socket, socket->rcvbuf));
 }
 
 static bool is_over_half_full(const Socket *socket)
@@ -117,56 +121,69 @@ static bool is_over_half_full(const Socket *socket)
 
 static int64_t window_segment(const Socket *socket)
 {
-    return greatest(least(socket->tcp.ack.peer_mss, full_window(socket)), 1);
+    return greatest(least(tcp_of(socket)->ack.peer_mss, full_window(socket)), 1);
+}
+
+/* Linux 3.15 and later (__tcp_select_window): close the window before the last of the memory is
+ * promised, since a scaled window could not shrink to fit. */
+static bool is_nearly_full(const Socket *socket, int64_t free)
+{
+    return socket->kernel->window.close_when_nearly_full &&
+           free < tcp_window_from_memory(socket, socket->rcvbuf) / 16;
 }
 
 /* Linux 2.4 and later (__tcp_select_window): the free memory, up to a threshold that grows as
  * packets prove to be worth their cost. */
 static int64_t up_to_threshold(const Socket *socket)
 {
-    const TcpReceiver *receive = &socket->tcp.receive;
-    bool measured = socket->kernel->window.rule == WINDOW_MEASURED_RATIO;
+    const TcpReceiver *receive = &tcp_of(socket)->receive;
+    const KernelModel *kernel = socket->kernel;
     int64_t step = INT64_C(1) << receive->scale;
     int64_t free = free_window(socket);
     int64_t full = full_window(socket);
     if (free < full / 2) {
-        if (measured)
+        if (kernel->window.close_when_nearly_full)
             free = round_down(greatest(free, 0), step);
-        if (free < window_segment(socket) ||
-            (measured && free < tcp_window_from_memory(socket, socket->rcvbuf) / 16))
+        if (free < window_segment(socket) || is_nearly_full(socket, free))
             return 0;
     }
     free = least(free, receive->threshold);
-    if (receive->scale > 0 && socket->kernel->window.round_up_to_scale)
+    if (receive->scale > 0 && kernel->window.round_up_to_scale)
         return round_up(free, step);
     int64_t segment = window_segment(socket);
     int64_t window = keep_or_round(socket, free, segment);
-    if (measured && window == receive->window && segment == full && free > window + full / 2)
+    if (kernel->window.open_by_halves && window == receive->window && segment == full &&
+        free > window + full / 2)
         return free;
     return window;
 }
 
 int64_t tcp_candidate_window(const Socket *socket)
 {
-    WindowRule rule = socket->kernel->window.rule;
-    if (has_threshold(socket))
-        return least(up_to_threshold(socket), largest_window(socket));
-    if (rule == WINDOW_HALF_FREE)
+    switch (socket->kernel->window.rule) {
+    case WINDOW_FREE_SPACE:
+        return least(free_space(socket), largest_window(socket));
+    case WINDOW_EDGE_STEPS:
+        return least(edge_steps(socket), largest_window(socket));
+    case WINDOW_HALF_FREE:
         return half_free(socket);
-    return least(rule == WINDOW_FREE_SPACE ? free_space(socket) : edge_steps(socket),
-                 largest_window(socket));
+    case WINDOW_THRESHOLD:
+    case WINDOW_MEASURED_RATIO:
+        return least(up_to_threshold(socket), largest_window(socket));
+    }
+    g_assert_not_reached();
 }
 
 int64_t tcp_choose_window(Socket *socket)
 {
-    if (socket->tcp.ack.credit > 0 && has_threshold(socket) && is_over_half_full(socket))
-        socket->tcp.ack.credit = 0;
+    if (tcp_of(socket)->ack.credit > 0 && has_threshold(socket) && is_over_half_full(socket))
+        tcp_of(socket)->ack.credit = 0;
     return tcp_candidate_window(socket);
 }
 
 int64_t tcp_offer_window(Socket *socket)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     const KernelModel *kernel = socket->kernel;
     int64_t step = INT64_C(1) << receive->scale;
     int64_t offered = tcp_offered(socket);
@@ -194,42 +211,50 @@ static int64_t growth_for_wasteful(const Socket *socket, int64_t length, int64_t
         kernel->window.grow_by_ceiling ? kernel->buffers.receive_ceiling : socket->rcvbuf;
     int64_t cost = tcp_window_from_memory(socket, charge) / 2;
     for (int64_t limit = tcp_window_from_memory(socket, memory) / 2;
-         limit > 0 && socket->tcp.receive.threshold <= limit; limit /= 2, cost /= 2) {
+         limit > 0 && tcp_of(socket)->receive.threshold <= limit; limit /= 2, cost /= 2) {
         if (cost <= length)
-            return 2 * socket->tcp.ack.peer_mss;
+            return 2 * tcp_of(socket)->ack.peer_mss;
     }
     return 0;
+}
+
+/* Linux 5.15 and later (truesize_adjust): a packet whose data is all in pages counts without its
+ * headers and descriptor, since it will probably be merged. */
+static int64_t cost_for_growth(const Socket *socket, int64_t length, int32_t charge)
+{
+    return socket->kernel->window.judge_pages_alone && route_shares_pages(&socket->endpoint)
+               ? length
+               : charge;
 }
 
 /* Linux 2.4 and later (tcp_grow_window). Each growth sets the lowest bit of the quick-ACK credit,
  * so ACKs stay prompt while the window is opening. */
 void tcp_grow_window(Socket *socket, int64_t length, int32_t charge)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     if (receive->threshold >= receive->clamp || length < MIN_LENGTH_TO_GROW ||
         !has_threshold(socket))
         return;
     int64_t limit = least(receive->clamp, free_window(socket));
     if (receive->threshold >= limit)
         return;
-    bool measured = socket->kernel->window.rule == WINDOW_MEASURED_RATIO;
-    int64_t cost = measured && !socket->endpoint.card ? length : charge;
+    int64_t cost = cost_for_growth(socket, length, charge);
     int64_t step = tcp_window_from_memory(socket, cost) <= length
                        ? 2 * receive->advertised_mss
                        : growth_for_wasteful(socket, length, cost);
     if (step == 0)
         return;
-    if (measured)
+    if (socket->kernel->window.grow_by_length)
         receive->threshold = least(receive->threshold + greatest(step, 2 * length), limit);
     else
         receive->threshold = least(receive->threshold + step, receive->clamp);
-    socket->tcp.ack.credit |= 1;
+    tcp_of(socket)->ack.credit |= 1;
 }
 
 /* Linux 6.6 and later (tcp_measure_rcv_mss): the share of payload in a packet's memory. */
 void tcp_measure_ratio(Socket *socket, int64_t length, int32_t charge)
 {
-    TcpReceiver *receive = &socket->tcp.receive;
+    TcpReceiver *receive = &tcp_of(socket)->receive;
     if (socket->kernel->window.rule != WINDOW_MEASURED_RATIO)
         return;
     int32_t ratio = (int32_t)within(length * RATIO_ONE / greatest(charge, 1), 1, RATIO_ONE - 1);
@@ -242,16 +267,5 @@ void tcp_measure_ratio(Socket *socket, int64_t length, int32_t charge)
     else
         receive->threshold = greatest(receive->threshold, least(receive->window, clamp));
     receive->clamp = clamp;
-    socket->tcp.tuning.best = least(socket->tcp.tuning.best, clamp);
-}
-
-bool tcp_would_take_data(const Socket *socket)
-{
-    if (socket->tcp.phase != TCP_ESTABLISHED)
-        return true;
-    if (socket->kernel->window.overflow == OVERFLOW_TRIM)
-        return tcp_receive_space(socket) > 0 || tcp_offered(socket) > 0;
-    bool window_is_open = tcp_offered(socket) > 0 || tcp_candidate_window(socket) > 0;
-    return window_is_open &&
-           (socket_unread(socket) == 0 || socket->receive_charge < socket->rcvbuf);
+    tcp_of(socket)->tuning.best = least(tcp_of(socket)->tuning.best, clamp);
 }

@@ -1,6 +1,7 @@
 /* write(): how each family of kernels divides a call among buffers. One unit fills one. */
-#include "sim/stall/stall.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/receiver.h"
+#include "sim/tcp/recovery.h"
+#include "sim/tcp/sender.h"
 
 /* Keeps every buffer's charge within 32 bits. */
 #define MAX_PIECE (INT64_C(1) << 30)
@@ -18,7 +19,7 @@ static bool has_room_for_a_buffer(const Socket *socket)
 /* The last buffer, if it has not been sent; and how much of it waits. */
 static SendBuffer *unsent_tail(const Socket *socket, int64_t *length)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     uint32_t count = send->buffers.count;
     if (count == 0 || tcp_unsent(socket) == 0)
         return NULL;
@@ -45,7 +46,7 @@ static Progress finish(Socket *socket)
 static Progress sleep_until_tick(Socket *socket)
 {
     SimTime tick = clock_next_tick(&socket->stack->host->clock, socket_now(socket));
-    socket->watch.tick_sleep_since = socket_now(socket);
+    fact_sleeps_until_tick(socket);
     task_block_until(socket->owner, REASON_WAIT_TICK, tick);
     return CALL_GOES_ON;
 }
@@ -54,7 +55,7 @@ static Progress sleep_until_tick(Socket *socket)
  * may make room. Any room will do here, though a sleeper needs more to be woken. */
 static Progress await_room(Socket *socket, Transfer *write)
 {
-    write->awaits_room = socket->tcp.send.wants_room = true;
+    write->awaits_room = tcp_of(socket)->send.wants_room = true;
     bool input_runs_first = socket->kernel->input.inside_calls;
     if (input_runs_first && socket->cpu->first_work)
         return CALL_GOES_ON;
@@ -73,7 +74,7 @@ static Progress await_room(Socket *socket, Transfer *write)
  * One that would be short is allocated at full size, for later writes to fill. */
 static void start_window_sized_buffer(Socket *socket, Transfer *write)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     int64_t usable = tcp_window_room(socket);
     bool fits_window = usable > 0 && usable >= send->max_window / 2;
     int64_t length = least(fits_window ? least(usable, send->mss) : send->mss, left_to_copy(write));
@@ -91,7 +92,7 @@ static void start_window_sized_buffer(Socket *socket, Transfer *write)
 
 static Progress write_window_sized(Socket *socket, Transfer *write)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     int64_t length = 0;
     SendBuffer *tail = unsent_tail(socket, &length);
     if (tail && tail->room > 0 && length < send->mss) {
@@ -114,8 +115,8 @@ static Progress write_window_sized(Socket *socket, Transfer *write)
 /* Linux 2.4 and later (select_size): the room beside the headers follows the MSS, not the write. */
 static SendBuffer *start_buffer(Socket *socket)
 {
-    int64_t linear = socket->tcp.send.mss;
-    if (socket->tcp.send.segments_itself)
+    int64_t linear = tcp_of(socket)->send.mss;
+    if (tcp_of(socket)->send.segments_itself)
         linear = 0;
     else if (route_gathers(&socket->endpoint))
         linear = least(linear, socket->kernel->memory.linear_max);
@@ -124,13 +125,13 @@ static SendBuffer *start_buffer(Socket *socket)
 
 static bool half_window_is_unpushed(const Socket *socket)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     return send->written - send->pushed > send->max_window / 2;
 }
 
 static void mark_push(Socket *socket)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     if (send->buffers.count > 0) {
         RING_LAST(&send->buffers, SendBuffer)->push = true;
         send->pushed = send->written;
@@ -149,7 +150,7 @@ static void push_at_end_of_write(Socket *socket, const Transfer *write, int64_t 
  * new buffer is granted while any room is left, however far it overshoots. */
 static Progress write_appending(Socket *socket, Transfer *write)
 {
-    TcpSender *send = &socket->tcp.send;
+    TcpSender *send = &tcp_of(socket)->send;
     int64_t length = 0;
     SendBuffer *tail = unsent_tail(socket, &length);
     if (!tail || length >= send->size_goal) {
@@ -204,7 +205,7 @@ static Progress write_chunks(Socket *socket, Transfer *write)
         int64_t space = tcp_send_space(socket);
         if (space < left &&
             space < greatest(1, least(socket->kernel->write.low_water, socket->sndbuf))) {
-            socket->tcp.send.wants_room = true;
+            tcp_of(socket)->send.wants_room = true;
             bool changed = tcp_process_backlog(socket);
             tcp_unlock(socket);
             return changed ? CALL_GOES_ON : socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
@@ -231,22 +232,21 @@ static Progress write_whole(Socket *socket, Transfer *write)
     }
     tcp_unlock(socket);
     if (tcp_send_buffer_use(socket) <= socket->sndbuf ||
-        (socket->sndbuf > 0 && socket->tcp.send.buffers.count <= 2))
+        (socket->sndbuf > 0 && tcp_of(socket)->send.buffers.count <= 2))
         return CALL_RETURNS;
-    socket->tcp.send.wants_room = true;
+    tcp_of(socket)->send.wants_room = true;
     return socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
 }
 
 /* Under the rule "whole" a write may wait for an ACK that then comes with the peer's FIN. */
 static bool has_been_delivered(const Socket *socket, const Transfer *write)
 {
-    return left_to_copy(write) == 0 && socket->tcp.send.una >= socket->tcp.send.written;
+    return left_to_copy(write) == 0 && tcp_of(socket)->send.una >= tcp_of(socket)->send.written;
 }
 
 Progress tcp_write(Socket *socket, Transfer *write)
 {
-    if (G_UNLIKELY(socket->watch.tick_sleep_since > 0))
-        stall_end_tick_sleep(socket);
+    fact_write_runs(socket);
     if (G_UNLIKELY(socket->broken) && !has_been_delivered(socket, write)) {
         tcp_unlock(socket);
         return CALL_FAILS;
@@ -255,8 +255,8 @@ Progress tcp_write(Socket *socket, Transfer *write)
     if (write->awaits_room)
         return await_room(socket, write);
     if (tcp_unsent(socket) == 0) {
-        stall_note_activity(socket, socket_now(socket));
-        if (socket->tcp.send.flight.count == 0)
+        fact_sender_got_work(socket);
+        if (tcp_of(socket)->send.flight.count == 0)
             tcp_restart_after_idle(socket);
     }
     switch (socket->kernel->write.rule) {
@@ -266,19 +266,20 @@ Progress tcp_write(Socket *socket, Transfer *write)
         return write_appending(socket, write);
     case WRITE_CHUNKS:
         return write_chunks(socket, write);
-    default:
+    case WRITE_WHOLE:
         return write_whole(socket, write);
     }
+    g_assert_not_reached();
 }
 
 Progress tcp_drain(Socket *socket)
 {
-    const TcpSender *send = &socket->tcp.send;
+    const TcpSender *send = &tcp_of(socket)->send;
     if (send->una >= send->written)
         return CALL_RETURNS;
-    if (socket->tcp.phase == TCP_ABORTED)
+    if (tcp_of(socket)->phase == TCP_ABORTED)
         return CALL_FAILS;
     if (tcp_unsent(socket) == 0)
-        stall_note_activity(socket, socket_now(socket));
+        fact_sender_got_work(socket);
     return socket_sleep(socket, AWAIT_ACKS, REASON_WAIT_ACKS);
 }

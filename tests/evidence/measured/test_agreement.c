@@ -4,14 +4,8 @@
 
 #include "support/program.h"
 
-#define LEAST_SHARE 0.95
 /* A rate of marks was counted over 4.5 s, and may be off by a mark and a half. */
 #define COUNTING_ERROR (1.5 / 4.5)
-
-typedef struct Group {
-    int cases;
-    int agreeing;
-} Group;
 
 /* NAN if there is no such figure. */
 static double simulate(const cJSON *measured)
@@ -36,54 +30,50 @@ static bool agrees(const cJSON *measured, double simulated)
     return fabs(simulated - value) <= fmax(value / 10, counts_marks ? COUNTING_ERROR : 0);
 }
 
-static void score(const char *line, Group *timers, Group *cpu)
+static void note_if_missed(const char *line, GString *misses)
 {
     cJSON *measured = json_parsed(line);
-    Group *group = is_bound_by_cpu(measured) ? cpu : timers;
     double simulated = simulate(measured);
-    group->cases++;
-    if (agrees(measured, simulated))
-        group->agreeing++;
-    else
+    if (!agrees(measured, simulated)) {
+        g_string_append_printf(misses, "%s%s", misses->len ? " " : "",
+                               json_string_at(measured, "id"));
         g_test_message("%s: bound by %s, measured %g, simulated %g", json_string_at(measured, "id"),
                        json_string_at(measured, "bound"), json_number_at(measured, "value"),
                        simulated);
+    }
     cJSON_Delete(measured);
 }
 
-static void assert_agreement(const char *name, int cases)
+/* Every case agrees but the known misses, which docs/validation.md explains. */
+static void assert_agreement(const char *name, int cases, const char *known_misses)
 {
     g_autofree char *path = g_strdup_printf(SOURCE_ROOT "/tests/evidence/measured/%s.jsonl", name);
     g_autofree char *text = NULL;
     g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
     g_assert_cmpint(g_strv_length(lines), ==, cases);
-    Group timers = {0};
-    Group cpu = {0};
+    g_autoptr(GString) misses = g_string_new(NULL);
     for (char **line = lines; *line; line++)
-        score(*line, &timers, &cpu);
-    g_test_message("%s: timers %d of %d, cpu %d of %d", name, timers.agreeing, timers.cases,
-                   cpu.agreeing, cpu.cases);
-    assert_between((double)timers.agreeing / timers.cases, LEAST_SHARE, 1);
-    assert_between((double)cpu.agreeing / cpu.cases, LEAST_SHARE, 1);
+        note_if_missed(*line, misses);
+    g_assert_cmpstr(misses->str, ==, known_misses);
 }
 
 TEST(agreement, first_set)
 {
-    assert_agreement("first", 243);
+    assert_agreement("first", 243, "rpc-54 small-sndbuf-18");
 }
 
 TEST(agreement, second_set)
 {
-    assert_agreement("second", 309);
+    assert_agreement("second", 309, "think-1.118");
 }
 
 TEST(agreement, held_out_set)
 {
-    assert_agreement("held-out", 208);
+    assert_agreement("held-out", 208, "");
 }
 
 TEST(agreement, held_out_set_from_an_idle_machine)
 {
-    assert_agreement("held-out-idle", 302);
+    assert_agreement("held-out-idle", 302, "pipeline-90210.109");
 }

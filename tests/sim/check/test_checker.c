@@ -1,6 +1,7 @@
 /* The checker has to notice damage. Each case stops a sound run half way and does some. */
 #include "scenario/scenario_file.h"
 #include "sim/check/checker.h"
+#include "sim/tcp/tcp.h"
 #include "support/test.h"
 
 /* After 35 ms data is unsent, in flight and unread, and the writer sleeps. Nothing has been read,
@@ -38,16 +39,16 @@ static const char *const rules[DAMAGE_COUNT] = {
 
 static void do_damage(World *world, Damage damage)
 {
-    Socket *writer = world->channels[0].ends[SIDE_CLIENT].socket;
+    Socket *writer = world->flows[0].made->ends[SIDE_CLIENT];
     Socket *reader = socket_peer(writer);
     reader->read_to += damage == BYTE_SKIPPED;
     reader->received += damage == BYTE_INVENTED;
     writer->send_charge += damage == SEND_CHARGE;
     reader->receive_charge += damage == RECEIVE_CHARGE;
-    writer->tcp.loss.lost += damage == LOSS_COUNTER;
+    tcp_of(writer)->loss.lost += damage == LOSS_COUNTER;
     world->queue.now -= damage == TIME_REVERSED;
     if (damage == TIMER_LOST)
-        timer_stop(&writer->tcp.send.timer);
+        timer_stop(&tcp_of(writer)->send.timer);
     else if (damage == WAKE_UP_LOST)
         writer->awaited = 0;
     else if (damage == PACKET_LEAKED)

@@ -1,5 +1,6 @@
-#include "sim/stall/stall_cause.h"
+#include "sim/stall/cause.h"
 
+#include "sim/stall/watch.h"
 #include "sim/tcp/tcp.h"
 
 static bool writer_waits(const Socket *sender)
@@ -9,13 +10,13 @@ static bool writer_waits(const Socket *sender)
 
 static bool data_was_lost(const Socket *sender)
 {
-    return sender->watch.drop != REASON_NONE &&
-           socket_peer(sender)->tcp.receive.nxt < sender->tcp.send.nxt;
+    return sender->watch->drop != REASON_NONE &&
+           tcp_of(socket_peer(sender))->receive.nxt < tcp_of(sender)->send.nxt;
 }
 
 static bool ack_was_lost(const Socket *sender)
 {
-    return sender->watch.dropped_ack > sender->tcp.send.una;
+    return sender->watch->dropped_ack > tcp_of(sender)->send.una;
 }
 
 /* Data that waits to be resent comes before any that is unsent. */
@@ -32,7 +33,7 @@ static bool waits_for_the_reader(const Socket *sender)
            !socket_awaits(peer, AWAIT_DATA | AWAIT_POLL);
 }
 
-/* Held data then waits for the program, which may be about to add to it. */
+/* The writer computes or sleeps, and may be about to add to the data that is held. */
 static bool writer_is_in_application(const Socket *sender)
 {
     const Task *writer = sender->owner;
@@ -44,13 +45,14 @@ static bool writer_is_in_application(const Socket *sender)
 static bool only_an_unwanted_fin_is_missing(const Socket *sender)
 {
     const Socket *peer = socket_peer(sender);
-    return sender->tcp.send.fin_sent && peer->tcp.receive.nxt >= sender->tcp.send.written &&
-           !writer_waits(sender) && !socket_awaits(peer, AWAIT_DATA | AWAIT_POLL);
+    return tcp_of(sender)->send.fin_sent &&
+           tcp_of(peer)->receive.nxt >= tcp_of(sender)->send.written && !writer_waits(sender) &&
+           !socket_awaits(peer, AWAIT_DATA | AWAIT_POLL);
 }
 
 static StallCause cause_of_drop(const Socket *sender)
 {
-    Reason drop = sender->watch.drop;
+    Reason drop = sender->watch->drop;
     return drop == REASON_DROP_MEMORY || drop == REASON_DROP_WINDOW ? CAUSE_RECEIVE_OVERFLOW
                                                                     : CAUSE_LOSS;
 }
@@ -74,7 +76,7 @@ static StallCause cause_for_delayed_ack(const Socket *sender)
 /* No data was dropped. The peer holds its ACK back, or that was lost, or it is still on its way. */
 static StallCause cause_for_needless_timeout(const Socket *sender)
 {
-    if (socket_peer(sender)->tcp.ack.owed)
+    if (tcp_of(socket_peer(sender))->ack.owed)
         return cause_for_delayed_ack(sender);
     if (!ack_was_lost(sender))
         return CAUSE_NONE;
@@ -83,9 +85,9 @@ static StallCause cause_for_needless_timeout(const Socket *sender)
 
 StallCause stall_cause_for(const Socket *sender, TimerKind timer)
 {
-    if (sender->tcp.phase != TCP_ESTABLISHED)
-        return timer == TIMER_RETRANSMIT && sender->watch.drop != REASON_NONE ? CAUSE_LOSS
-                                                                              : CAUSE_NONE;
+    if (tcp_of(sender)->phase != TCP_ESTABLISHED)
+        return timer == TIMER_RETRANSMIT && sender->watch->drop != REASON_NONE ? CAUSE_LOSS
+                                                                               : CAUSE_NONE;
     if (only_an_unwanted_fin_is_missing(sender))
         return CAUSE_NONE;
     bool dropped = data_was_lost(sender);
@@ -101,11 +103,14 @@ StallCause stall_cause_for(const Socket *sender, TimerKind timer)
         if (dropped)
             return cause_of_drop(sender);
         return tcp_unsent(sender) > 0 || writer_waits(sender) ? CAUSE_TAIL_LOSS_PROBE : CAUSE_NONE;
-    default:
+    case TIMER_RETRANSMIT:
         if (!dropped)
             return cause_for_needless_timeout(sender);
         return tcp_would_take_data(socket_peer(sender)) ? cause_of_drop(sender) : CAUSE_NONE;
+    case TIMER_NONE:
+        break;
     }
+    return CAUSE_NONE;
 }
 
 void stall_describe(const Socket *sender, StallRecord *stall)
@@ -118,13 +123,13 @@ void stall_describe(const Socket *sender, StallRecord *stall)
         .sndbuf = sender->sndbuf,
         .send_charge = sender->send_charge,
         .rcvbuf = peer->rcvbuf,
-        .drop = sender->watch.drop,
+        .drop = sender->watch->drop,
     };
     if (sender->calls != &tcp_calls || !sender->connected || !peer->connected)
         return;
     stall->hold = what_holds_data(sender);
-    stall->on_arrival = peer->tcp.ack.owed ? peer->tcp.ack.not_on_arrival : REASON_NONE;
-    stall->on_read = peer->tcp.ack.not_on_read;
+    stall->on_arrival = tcp_of(peer)->ack.owed ? tcp_of(peer)->ack.not_on_arrival : REASON_NONE;
+    stall->on_read = tcp_of(peer)->ack.not_on_read;
     stall->send_charge = tcp_send_buffer_use(sender);
     tcp_describe_hold(sender, &stall->held);
     if (tcp_cwnd_holds_resends(sender))
@@ -135,12 +140,12 @@ void stall_describe(const Socket *sender, StallRecord *stall)
 TimerKind stall_pending_timer(const Socket *sender)
 {
     const Socket *peer = socket_peer(sender);
-    if (peer->tcp.ack.owed && timer_running(&peer->tcp.ack.timer) &&
+    if (tcp_of(peer)->ack.owed && timer_running(&tcp_of(peer)->ack.timer) &&
         stall_cause_for(sender, TIMER_DELAYED_ACK) != CAUSE_NONE)
         return TIMER_DELAYED_ACK;
-    if (!timer_running(&sender->tcp.send.timer))
+    if (!timer_running(&tcp_of(sender)->send.timer))
         return TIMER_NONE;
-    TimerKind timer = sender->tcp.send.timer_kind;
+    TimerKind timer = tcp_of(sender)->send.timer_kind;
     if (timer == TIMER_PERSIST)
         return timer;
     return data_was_lost(sender) || ack_was_lost(sender) ? timer : TIMER_NONE;

@@ -1,0 +1,141 @@
+#include "sim/socket/connection.h"
+
+void flow_clear(Flow *flow)
+{
+    while (flow->made) {
+        Connection *connection = flow->made;
+        flow->made = connection->next_made;
+        for (int side = 0; side < 2; side++) {
+            ring_clear(&connection->ends[side]->receive_queue);
+            if (flow->calls->clear)
+                flow->calls->clear(connection->ends[side]);
+        }
+        g_free(connection);
+    }
+}
+
+void flow_describe_end(const Flow *flow, Side side, EndSummary *end)
+{
+    /* The latest opening that came up, or else any. */
+    const Socket *best = NULL;
+    for (const Connection *connection = flow->made; connection;
+         connection = connection->next_made) {
+        const Socket *socket = connection->ends[side];
+        if (!best || socket->connected > best->connected ||
+            (socket->connected && socket->endpoint.place.opening > best->endpoint.place.opening))
+            best = socket;
+    }
+    if (best)
+        *end =
+            (EndSummary){best->sndbuf, best->rcvbuf, flow->calls->mss ? flow->calls->mss(best) : 0};
+}
+
+static void set_default_buffers(Socket *socket, Transport transport)
+{
+    const KernelModel *kernel = socket->kernel;
+    socket->sndbuf = kernel->buffers.send_default;
+    socket->rcvbuf = kernel->buffers.receive_default;
+    if (transport == TRANSPORT_UNIX)
+        socket->sndbuf = socket->rcvbuf = kernel->other_sockets.unix_buffer;
+    else if (transport == TRANSPORT_UDP)
+        socket->sndbuf = socket->rcvbuf = kernel->other_sockets.udp_buffer;
+}
+
+/* The socket keeps the storage of the last one in its place. */
+static void init_socket(Connection *connection, Side side)
+{
+    const Flow *flow = connection->flow;
+    const ConnectionSpec *spec = flow->spec;
+    const Binding *binding = side == SIDE_CLIENT ? &flow->client : &flow->listener->binding;
+    Host *host = binding->stack->host;
+    Socket *socket = connection->ends[side];
+    Endpoint endpoint = {
+        .hooks = &flow->calls->hooks,
+        .peer = &connection->ends[side_other(side)]->endpoint,
+        .host = host,
+        .network = binding->stack->network,
+        .card = binding->card,
+        .loopback = &binding->stack->loopback,
+        .sent = &host->ledger->summary->connections[flow->index].from[side],
+        .generation = socket->endpoint.generation,
+        .place = {host->index, NOWHERE, spec->ends[side].process, flow->index, flow->copy, side,
+                  flow->openings},
+    };
+    *socket = (Socket){
+        .endpoint = endpoint,
+        .calls = flow->calls,
+        .kernel = host->kernel,
+        .machine = &host->machine,
+        .stack = binding->stack,
+        .ledger = host->ledger,
+        .record_kinds = host->ledger->kinds,
+        .connection = connection,
+        .owner = binding->owner,
+        .ipv6 = spec->ipv6,
+        .checksums = route_needs_checksum(&endpoint),
+        .full_frame_charge = stack_frame_charge(binding->stack, route_mtu(&endpoint)),
+        .rcvlowat = 1,
+        .received = 1,
+        .read_to = 1,
+        .receive_queue = ring_emptied(&socket->receive_queue),
+        .watch = socket->watch,
+    };
+    if (flow->calls->init)
+        flow->calls->init(socket);
+    fact_socket_opened(socket);
+    set_default_buffers(socket, spec->transport);
+    if (side == SIDE_SERVER)
+        socket_set_options(socket, &spec->listener);
+    socket_set_options(socket, &spec->ends[side].options);
+}
+
+/* Both sockets lie in the connection's own block of memory. */
+static Connection *make_connection(Flow *flow)
+{
+    size_t size = flow->calls->socket_size;
+    Connection *connection = g_malloc0(sizeof(Connection) + 2 * size);
+    for (int side = 0; side < 2; side++)
+        connection->ends[side] = (Socket *)((char *)(connection + 1) + side * size);
+    connection->flow = flow;
+    connection->next_made = flow->made;
+    return flow->made = connection;
+}
+
+Connection *connection_open(Flow *flow)
+{
+    Connection *connection = flow->spare ? flow->spare : make_connection(flow);
+    flow->spare = connection->next_spare;
+    connection->in_use = true;
+    init_socket(connection, SIDE_CLIENT);
+    init_socket(connection, SIDE_SERVER);
+    flow->openings++;
+    return connection;
+}
+
+void connection_end_is_up(Socket *socket, Cpu *cpu)
+{
+    socket->connected = true;
+    if (socket->endpoint.place.side == SIDE_CLIENT)
+        socket_wake(socket, AWAIT_CONNECTION, cpu);
+    else
+        listener_add(socket_listener(socket), socket, cpu);
+}
+
+void connection_try_to_retire(Connection *connection)
+{
+    Flow *flow = connection->flow;
+    for (int side = 0; side < 2; side++) {
+        const Socket *end = connection->ends[side];
+        if (!connection->in_use || !end->closed ||
+            (flow->calls->is_finished && !flow->calls->is_finished(end)))
+            return;
+    }
+    for (int side = 0; side < 2; side++) {
+        connection->ends[side]->endpoint.generation++;
+        if (flow->calls->retire)
+            flow->calls->retire(connection->ends[side]);
+    }
+    connection->in_use = false;
+    connection->next_spare = flow->spare;
+    flow->spare = connection;
+}

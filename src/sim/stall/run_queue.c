@@ -1,0 +1,156 @@
+#include "sim/stall/run_queue.h"
+
+#include "sim/stall/watch.h"
+
+typedef struct RunQueueWatch {
+    SimTime *group_ran;
+    SimTime all_ran;
+    SimTime *counted_until; /* by CPU */
+    const Task *last_to_leave;
+    const Task *last_of_other_group; /* than that one's */
+} RunQueueWatch;
+
+static int group_root(int *parents, int process)
+{
+    for (; parents[process] != process; process = parents[process])
+        parents[process] = parents[parents[process]];
+    return process;
+}
+
+static void watch_host(Host *host, int group_count)
+{
+    if (host->watch)
+        return;
+    host->watch = g_new0(RunQueueWatch, 1);
+    host->watch->group_ran = g_new0(SimTime, group_count);
+    host->watch->counted_until = g_new0(SimTime, host->cpu_count);
+}
+
+void run_queues_watch(const Scenario *scenario, Host *hosts, ProcessTable *table)
+{
+    g_autofree int *parents = g_new(int, scenario->process_count);
+    for (int i = 0; i < scenario->process_count; i++)
+        parents[i] = i;
+    for (int i = 0; i < scenario->connection_count; i++) {
+        const EndSpec *ends = scenario->connections[i].ends;
+        parents[group_root(parents, ends[SIDE_CLIENT].process)] =
+            group_root(parents, ends[SIDE_SERVER].process);
+    }
+    g_autofree const Process **first_on_host = g_new0(const Process *, scenario->host_count);
+    for (Process *process = table->all; process < table->all + table->count; process++) {
+        int host = process->spec->host;
+        process->group = group_root(parents, process->task.place.process);
+        if (!first_on_host[host])
+            first_on_host[host] = process;
+        else if (first_on_host[host]->group != process->group)
+            watch_host(&hosts[host], scenario->process_count);
+    }
+}
+
+void run_queue_free_watch(Host *host)
+{
+    if (!host->watch)
+        return;
+    g_free(host->watch->group_ran);
+    g_free(host->watch->counted_until);
+    g_free(host->watch);
+}
+
+static int group_of(const Task *task)
+{
+    return process_of(task)->group;
+}
+
+void fact_task_ran(Cpu *cpu, SimTime until)
+{
+    RunQueueWatch *watch = cpu->host->watch;
+    if (G_LIKELY(!watch) || until <= watch->counted_until[cpu->index])
+        return;
+    SimTime length = until - watch->counted_until[cpu->index];
+    watch->counted_until[cpu->index] = until;
+    /* Only softirq work comes before the switch, so the task no longer keeps anyone waiting. */
+    if (cpu->need_resched && !cpu->current->in_call)
+        return;
+    watch->group_ran[group_of(cpu->current)] += length;
+    watch->all_ran += length;
+}
+
+static void count_all_running(Host *host, SimTime now)
+{
+    for (int i = 0; i < host->cpu_count; i++) {
+        if (host->cpus[i].current)
+            fact_task_ran(&host->cpus[i], now);
+    }
+}
+
+static SimTime others_ran(const Task *task)
+{
+    const RunQueueWatch *watch = task->host->watch;
+    return watch->all_ran - watch->group_ran[group_of(task)];
+}
+
+void fact_task_runnable(Task *task)
+{
+    if (G_UNLIKELY(task->host->watch))
+        process_of(task)->others_ran_before = others_ran(task);
+}
+
+/* The socket of its present call, or else its first. */
+static Socket *socket_kept_waiting(const Process *process)
+{
+    if (process->spec->end_count == 0)
+        return NULL;
+    const Descriptor *descriptor = process->descriptor ? process->descriptor : process->descriptors;
+    if (!descriptor->socket && descriptor->listener && descriptor->listener->queued > 0)
+        return descriptor->listener->first_queued;
+    return descriptor->socket;
+}
+
+static void count_wait(const Task *task, SimTime now, const Task *rival)
+{
+    const Process *process = process_of(task);
+    SimTime wait = (others_ran(task) - process->others_ran_before) / task->host->cpu_count;
+    wait = least(wait, now - task->since);
+    Socket *socket = wait > 0 ? socket_kept_waiting(process) : NULL;
+    if (socket)
+        stall_count_wait(socket, CAUSE_RUN_QUEUE, now - wait, now,
+                         rival ? rival->place.process : NOWHERE);
+}
+
+void fact_task_gets_cpu(Task *task, Cpu *cpu)
+{
+    RunQueueWatch *watch = cpu->host->watch;
+    if (G_LIKELY(!watch))
+        return;
+    const Task *rival = watch->last_to_leave;
+    bool known = rival && group_of(rival) != group_of(task);
+    bool was_idle = watch->counted_until[cpu->index] <= task->since;
+    count_all_running(cpu->host, cpu->clock);
+    watch->counted_until[cpu->index] = cpu->clock;
+    /* Others that ran elsewhere were not in its way if this CPU was idle, or its own group's. */
+    if (cpu->host->cpu_count == 1 || (known && !was_idle))
+        count_wait(task, cpu->clock, known ? rival : watch->last_of_other_group);
+}
+
+void fact_task_leaves_cpu(Task *task)
+{
+    RunQueueWatch *watch = task->host->watch;
+    if (G_LIKELY(!watch))
+        return;
+    if (watch->last_to_leave && group_of(watch->last_to_leave) != group_of(task))
+        watch->last_of_other_group = watch->last_to_leave;
+    watch->last_to_leave = task;
+}
+
+void run_queue_count_unfinished_wait(Task *task, SimTime end)
+{
+    Host *host = task->host;
+    if (task->state != PROCESS_RUNNABLE || !host->watch)
+        return;
+    for (int i = 0; i < host->cpu_count; i++) {
+        if (!host->cpus[i].current || group_of(host->cpus[i].current) == group_of(task))
+            return;
+    }
+    count_all_running(host, end);
+    count_wait(task, end, host->cpus[0].current);
+}

@@ -1,0 +1,30 @@
+/* When an ACK is sent. */
+#pragma once
+
+#include "sim/tcp/tcp.h"
+
+/* ack_state.c */
+void tcp_init_ack_state(Socket *socket);
+void tcp_note_data_received(Socket *socket, const Packet *packet);
+void tcp_note_data_sent(Socket *socket);
+void tcp_note_ack_sent(Socket *socket, const Packet *packet);
+void tcp_enter_quick_mode(Socket *socket);
+
+static inline bool tcp_is_interactive(const Socket *socket)
+{
+    return tcp_of(socket)->ack.pingpong >= socket->kernel->ack.pingpong_threshold;
+}
+
+/* ack_rules.c */
+/* Sends the ACK that is owed, or delays it. */
+void tcp_acknowledge_arrival(Socket *socket, bool copied_directly);
+/* `copied` is what the read has delivered so far. */
+void tcp_acknowledge_read(Socket *socket, int64_t copied);
+/* The BSD test, which every output call makes. */
+bool tcp_window_gain_is_worth_sending(const Socket *socket);
+void tcp_note_silent_read(Socket *socket, Reason reason);
+
+/* ack_timer.c */
+void tcp_start_ack_timer(Socket *socket, Ticks length);
+void tcp_delay_ack(Socket *socket, Reason why);
+void tcp_ack_timer_fired(KernelTimer *timer, Cpu *cpu);

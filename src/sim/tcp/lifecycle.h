@@ -1,0 +1,24 @@
+/* Opening and closing a connection. */
+#pragma once
+
+#include "sim/tcp/tcp.h"
+
+/* handshake.c */
+void tcp_connect(Socket *client);
+/* Returns whether the connection is now up and the packet may carry more. */
+bool tcp_handshake_input(Socket *socket, const Packet *packet);
+void tcp_resend_syn(Socket *socket);
+
+/* close.c */
+void tcp_shutdown(Socket *socket);
+void tcp_receive_fin(Socket *socket);
+/* Ends the connection at once. */
+void tcp_abort(Socket *socket);
+void tcp_send_reset(Socket *socket);
+bool tcp_is_finished(const Socket *socket);
+
+/* mss.c */
+void tcp_settle_mss(Socket *socket, int32_t peer_option);
+int32_t tcp_own_mss_option(const Socket *socket);
+/* After the peer's largest window has grown. */
+void tcp_update_mss(Socket *socket);

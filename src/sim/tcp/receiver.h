@@ -1,0 +1,58 @@
+/* From an arriving packet to a read, and the window that results. */
+#pragma once
+
+#include "sim/tcp/tcp.h"
+
+/* lock.c */
+void tcp_input(Endpoint *endpoint, Packet *packet, Cpu *cpu);
+void tcp_process_prequeue(Socket *socket);
+/* Returns whether there was anything in it. */
+bool tcp_process_backlog(Socket *socket);
+void tcp_unlock(Socket *socket);
+
+static inline void tcp_lock(Socket *socket)
+{
+    socket->locked = socket->kernel->input.backlog;
+}
+
+/* input.c */
+/* Takes the packet over. */
+void tcp_process(Socket *socket, Packet *packet);
+
+/* receive.c */
+/* Returns whether the data was copied straight to the reader. */
+bool tcp_receive_data(Socket *socket, Packet *packet, bool predicted);
+bool tcp_has_enough_to_read(const Socket *socket);
+
+/* receive_memory.c */
+/* How many of the packet's bytes may be kept; it has noted the drop if none. */
+int64_t tcp_admit(Socket *socket, const Packet *packet, bool predicted);
+void tcp_store_received(Socket *socket, int64_t length, int32_t charge);
+/* Under byte accounting. */
+int64_t tcp_receive_space(const Socket *socket);
+
+/* window.c */
+/* The payload that the window rule expects `memory` bytes to hold. */
+int64_t tcp_window_from_memory(const Socket *socket, int64_t memory);
+int64_t tcp_first_window(const Socket *socket, int32_t mss);
+void tcp_init_window(Socket *socket);
+/* The window that the rule would choose now, before the promise not to shrink. */
+int64_t tcp_candidate_window(const Socket *socket);
+/* The same, for a rule that is about to act on it. */
+int64_t tcp_choose_window(Socket *socket);
+/* Chooses and records the window for an outgoing packet. */
+int64_t tcp_offer_window(Socket *socket);
+void tcp_grow_window(Socket *socket, int64_t length, int32_t charge);
+void tcp_measure_ratio(Socket *socket, int64_t length, int32_t charge);
+
+/* tuning.c */
+void tcp_tune_at_connect(Socket *socket);
+void tcp_tune_sndbuf(Socket *socket);
+void tcp_measure_receiver_rtt(Socket *socket, const Packet *packet);
+void tcp_tune_rcvbuf(Socket *socket);
+void tcp_apply_rcvlowat(Socket *socket);
+/* Whether the receive buffer follows how much is read. */
+bool tcp_tunes_by_reads(const Socket *socket);
+
+/* read.c */
+Progress tcp_read(Socket *socket, Transfer *read);
