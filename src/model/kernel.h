@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "base/sim_time.h"
+#include "model/program.h"
 
 typedef enum {
     ROUNDING_TICK,
@@ -298,6 +299,7 @@ typedef struct KernelModel {
         bool threshold_from_cwnd;
         bool proportional_reduction;
         bool cubic;
+        Congestion algorithm;
     } congestion;
     struct {
         RtoRule rule;

@@ -76,7 +76,7 @@ const UnreadRule unread_rules[] = {
     {"window.round_up_to_scale", "options.window_scaling=false"},
     {"window.grow_by_ceiling", "window.rule=free-space|edge-steps|half-free"},
 
-    {"socket.congestion congestion.cubic",
+    {"socket.congestion congestion.cubic congestion.algorithm",
      "congestion.growth=bytes|half-per-ack|per-ack|per-ack-when-full"},
     {"congestion.proportional_reduction", "congestion.growth=bytes"},
     {"retransmit.tail_loss_probe retransmit.rack", "options.sack=false"},

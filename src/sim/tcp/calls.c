@@ -64,7 +64,7 @@ static void init(Socket *socket)
     };
     tcp->receive.out_of_order.count = 0;
     tcp->loss.scoreboard.count = 0;
-    tcp_choose_congestion_control(socket, CONGESTION_RENO);
+    tcp_choose_congestion_control(socket, socket->kernel->congestion.algorithm);
 }
 
 static void retire(Socket *socket)
