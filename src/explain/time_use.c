@@ -229,11 +229,13 @@ static void note_process(const TimeUse *use, const Record *record)
 
 static int64_t *link_bytes_from(const TimeUse *use, int connection, Side side)
 {
-    int link = use->scenario->connections[connection].link;
-    if (link == NO_LINK)
-        return NULL;
-    int host = scenario_end_host(use->scenario, connection, side);
-    return &use->link_bytes[link][use->scenario->links[link].hosts[1] == host];
+    const ConnectionSpec *spec = &use->scenario->connections[connection];
+    for (int i = 0; i < spec->hop_count; i++) {
+        Hop hop = connection_hop(spec, side, i);
+        if (hop.link == spec->link)
+            return &use->link_bytes[hop.link][hop.from];
+    }
+    return NULL;
 }
 
 static void note_connection(const TimeUse *use, const Record *record)

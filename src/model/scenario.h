@@ -29,20 +29,38 @@ typedef struct HostSpec {
     SimTime tick_offset; /* how long before time 0 the host's clock started */
 } HostSpec;
 
+/* How the queue of each direction of a link picks the next packet. */
+typedef enum {
+    DISCIPLINE_FIFO,
+    DISCIPLINE_FQ_CODEL
+} Discipline;
+
+/* Hosts and routers are nodes. A host's node is its index, and the routers' follow. */
 typedef struct LinkSpec {
     char *name;
-    int hosts[2];
+    int nodes[2];
     int64_t bits_per_s;
     SimTime delay;
     SimTime jitter; /* a uniform addition to the delay; frames stay in order */
     int64_t mtu;
-    int64_t queue;
+    int64_t queue; /* in packets */
+    Discipline discipline;
+    SimTime codel_target;
+    SimTime codel_interval;
     double loss;
+    double reorder;        /* the share of frames that are held back, so that later ones pass */
+    SimTime reorder_delay; /* for how long */
     int64_t switches; /* store-and-forward hops: each adds a frame's sending time to its delay */
-    /* Frames to lose on purpose, by the sending host: positions from 1, ascending. */
+    /* Frames to lose on purpose, by the sending node: positions from 1, ascending. */
     int64_t *drops[2];
     int drop_count[2];
 } LinkSpec;
+
+/* One direction of a link. */
+typedef struct Hop {
+    int link;
+    int from; /* the sender's index in the link's `nodes` */
+} Hop;
 
 typedef enum {
     TRANSPORT_TCP,
@@ -66,7 +84,9 @@ typedef struct ConnectionSpec {
     char *name;
     Transport transport;
     bool ipv6;
-    int link;        /* NO_LINK within one host */
+    int link;        /* the route's slowest, the first among equals; NO_LINK within one host */
+    Hop *route;      /* from the client to the server; replies take the same links back */
+    int hop_count;   /* 0 within one host */
     EndSpec ends[2]; /* by Side */
     SocketOptions listener;
 } ConnectionSpec;
@@ -118,6 +138,8 @@ typedef struct Scenario {
     uint64_t seed;
     HostSpec *hosts;
     int host_count;
+    char **routers; /* their names; ends with NULL */
+    int router_count;
     LinkSpec *links;
     int link_count;
     ConnectionSpec *connections;
@@ -150,4 +172,40 @@ static inline int scenario_connection_copies(const Scenario *scenario, int conne
 static inline int scenario_end_host(const Scenario *scenario, int connection, Side side)
 {
     return scenario->processes[scenario->connections[connection].ends[side].process].host;
+}
+
+static inline bool scenario_is_router(const Scenario *scenario, int node)
+{
+    return node >= scenario->host_count;
+}
+
+static inline const char *scenario_node_name(const Scenario *scenario, int node)
+{
+    return scenario_is_router(scenario, node) ? scenario->routers[node - scenario->host_count]
+                                              : scenario->hosts[node].name;
+}
+
+/* The node that a hop leads to. */
+static inline int scenario_hop_target(const Scenario *scenario, Hop hop)
+{
+    return scenario->links[hop.link].nodes[1 - hop.from];
+}
+
+/* The hops that a packet from `sender` takes, counted from 0. */
+static inline Hop connection_hop(const ConnectionSpec *connection, Side sender, int index)
+{
+    if (sender == SIDE_CLIENT)
+        return connection->route[index];
+    Hop back = connection->route[connection->hop_count - 1 - index];
+    return (Hop){back.link, 1 - back.from};
+}
+
+/* The sum of the delays of a connection's links, one way. */
+static inline SimTime scenario_route_delay(const Scenario *scenario, int connection)
+{
+    const ConnectionSpec *spec = &scenario->connections[connection];
+    SimTime delay = 0;
+    for (int i = 0; i < spec->hop_count; i++)
+        delay += scenario->links[spec->route[i].link].delay;
+    return delay;
 }

@@ -23,14 +23,18 @@ static void build_hosts(World *world)
     const Scenario *scenario = world->scenario;
     world->hosts = g_new(Host, scenario->host_count);
     world->stacks = g_new(Stack, scenario->host_count);
-    world->cards = g_new(Card, 2 * scenario->link_count);
+    world->cards = g_new0(Card, 2 * scenario->link_count);
     for (int i = 0; i < scenario->host_count; i++) {
         host_init(&world->hosts[i], &scenario->hosts[i], i, &world->queue, &world->ledger);
         stack_init(&world->stacks[i], &world->hosts[i], &world->network);
     }
-    for (int i = 0; i < scenario->link_count; i++)
-        cards_init(&world->cards[2 * i], scenario, &scenario->links[i], world->hosts,
-                   &world->network);
+    wires_init(&world->network, &world->queue);
+    for (int i = 0; i < 2 * scenario->link_count; i++) {
+        Hop hop = {i / 2, i % 2};
+        int node = scenario->links[hop.link].nodes[hop.from];
+        if (!scenario_is_router(scenario, node))
+            card_init(&world->cards[i], &world->hosts[node], &world->network, hop);
+    }
 }
 
 /* Gives one end's process its descriptor for the flow, and says where its sockets live. */
@@ -42,9 +46,10 @@ static Descriptor *bind_end(World *world, const Flow *flow, Side side, Binding *
         &world->processes.all[world->processes.first_copy[end->process] + flow->copy];
     int host = process->spec->host;
     *binding = (Binding){.stack = &world->stacks[host], .owner = &process->task};
-    if (spec->link != NO_LINK)
-        binding->card =
-            &world->cards[2 * spec->link + (world->scenario->links[spec->link].hosts[1] == host)];
+    if (spec->hop_count > 0) {
+        Hop first = connection_hop(spec, side, 0);
+        binding->card = &world->cards[2 * first.link + first.from];
+    }
     Descriptor *descriptor = &process->descriptors[end->slot];
     *descriptor = (Descriptor){.spec = spec, .connection = flow->index, .side = side};
     return descriptor;
@@ -91,7 +96,7 @@ World *world_new(const Scenario *scenario, Observer *const *observers, int obser
                              .summary = summary_new(scenario),
                              .queue = &world->queue};
     ledger_listen(&world->ledger, observers, observer_count);
-    world->network.ledger = &world->ledger;
+    world->network = (Network){.ledger = &world->ledger, .scenario = scenario};
     world->end_of_run.fire = end_run;
     event_schedule(&world->queue, &world->end_of_run, scenario->duration);
     world->processes = (ProcessTable){
@@ -113,7 +118,7 @@ static bool has_packets_under_way(const World *world)
             return true;
     }
     for (int i = 0; i < 2 * world->scenario->link_count; i++) {
-        if (!card_is_quiet(&world->cards[i]))
+        if (world->network.wires[i].frames.first || !card_is_quiet(&world->cards[i]))
             return true;
     }
     return false;
@@ -163,6 +168,7 @@ void world_free(World *world)
         run_queue_free_watch(&world->hosts[i]);
         host_clear(&world->hosts[i]);
     }
+    wires_clear(&world->network);
     network_clear(&world->network);
     ring_clear(&world->ledger.waiting);
     event_queue_clear(&world->queue);

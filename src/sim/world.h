@@ -11,7 +11,7 @@ typedef struct World {
     Network network;
     Host *hosts;
     Stack *stacks;
-    Card *cards; /* two for each link */
+    Card *cards; /* two for each link; all zeros at a router */
     Listener *listeners;
     Flow *flows;
     int flow_count;

@@ -43,7 +43,7 @@ TEST(build, reads_a_link)
                    " 'drop': {'near': [9, 3]}}");
     const LinkSpec *link = &scenario->links[0];
     g_assert_cmpint(scenario->connections[0].link, ==, 0);
-    g_assert_cmpint(link->hosts[0], ==, 1);
+    g_assert_cmpint(link->nodes[0], ==, 1);
     g_assert_cmpint(link->bits_per_s, ==, 100000000);
     g_assert_cmpint(link->delay, ==, 50 * TIME_US);
     g_assert_cmpint(link->jitter, ==, TIME_US);
@@ -141,7 +141,7 @@ static const Refusal refusals[] = {
     {"unknown_host", {"processes.app.host=naer"}, "unknown host 'naer'; did you mean 'near'?"},
     {"no_link", {FAR, "links=null"}, "no link between the hosts 'near' and 'far'"},
     {"link_to_self", {"links.wire.between.1=near"}, "two different hosts"},
-    {"one_host", {"links.wire.between=['near']"}, "a list of two hosts"},
+    {"one_host", {"links.wire.between=['near']"}, "a list of two hosts or routers"},
     {"second_link", {"links.b={'between': ['far', 'near'], 'rate': '1bps'}"}, "'wire' already"},
     {"loss", {"links.wire.loss=2"}, "such as 0.02 or '2%', not 2"},
     {"loss_unit", {"links.wire.loss=1ms"}, "a number without a unit"},

@@ -29,5 +29,6 @@
 #define LIMIT_LINK_DELAY (3600 * TIME_S)
 #define LIMIT_QUEUE 10000000
 #define LIMIT_SWITCHES 100
+#define LIMIT_HOPS 64 /* the usual time to live of an IP packet */
 #define LIMIT_LEAST_MTU 128
 #define LIMIT_MTU 65535

@@ -29,11 +29,14 @@ static bool allocate_sections(Builder *builder)
     Scenario *scenario = builder->scenario;
     bool found =
         find_section(reader, "hosts", &builder->hosts, &scenario->host_count) &&
+        find_section(reader, "routers", &builder->routers, &scenario->router_count) &&
         find_section(reader, "links", &builder->links, &scenario->link_count) &&
         find_section(reader, "processes", &builder->processes, &scenario->process_count) &&
         find_section(reader, "connections", &builder->connections, &scenario->connection_count) &&
         find_section(reader, "sequences", &builder->sequences, &scenario->sequence_count);
     scenario->hosts = g_new0(HostSpec, scenario->host_count);
+    scenario->routers = g_new0(char *, scenario->router_count + 1);
+    builder->routes = route_map_new(scenario);
     scenario->links = g_new0(LinkSpec, scenario->link_count);
     scenario->processes = g_new0(ProcessSpec, scenario->process_count);
     scenario->connections = g_new0(ConnectionSpec, scenario->connection_count);
@@ -111,6 +114,7 @@ Scenario *build_scenario(const Reader *reader, ModelCache *models)
     bool built = reader_format(reader) && shape_check(reader, root, &scenario_shape) &&
                  build_texts(reader, root, scenario) && allocate_sections(&builder) &&
                  build_members(&builder, builder.hosts, build_host) &&
+                 build_members(&builder, builder.routers, build_router) &&
                  build_members(&builder, builder.links, build_link) &&
                  build_members(&builder, builder.processes, build_process) &&
                  build_members(&builder, builder.connections, build_connection) &&
@@ -120,6 +124,7 @@ Scenario *build_scenario(const Reader *reader, ModelCache *models)
     scenario->mark_count = (int)builder.marks->len;
     g_ptr_array_add(builder.marks, NULL);
     scenario->marks = (char **)g_ptr_array_free(builder.marks, FALSE);
+    route_map_free(builder.routes);
     g_free(builder.sequence_summaries);
     built = built && build_bursts(reader, scenario) && build_figures(reader, scenario);
     return built ? g_steal_pointer(&scenario) : NULL;

@@ -4,6 +4,7 @@
 
 #include "base/text/input_limits.h"
 #include "scenario/build/build.h"
+#include "scenario/build/routes.h"
 #include "scenario/document/format.h"
 #include "scenario/models/model.h"
 
@@ -30,16 +31,19 @@ typedef struct Builder {
     Scenario *scenario;
     /* The document's sections, whose members are in the order of the Scenario's arrays. */
     const cJSON *hosts;
+    const cJSON *routers;
     const cJSON *links;
     const cJSON *processes;
     const cJSON *connections;
     const cJSON *sequences;
     SequenceSummary *sequence_summaries;
+    RouteMap *routes;
     GPtrArray *marks;
     const cJSON *endless_loop; /* the first in a foreground process */
 } Builder;
 
 bool build_host(Builder *builder, const cJSON *node, int index);
+bool build_router(Builder *builder, const cJSON *node, int index);
 bool build_link(Builder *builder, const cJSON *node, int index);
 bool build_process(Builder *builder, const cJSON *node, int index);
 bool build_connection(Builder *builder, const cJSON *node, int index);
@@ -50,8 +54,12 @@ bool build_program(Builder *builder, const cJSON *process_node, int index);
 bool build_bursts(const Reader *reader, Scenario *scenario);
 bool build_figures(const Reader *reader, Scenario *scenario);
 
-/* The link between two hosts among the first `count`, or NO_LINK. */
-int builder_find_link(const Builder *builder, int count, int host, int other_host);
+/* Finds the links between the two different hosts of the connection at `node`. */
+bool build_path(const Builder *builder, const cJSON *node, ConnectionSpec *connection, int from,
+                int to);
+
+/* Refuses `node` if it names a router, where `wanted`, such as "a host", is needed. */
+bool builder_refuse_router(const Builder *builder, const cJSON *node, const char *wanted);
 
 /* Reads the socket options among the members of `object`, for one end of a connection. */
 bool build_options(const Builder *builder, const cJSON *object, EndRef end, SocketOptions *options);

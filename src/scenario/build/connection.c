@@ -89,6 +89,7 @@ static bool build_end(const Builder *builder, const cJSON *node, EndRef ref)
     const Reader *reader = builder->reader;
     EndSpec *end = &builder->scenario->connections[ref.connection].ends[ref.side];
     if (!shape_check(reader, node, ref.side == SIDE_CLIENT ? &client_shape : &server_shape) ||
+        !builder_refuse_router(builder, reader_member(node, "process"), "a process") ||
         !reader_reference(reader, reader_member(node, "process"), builder->processes, "process",
                           &end->process))
         return false;
@@ -123,7 +124,7 @@ static bool build_route(const Builder *builder, const cJSON *node, ConnectionSpe
             builder->reader, node,
             "both ends need equally many copies, but \"%s\" has %d and \"%s\" has %d", client->name,
             client->copies, server->name, server->copies);
-    connection->link = builder_find_link(builder, scenario->link_count, client->host, server->host);
+    connection->link = NO_LINK;
     if (client->host == server->host)
         return true;
     const char *from = scenario->hosts[client->host].name;
@@ -133,10 +134,7 @@ static bool build_route(const Builder *builder, const cJSON *node, ConnectionSpe
                            "a connection of type unix stays within one host, but its ends are on "
                            "\"%s\" and \"%s\"",
                            from, to);
-    return connection->link != NO_LINK ||
-           reader_fail(builder->reader, node,
-                       "there is no link between the hosts \"%s\" and \"%s\"; add one to \"links\"",
-                       from, to);
+    return build_path(builder, node, connection, client->host, server->host);
 }
 
 static bool build_protocol(const Reader *reader, const cJSON *node, ConnectionSpec *connection)

@@ -9,6 +9,7 @@ sources += files(
   'metric.c',
   'process.c',
   'program.c',
+  'routes.c',
   'scenario_free.c',
   'sequence.c',
 )

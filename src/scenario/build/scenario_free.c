@@ -67,8 +67,10 @@ void scenario_free(Scenario *scenario)
         clear_host(&scenario->hosts[i]);
     for (int i = 0; i < scenario->link_count; i++)
         clear_link(&scenario->links[i]);
-    for (int i = 0; i < scenario->connection_count; i++)
+    for (int i = 0; i < scenario->connection_count; i++) {
         g_free(scenario->connections[i].name);
+        g_free(scenario->connections[i].route);
+    }
     for (int i = 0; i < scenario->process_count; i++)
         clear_process(&scenario->processes[i]);
     for (int i = 0; i < scenario->sequence_count; i++)
@@ -80,6 +82,7 @@ void scenario_free(Scenario *scenario)
     g_free(scenario->bursts);
     g_free(scenario->figures);
     g_free(scenario->hosts);
+    g_strfreev(scenario->routers);
     g_free(scenario->links);
     g_free(scenario->connections);
     g_free(scenario->processes);

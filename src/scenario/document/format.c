@@ -13,15 +13,16 @@ static const Shape program_shape = {.members = &step_shape, .is_list = true};
 
 const Shape scenario_shape = {
     .keys = KEYS("$schema", "format", "title", "description", "assumptions", "params", "duration",
-                 "warmup", "seed", "hosts", "links", "connections", "processes", "sequences",
-                 "variants", "figures", "bursts", "reported"),
+                 "warmup", "seed", "hosts", "routers", "links", "connections", "processes",
+                 "sequences", "variants", "figures", "bursts", "reported"),
     .required = KEYS("hosts", "processes"),
     .children =
         CHILDREN({"assumptions", &plain_list}, {"params", &anything}, {"hosts", NAMED(&host_shape)},
-                 {"links", NAMED(&link_shape)}, {"connections", NAMED(&connection_shape)},
-                 {"processes", NAMED(&process_shape)}, {"sequences", NAMED(&sequence_shape)},
-                 {"variants", &anything}, {"figures", NAMED(&figure_shape)},
-                 {"bursts", NAMED(&burst_shape)}, {"reported", LIST_OF(&reported_shape)}),
+                 {"routers", NAMED(&router_shape)}, {"links", NAMED(&link_shape)},
+                 {"connections", NAMED(&connection_shape)}, {"processes", NAMED(&process_shape)},
+                 {"sequences", NAMED(&sequence_shape)}, {"variants", &anything},
+                 {"figures", NAMED(&figure_shape)}, {"bursts", NAMED(&burst_shape)},
+                 {"reported", LIST_OF(&reported_shape)}),
 };
 
 const Shape figure_shape = {
@@ -61,8 +62,11 @@ const Shape overrides_shape = {
                          {"card", FIELDS(&card_fields)}),
 };
 
+const Shape router_shape = {.keys = KEYS("description")};
+
 const Shape link_shape = {
-    .keys = KEYS("between", "rate", "delay", "mtu", "queue", "loss", "jitter", "switches", "drop"),
+    .keys = KEYS("between", "rate", "delay", "mtu", "queue", "loss", "jitter", "switches", "drop",
+                 "discipline", "codel_target", "codel_interval", "reorder", "reorder_delay"),
     .required = KEYS("between", "rate"),
     .children = CHILDREN({"between", &plain_list}, {"drop", NAMED(&plain_list)}),
 };

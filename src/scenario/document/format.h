@@ -25,6 +25,7 @@ struct Shape {
 extern const Shape scenario_shape;
 extern const Shape host_shape;
 extern const Shape overrides_shape;
+extern const Shape router_shape;
 extern const Shape link_shape;
 extern const Shape connection_shape;
 extern const Shape client_shape;

@@ -72,8 +72,11 @@ static void find_in_connection(const Finder *finder, const cJSON *node, int inde
 static void find_in_link(const Finder *finder, const cJSON *node, int index)
 {
     for (int i = 0; i < finder->scenario->connection_count; i++) {
-        if (finder->scenario->connections[i].link == index)
-            return;
+        const ConnectionSpec *connection = &finder->scenario->connections[i];
+        for (int hop = 0; hop < connection->hop_count; hop++) {
+            if (connection->route[hop].link == index)
+                return;
+        }
     }
     FOR_EACH_CHILD (member, node) {
         if (cJSON_IsString(member) || cJSON_IsNumber(member))

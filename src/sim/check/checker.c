@@ -186,8 +186,8 @@ void check_world(World *world)
         found += check_flow(checker, &world->flows[i], &things);
     for (int i = 0; i < 2 * scenario->link_count; i++) {
         const Card *card = &world->cards[i];
-        found += count_packets(card->wire.frames.first) + count_packets(card->arrived.first) +
-                 count_packets(card->taken.first);
+        found += count_packets(world->network.wires[i].frames.first) +
+                 count_packets(card->arrived.first) + count_packets(card->taken.first);
     }
     for (int i = 0; i < scenario->host_count; i++) {
         const Host *host = &world->hosts[i];

@@ -102,12 +102,12 @@ static void send_frame(Endpoint *from, Packet *frame, Reason reason, SimTime now
 {
     Card *card = from->card;
     SimTime ready = now + card->model->frames.send_latency;
-    Reason drop = wire_send(&card->wire, frame, ready);
-    from->last_leaves = card->wire.free_at;
+    Reason drop = wire_send(card->wire, frame, ready);
+    from->last_leaves = card->wire->free_at;
     from->last_arrives = greatest(from->last_arrives, frame->arrives);
     packet_note_sent(from, frame, reason, now);
     if (frame->held_charge > 0 || card->model->interrupts.on_completion)
-        await_completion(card, from, frame->held_charge, card->wire.free_at);
+        await_completion(card, from, frame->held_charge, card->wire->free_at);
     if (drop != REASON_NONE)
         packet_note_drop(frame, drop, now);
     if (drop == REASON_DROP_QUEUE)
@@ -142,39 +142,35 @@ void card_send(Endpoint *from, Packet *packet, Reason reason, Cpu *cpu)
     send_frame(from, packet, reason, cpu->clock);
 }
 
-void cards_init(Card cards[2], const Scenario *scenario, const LinkSpec *link, Host *hosts,
-                Network *network)
+void card_init(Card *card, Host *host, Network *network, Hop hop)
 {
-    for (int i = 0; i < 2; i++) {
-        Host *host = &hosts[link->hosts[i]];
-        const CardModel *model = &scenario->hosts[link->hosts[i]].card;
-        cards[i] = (Card){
-            .host = host,
-            .network = network,
-            .model = model,
-            .interrupts_at_once = model->interrupts.min_gap == 0 &&
-                                  model->interrupts.latency == 0 && model->interrupts.jitter == 0,
-            .input.run = take_one_in,
-            .handler.fire = handle_interrupt,
-            .last_interrupt = -model->interrupts.min_gap,
-            .completion.fire = complete_frame,
-            .completion_delay.fire = report_completions,
-            .jitter = random_stream(scenario->seed, "interrupt", link->name, i),
-        };
-        wire_init(&cards[i].wire, scenario, link, i, host->queue, network);
-        cards[i].wire.receiver = &cards[1 - i];
-    }
+    const Scenario *scenario = network->scenario;
+    const LinkSpec *link = &scenario->links[hop.link];
+    const CardModel *model = &scenario->hosts[link->nodes[hop.from]].card;
+    *card = (Card){
+        .host = host,
+        .network = network,
+        .model = model,
+        .wire = network_wire(network, hop),
+        .interrupts_at_once = model->interrupts.min_gap == 0 && model->interrupts.latency == 0 &&
+                              model->interrupts.jitter == 0,
+        .input.run = take_one_in,
+        .handler.fire = handle_interrupt,
+        .last_interrupt = -model->interrupts.min_gap,
+        .completion.fire = complete_frame,
+        .completion_delay.fire = report_completions,
+        .jitter = random_stream(scenario->seed, "interrupt", link->name, hop.from),
+    };
+    network_wire(network, (Hop){hop.link, 1 - hop.from})->receiver = card;
 }
 
 void card_clear(Card *card)
 {
-    wire_clear(&card->wire);
     ring_clear(&card->sent);
     random_stream_clear(&card->jitter);
 }
 
 bool card_is_quiet(const Card *card)
 {
-    return !card->wire.frames.first && !card->arrived.first && !card->taken.first &&
-           card->sent.count == 0;
+    return !card->arrived.first && !card->taken.first && card->sent.count == 0;
 }

@@ -15,7 +15,7 @@ typedef struct Card {
     Host *host;
     Network *network;
     const CardModel *model;
-    Wire wire; /* outgoing */
+    Wire *wire; /* outgoing */
     bool interrupts_at_once;
     bool interrupt_unpaid;
     PacketList arrived; /* the host has not been told yet */
@@ -32,9 +32,8 @@ typedef struct Card {
     RandomStream jitter;
 } Card;
 
-/* Makes the two cards of a link, by the order of its `hosts`. */
-void cards_init(Card cards[2], const Scenario *scenario, const LinkSpec *link, Host *hosts,
-                Network *network);
+/* Makes the card of the host that sends on `hop`, and joins it to both wires of that link. */
+void card_init(Card *card, Host *host, Network *network, Hop hop);
 void card_clear(Card *card);
 
 void card_send(Endpoint *from, Packet *packet, Reason reason, Cpu *cpu);

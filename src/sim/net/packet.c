@@ -44,6 +44,7 @@ void packet_record(const Packet *packet, RecordKind kind, Reason reason, SimTime
         .sack_permitted = packet->sack_permitted,
         .mss_option = packet->mss_option,
         .sack_count = packet->sack_count,
+        .hop = packet->hop,
         .arrival = packet->lost ? TIME_NEVER : packet->arrives,
     };
     memcpy(segment->sacks, packet->sacks, packet->sack_count * sizeof(SeqRange));

@@ -23,7 +23,7 @@ struct Endpoint {
     struct Loopback *loopback;
     DirectionSummary *sent;
     SimTime last_leaves;  /* when the latest packet sent has left the card */
-    SimTime last_arrives; /* and when it arrives, or would have */
+    SimTime last_arrives; /* the latest arrival, at any node, that is set for one of them */
     int64_t unshared_to;  /* on loopback: the peer has freed its copy of the data before this */
     Place place;
     uint32_t generation; /* tells this socket's packets from those of the last in its place */
@@ -52,6 +52,7 @@ struct Packet {
     uint8_t flags;
     int8_t window_scale;
     uint8_t sack_count;
+    uint8_t hop; /* how many links it has crossed */
     bool is_tcp : 1;
     bool timestamps : 1;
     bool sack_permitted : 1;
@@ -114,9 +115,11 @@ enum {
     PACKETS_A_BLOCK = 32
 };
 
-/* The store of packets for one run. All zeros but the ledger is an empty one. */
+/* The links of one run, and its store of packets. */
 typedef struct Network {
     Ledger *ledger;
+    const Scenario *scenario;
+    struct Wire *wires; /* two for each link */
     Packet *spare;
     GSList *blocks;
     uint64_t last_id;

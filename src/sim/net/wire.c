@@ -9,6 +9,24 @@ enum {
     UDP_HEADER = 8,
 };
 
+/* A router stores a whole frame, and queues it for the next link at no cost. */
+static void forward(Network *network, Packet *packet)
+{
+    Endpoint *from = packet->to->peer;
+    const ConnectionSpec *spec = &network->scenario->connections[from->place.connection];
+    SimTime now = packet->arrives;
+    Wire *next = network_wire(network, connection_hop(spec, from->place.side, ++packet->hop));
+    Reason drop = wire_send(next, packet, now);
+    if (!packet_is_stale(packet)) {
+        from->last_arrives = greatest(from->last_arrives, packet->arrives);
+        fact_packet_travels(packet);
+        if (drop != REASON_NONE)
+            packet_note_drop(packet, drop, now);
+    }
+    if (drop == REASON_DROP_QUEUE)
+        packet_free(network, packet);
+}
+
 static void arrive(Event *event)
 {
     Wire *wire = OWNER_OF(event, Wire, arrival);
@@ -25,29 +43,39 @@ static void arrive(Event *event)
     }
     if (packet->lost)
         packet_free(wire->network, packet);
-    else
+    else if (wire->receiver)
         card_receive(wire->receiver, packet);
+    else
+        forward(wire->network, packet);
 }
 
-void wire_init(Wire *wire, const Scenario *scenario, const LinkSpec *spec, int direction,
-               EventQueue *queue, Network *network)
+void wires_init(Network *network, EventQueue *queue)
 {
-    *wire = (Wire){
-        .arrival.fire = arrive,
-        .queue = queue,
-        .network = network,
-        .spec = spec,
-        .direction = direction,
-        .loses = spec->loss > 0 || spec->drop_count[direction] > 0,
-        .loss = random_stream(scenario->seed, "loss", spec->name, direction),
-        .jitter = random_stream(scenario->seed, "jitter", spec->name, direction),
-    };
+    const Scenario *scenario = network->scenario;
+    network->wires = g_new(Wire, 2 * scenario->link_count);
+    for (int i = 0; i < 2 * scenario->link_count; i++) {
+        const LinkSpec *spec = &scenario->links[i / 2];
+        int direction = i % 2;
+        network->wires[i] = (Wire){
+            .arrival.fire = arrive,
+            .queue = queue,
+            .network = network,
+            .spec = spec,
+            .direction = direction,
+            .loses = spec->loss > 0 || spec->drop_count[direction] > 0,
+            .loss = random_stream(scenario->seed, "loss", spec->name, direction),
+            .jitter = random_stream(scenario->seed, "jitter", spec->name, direction),
+        };
+    }
 }
 
-void wire_clear(Wire *wire)
+void wires_clear(Network *network)
 {
-    random_stream_clear(&wire->loss);
-    random_stream_clear(&wire->jitter);
+    for (int i = 0; i < 2 * network->scenario->link_count; i++) {
+        random_stream_clear(&network->wires[i].loss);
+        random_stream_clear(&network->wires[i].jitter);
+    }
+    g_free(network->wires);
 }
 
 static bool queue_is_full(Wire *wire, SimTime now)

@@ -19,7 +19,7 @@ typedef struct Wire {
     EventQueue *queue;
     Network *network;
     const LinkSpec *spec;
-    struct Card *receiver;
+    struct Card *receiver; /* NULL if it leads to a router */
     int direction;
     bool loses;
     SimTime free_at;    /* when the last frame queued has been sent */
@@ -35,10 +35,14 @@ typedef struct Wire {
     RandomStream jitter;
 } Wire;
 
-/* `direction` is the sending host's index in the link's `hosts`. */
-void wire_init(Wire *wire, const Scenario *scenario, const LinkSpec *spec, int direction,
-               EventQueue *queue, Network *network);
-void wire_clear(Wire *wire);
+/* Makes two wires for each of the links of the network's scenario. */
+void wires_init(Network *network, EventQueue *queue);
+void wires_clear(Network *network);
+
+static inline Wire *network_wire(const Network *network, Hop hop)
+{
+    return &network->wires[2 * hop.link + hop.from];
+}
 
 /* Takes the packet over at `ready`, and sets when it departs and arrives. Returns why it will be
  * lost, or REASON_NONE. After REASON_DROP_QUEUE the packet is still the caller's. */

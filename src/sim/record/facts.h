@@ -25,6 +25,8 @@ void fact_write_runs(struct Socket *socket);
 /* TCP's output: just before and just after a packet goes to the device. */
 void fact_packet_leaving(struct Socket *socket, struct Packet *packet, Reason reason);
 void fact_packet_left(struct Socket *socket);
+/* The network: a packet has gone onto another link, or was dropped. */
+void fact_packet_travels(const struct Packet *packet);
 void fact_packet_dropped(const struct Packet *packet, Reason reason);
 
 /* TCP's input. A packet is `accepted` if it was processed as one of an open connection. */

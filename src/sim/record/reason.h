@@ -88,6 +88,7 @@
     /* Why a packet was dropped. */                                                              \
     X(DROP_LOSS, "link-loss", "the link lost it")                                                \
     X(DROP_QUEUE, "queue-full", "the link's queue was full")                                     \
+    X(DROP_CODEL, "codel", "the link's queue had stayed long, and CoDel dropped it as a signal") \
     X(DROP_MEMORY, "receive-memory", "the receive buffer had no memory left for it")             \
     X(DROP_WINDOW, "outside-window", "it lay outside the receiver's window")                     \
     /* What a process waits for. */                                                              \

@@ -81,6 +81,7 @@ typedef struct SegmentRecord {
     uint32_t ts_value;
     uint32_t ts_echo;
     int sack_count;
+    int hop; /* in a dropped record: how many links of its route it had crossed */
     SeqRange sacks[MAX_SACK_BLOCKS];
     SimTime arrival; /* in a sent record: when it will arrive, or TIME_NEVER */
 } SegmentRecord;

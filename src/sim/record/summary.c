@@ -8,6 +8,7 @@ Summary *summary_new(const Scenario *scenario)
     summary->processes = g_new0(ProcessSummary, scenario->process_count);
     summary->marks = g_new0(MarkSummary, scenario->mark_count);
     summary->connections = g_new0(ConnectionSummary, scenario->connection_count);
+    summary->links = g_new0(LinkSummary, scenario->link_count);
     summary->hosts = g_new0(HostSummary, scenario->host_count);
     summary->bursts = g_new0(BurstSummary, scenario->burst_count);
     summary->figures = g_new(double, scenario->figure_count);
@@ -24,6 +25,7 @@ void summary_free(Summary *summary)
     g_free(summary->processes);
     g_free(summary->marks);
     g_free(summary->connections);
+    g_free(summary->links);
     g_free(summary->hosts);
     g_free(summary->bursts);
     g_free(summary->figures);

@@ -47,6 +47,20 @@ typedef struct ConnectionSummary {
     EndSummary ends[2];
 } ConnectionSummary;
 
+/* One direction of a link. A packet counts when it starts to be sent. */
+typedef struct WireSummary {
+    int64_t packets;
+    SimTime busy;        /* sending */
+    int64_t queue_drops; /* by a full queue or by CoDel */
+    int64_t losses;
+    double waited; /* the sum of the packets' times in the queue, in nanoseconds */
+    SimTime longest_wait;
+} WireSummary;
+
+typedef struct LinkSummary {
+    WireSummary from[2]; /* by the sender's index in the link's `nodes` */
+} LinkSummary;
+
 typedef struct HostSummary {
     double cpu_busy; /* 0 to 1, over all its CPUs */
 } HostSummary;
@@ -72,6 +86,7 @@ typedef struct Summary {
     ProcessSummary *processes;
     MarkSummary *marks;
     ConnectionSummary *connections;
+    LinkSummary *links;
     HostSummary *hosts;
     StallSummary stalls;
     uint64_t events;   /* over the whole run */

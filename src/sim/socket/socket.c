@@ -95,7 +95,7 @@ int32_t socket_arrival_charge(const Socket *socket, const Packet *packet)
     if (!card)
         return packet->charge;
     int64_t bytes = packet->length + packet->header_bytes;
-    if (bytes > card->model->frames.copy_break && bytes <= card->wire.spec->mtu)
+    if (bytes > card->model->frames.copy_break && bytes <= card->wire->spec->mtu)
         return socket->full_frame_charge;
     return stack_frame_charge(socket->stack, bytes);
 }

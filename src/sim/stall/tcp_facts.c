@@ -60,6 +60,12 @@ void fact_packet_left(Socket *socket)
         stall_note_activity(socket, socket->endpoint.last_arrives);
 }
 
+void fact_packet_travels(const Packet *packet)
+{
+    if (packet->is_tcp && !packet->by_timer)
+        stall_note_activity(socket_of(packet->to->peer), packet->arrives);
+}
+
 /* The drop that matters is the one at which the receiver is stuck. */
 static void note_lost_data(Socket *sender, int64_t seq, Reason reason)
 {
