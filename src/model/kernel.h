@@ -166,6 +166,7 @@ typedef struct KernelModel {
     struct {
         SchedulerRule rule;
         SimTime slice;
+        SimTime quota_slice;
         int64_t counter_lead;
         bool extra_tick;
         bool resched_when_half_full;

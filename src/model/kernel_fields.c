@@ -45,6 +45,8 @@ static const Field rows[] = {
 
     ROW_RULE(scheduler, rule, schedulers, "Which process runs, and when a wake-up preempts"),
     ROW_TIME(scheduler, slice, 1, 10 * TIME_S, "The timeslice at nice 0"),
+    ROW_TIME(scheduler, quota_slice, 0, 10 * TIME_S,
+             "How much of a group's quota a CPU draws at a time; 0 if there are no quotas"),
     ROW_COUNT(scheduler, counter_lead, 0, 1000,
               "Under counter-lead, a woken process preempts if it leads by more ticks than this"),
     ROW_FLAG(scheduler, extra_tick, "Under goodness, a slice ends a tick after its counter is 0"),

@@ -16,6 +16,30 @@ static inline Side side_other(Side side)
     return side == SIDE_CLIENT ? SIDE_SERVER : SIDE_CLIENT;
 }
 
+/* A sysctl that the kernel's model has, with its value as the kernel takes it. */
+typedef struct SysctlSpec {
+    char *name;
+    char *value;
+} SysctlSpec;
+
+/* Options on all of a host's routes. Each is 0 unless given. */
+typedef struct RouteOptions {
+    int64_t initcwnd;
+    SimTime rto_min;
+    bool quickack;
+} RouteOptions;
+
+/* A control group: its processes together get `quota` of CPU time in each period. */
+typedef struct GroupSpec {
+    char *name;
+    SimTime quota; /* 0 for no limit */
+    SimTime period;
+} GroupSpec;
+
+enum {
+    NO_GROUP = -1
+};
+
 typedef struct HostSpec {
     char *name;
     char *kernel_name;
@@ -27,6 +51,12 @@ typedef struct HostSpec {
     CardModel card;
     int cpus;
     SimTime tick_offset; /* how long before time 0 the host's clock started */
+    GroupSpec *groups;
+    int group_count;
+    /* `kernel` includes the effects of these, so the simulation reads none of them. */
+    int sysctl_count;
+    SysctlSpec *sysctls;
+    RouteOptions route;
 } HostSpec;
 
 /* How the queue of each direction of a link picks the next packet. */
@@ -106,6 +136,7 @@ typedef struct ProcessSpec {
     int copies;
     bool background;
     int nice;
+    int group;         /* among its host's, or NO_GROUP */
     int64_t counter;   /* ticks left of its first timeslice, or COUNTER_FULL */
     SimTime sleep_avg; /* the O(1) scheduler's credit at the start */
     Program program;

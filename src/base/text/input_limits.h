@@ -17,6 +17,7 @@
 #define LIMIT_DATAGRAM 65507
 
 #define LIMIT_CPUS 256
+#define LIMIT_TUNABLES 1000  /* sysctls that one kernel model maps */
 #define LIMIT_COPIES 1000000 /* over all processes, and over all connections */
 #define LIMIT_COUNTER 1000000
 #define LIMIT_SEQUENCE_ROWS 10000000

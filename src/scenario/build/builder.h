@@ -50,6 +50,11 @@ bool build_connection(Builder *builder, const cJSON *node, int index);
 bool build_sequence(Builder *builder, const cJSON *node, int index);
 bool build_program(Builder *builder, const cJSON *process_node, int index);
 
+/* Parts of a host and of a process. */
+bool build_tunables(const Builder *builder, const cJSON *node, HostSpec *host);
+bool build_groups(const Reader *reader, const cJSON *groups, HostSpec *host);
+bool build_membership(const Builder *builder, const cJSON *node, ProcessSpec *process);
+
 /* These two come last, because they refer to the marks and to the summary's paths. */
 bool build_bursts(const Reader *reader, Scenario *scenario);
 bool build_figures(const Reader *reader, Scenario *scenario);

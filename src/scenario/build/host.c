@@ -156,8 +156,10 @@ bool build_host(Builder *builder, const cJSON *node, int index)
                           &host->kernel.clock.hz) &&
            read_shorthand(reader, reader_member(node, "loopback_mtu"), "loopback", "mtu",
                           &host->kernel.loopback.mtu) &&
+           build_tunables(builder, node, host) &&
            build_overrides(reader, reader_member(node, "overrides"), host) &&
            check_kernel(reader, node, host) &&
+           build_groups(reader, reader_member(node, "groups"), host) &&
            reader_int(reader, reader_member(node, "cpus"), 1, LIMIT_CPUS, &host->cpus) &&
            reader_integer(reader, reader_member(node, "tick_offset"), RANGE_TIME,
                           &host->tick_offset);

@@ -4,6 +4,7 @@ sources += files(
   'bursts.c',
   'connection.c',
   'figures.c',
+  'group.c',
   'host.c',
   'link.c',
   'metric.c',
@@ -12,4 +13,5 @@ sources += files(
   'routes.c',
   'scenario_free.c',
   'sequence.c',
+  'sysctl.c',
 )

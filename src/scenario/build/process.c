@@ -15,6 +15,7 @@ bool build_process(Builder *builder, const cJSON *node, int index)
            builder_refuse_router(builder, reader_member(node, "host"), "a host") &&
            reader_reference(reader, reader_member(node, "host"), builder->hosts, "host",
                             &process->host) &&
+           build_membership(builder, reader_member(node, "group"), process) &&
            reader_flag(reader, reader_member(node, "background"), &process->background) &&
            reader_int(reader, reader_member(node, "copies"), 1, LIMIT_COPIES, &process->copies) &&
            reader_int(reader, reader_member(node, "nice"), NICE_LEAST, NICE_MOST, &process->nice) &&

@@ -7,6 +7,14 @@ static void clear_host(HostSpec *host)
     g_free(host->machine_name);
     g_free(host->card_name);
     g_strfreev(host->patches);
+    for (int i = 0; i < host->group_count; i++)
+        g_free(host->groups[i].name);
+    g_free(host->groups);
+    for (int i = 0; i < host->sysctl_count; i++) {
+        g_free(host->sysctls[i].name);
+        g_free(host->sysctls[i].value);
+    }
+    g_free(host->sysctls);
 }
 
 static void clear_link(LinkSpec *link)

@@ -9,6 +9,7 @@
 
 static const Shape anything = {.members = &anything};
 static const Shape plain_list = {.is_list = true};
+static const Shape sysctl_shape = {.members = &plain_list, .has_dotted_names = true};
 static const Shape program_shape = {.members = &step_shape, .is_list = true};
 
 const Shape scenario_shape = {
@@ -51,10 +52,16 @@ const Shape over_shape = {
 
 const Shape host_shape = {
     .keys = KEYS("kernel", "machine", "card", "patches", "hz", "cpus", "loopback_mtu",
-                 "tick_offset", "overrides"),
+                 "tick_offset", "sysctl", "route", "groups", "overrides"),
     .required = KEYS("kernel"),
-    .children = CHILDREN({"patches", &plain_list}, {"overrides", &overrides_shape}),
+    .children = CHILDREN({"patches", &plain_list}, {"overrides", &overrides_shape},
+                         {"sysctl", &sysctl_shape}, {"route", &route_shape},
+                         {"groups", NAMED(&group_shape)}),
 };
+
+const Shape route_shape = {.keys = KEYS("initcwnd", "rto_min", "quickack")};
+
+const Shape group_shape = {.keys = KEYS("quota", "period")};
 
 const Shape overrides_shape = {
     .keys = KEYS("kernel", "machine", "card"),
@@ -91,7 +98,8 @@ const Shape server_shape = {
 const Shape options_shape = {.keys = KEYS(SOCKET_OPTIONS)};
 
 const Shape process_shape = {
-    .keys = KEYS("host", "program", "background", "copies", "nice", "counter", "sleep_avg"),
+    .keys =
+        KEYS("host", "program", "background", "copies", "group", "nice", "counter", "sleep_avg"),
     .required = KEYS("host", "program"),
     .children = CHILDREN({"program", &program_shape}),
 };

@@ -19,11 +19,14 @@ struct Shape {
     const ShapeChild *children;  /* those of `keys` that have a Shape */
     const Shape *members;        /* of an object with chosen names, or of a list */
     bool is_list;
+    bool has_dotted_names;
     const FieldTable *fields; /* its keys are this table's groups */
 };
 
 extern const Shape scenario_shape;
 extern const Shape host_shape;
+extern const Shape route_shape;
+extern const Shape group_shape;
 extern const Shape overrides_shape;
 extern const Shape router_shape;
 extern const Shape link_shape;

@@ -158,6 +158,31 @@ static bool walk_position(const Walk *walk, Container container)
     return fail_at(walk, container, problem);
 }
 
+static bool walk_key(const Walk *walk, Container container)
+{
+    const char *key = walk->parts[container.depth];
+    cJSON *member = cJSON_GetObjectItemCaseSensitive(container.node, key);
+    return (member || check_new_key(walk, container, key)) &&
+           walk_into(walk, container, member, key);
+}
+
+/* The rest of the path is one name, but for a position in a list at its end. */
+static bool walk_dotted_name(const Walk *walk, Container container)
+{
+    g_auto(GStrv) parts = g_strdupv(walk->parts);
+    char **name = &parts[container.depth];
+    while (name[1] && !g_ascii_isdigit(name[1][0])) {
+        g_autofree char *start = name[0];
+        g_autofree char *next = name[1];
+        name[0] = g_strconcat(start, ".", next, NULL);
+        for (char **part = name + 1; *part; part++)
+            part[0] = part[1];
+    }
+    Walk joined = *walk;
+    joined.parts = parts;
+    return walk_key(&joined, container);
+}
+
 static bool walk_from(const Walk *walk, Container container)
 {
     const char *part = walk->parts[container.depth];
@@ -165,9 +190,8 @@ static bool walk_from(const Walk *walk, Container container)
         return walk_every_member(walk, container);
     if (container.node ? cJSON_IsArray(container.node) : container.shape->is_list)
         return walk_position(walk, container);
-    cJSON *member = cJSON_GetObjectItemCaseSensitive(container.node, part);
-    return (member || check_new_key(walk, container, part)) &&
-           walk_into(walk, container, member, part);
+    return container.shape->has_dotted_names ? walk_dotted_name(walk, container)
+                                             : walk_key(walk, container);
 }
 
 static bool walk_path(Walk walk, cJSON *root, const char *path)

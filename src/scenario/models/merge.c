@@ -26,12 +26,13 @@ static void drop_stale_notes(cJSON *merged, const cJSON *file)
     }
 }
 
-static void overlay(cJSON *merged, const cJSON *object)
+/* Groups merge, but what is in them is replaced whole. */
+static void overlay(cJSON *merged, const cJSON *object, bool is_group)
 {
     FOR_EACH_CHILD (member, object) {
         cJSON *earlier = cJSON_GetObjectItemCaseSensitive(merged, member->string);
-        if (cJSON_IsObject(earlier) && cJSON_IsObject(member))
-            overlay(earlier, member);
+        if (!is_group && cJSON_IsObject(earlier) && cJSON_IsObject(member))
+            overlay(earlier, member, true);
         else if (!cJSON_IsNull(member))
             put(merged, member->string, cJSON_Duplicate(member, true));
     }
@@ -48,7 +49,7 @@ cJSON *catalogue_resolve_model(BuiltinKind kind, const char *reference, GError *
     for (guint i = 0; i < model->documents->len; i++) {
         const Document *document = model->documents->pdata[i];
         drop_stale_notes(merged, document->root);
-        overlay(merged, document->root);
+        overlay(merged, document->root, false);
     }
     migrate_merged_file(merged, model->values);
     cJSON_DeleteItemFromObjectCaseSensitive(merged, "extends");

@@ -6,4 +6,6 @@ sources += files(
   'migrate.c',
   'model.c',
   'model_values.c',
+  'tunable.c',
+  'tunable_value.c',
 )

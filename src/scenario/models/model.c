@@ -56,8 +56,8 @@ static bool check_keys(const Reader *reader, BuiltinKind kind)
 {
     static const char *const common[] = {"$schema",     "format",  "kind",   "title",
                                          "description", "extends", "sources"};
-    static const char *const own[][3] = {
-        [BUILTIN_KERNEL] = {"basis", "machine"},
+    static const char *const own[][5] = {
+        [BUILTIN_KERNEL] = {"basis", "machine", "sysctl", "route"},
         [BUILTIN_PATCH] = {"requires", "refusal"},
         [BUILTIN_MACHINE] = {"fitted"},
         [BUILTIN_CARD] = {"fitted"},
@@ -136,7 +136,9 @@ static bool read_kernel_keys(Model *model, const Reader *reader, const char *fol
     const char *machine = NULL;
     int basis = 0;
     if (!reader_choice(reader, reader_member(root, "basis"), bases, &basis) ||
-        !reader_text(reader, reader_member(root, "machine"), &machine))
+        !reader_text(reader, reader_member(root, "machine"), &machine) ||
+        !tunables_read(reader, reader_member(root, "sysctl"), model->sysctls) ||
+        !tunables_read(reader, reader_member(root, "route"), model->route_options))
         return false;
     if (machine) {
         g_autofree char *path = path_within(folder, machine);
@@ -283,6 +285,8 @@ Model *model_load(BuiltinKind kind, const char *reference, const char *folder, G
     *model = (Model){
         .kind = kind,
         .values = g_array_new(FALSE, FALSE, sizeof(FieldValue)),
+        .sysctls = tunables_new(),
+        .route_options = tunables_new(),
         .requirements = g_array_new(FALSE, FALSE, sizeof(Requirement)),
         .documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free),
         .paths = g_ptr_array_new_with_free_func(g_free),
@@ -302,6 +306,8 @@ void model_free(Model *model)
     g_array_unref(model->values);
     g_free(model->machine);
     g_array_unref(model->requirements);
+    g_ptr_array_unref(model->sysctls);
+    g_ptr_array_unref(model->route_options);
     g_free(model->refusal);
     g_ptr_array_unref(model->documents);
     g_ptr_array_unref(model->paths);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenario/models/catalogue.h"
-#include "scenario/models/model_values.h"
+#include "scenario/models/tunable.h"
 
 typedef struct Requirement {
     const Field *field;
@@ -11,9 +11,11 @@ typedef struct Requirement {
 
 typedef struct Model {
     BuiltinKind kind;
-    char *name;           /* the built-in's name, or the path as it was given */
-    GArray *values;       /* of FieldValue, the most basic file's first */
-    char *machine;        /* a kernel's default, as a name or an absolute path; may be NULL */
+    char *name;         /* the built-in's name, or the path as it was given */
+    GArray *values;     /* of FieldValue, the most basic file's first */
+    char *machine;      /* a kernel's default, as a name or an absolute path; may be NULL */
+    GPtrArray *sysctls; /* this and the next: a kernel's, of Tunable */
+    GPtrArray *route_options;
     GArray *requirements; /* a patch's, of Requirement */
     char *refusal;        /* may be NULL */
     GPtrArray *documents; /* its files, the most basic first */
