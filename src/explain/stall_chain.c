@@ -161,10 +161,9 @@ static void describe_drop(const Chain *chain)
 static const char *timer_words(const Chain *chain, TimerKind kind)
 {
     static const char *const timers[] = {
-        [TIMER_DELAYED_ACK] = "delayed-ACK timer",
-        [TIMER_RETRANSMIT] = "retransmission timer",
-        [TIMER_PERSIST] = "persist timer",
-        [TIMER_TAIL_PROBE] = "tail-loss-probe timer",
+        [TIMER_DELAYED_ACK] = "delayed-ACK timer", [TIMER_RETRANSMIT] = "retransmission timer",
+        [TIMER_PERSIST] = "persist timer",         [TIMER_TAIL_PROBE] = "tail-loss-probe timer",
+        [TIMER_REORDERING] = "reordering timer",
     };
     return phrase(chain->phrases, "%s's %s",
                   kind == TIMER_DELAYED_ACK ? chain->peer : chain->sender, timers[kind]);

@@ -178,6 +178,7 @@ typedef struct KernelModel {
         bool defer_backlog_ack;
         bool prequeue;
         bool kernel_lock;
+        bool skip_old_segments;
     } input;
     struct {
         int64_t mtu;
@@ -299,7 +300,12 @@ typedef struct KernelModel {
         IdleRule after_idle;
         bool threshold_from_cwnd;
         bool proportional_reduction;
+        bool extra_only_on_progress;
+        bool by_delivery;
+        bool restart_on_window;
         bool cubic;
+        bool hystart;
+        bool bbr;
         Congestion algorithm;
     } congestion;
     struct {
@@ -318,7 +324,16 @@ typedef struct KernelModel {
         bool repair_holds_new_data;
         bool tail_loss_probe;
         bool probe_only_after_send;
+        bool probe_only_in_order;
+        bool probe_waits_for_card;
+        bool probe_uncounted;
+        bool probe_needs_proof;
         bool rack;
+        bool reordering_window;
+        bool time_every_delivery;
+        bool keep_sacks;
+        bool undo;
+        bool frto;
     } retransmit;
     struct {
         ProbeRule probe;

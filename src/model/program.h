@@ -6,7 +6,8 @@
 
 typedef enum {
     CONGESTION_RENO,
-    CONGESTION_CUBIC
+    CONGESTION_CUBIC,
+    CONGESTION_BBR
 } Congestion;
 
 typedef enum {

@@ -40,6 +40,8 @@ void fact_data_discarded(struct Socket *socket, int64_t seq);
 /* TCP's timers. Both come before the timer acts. */
 void fact_timer_fired(struct Socket *socket, TimerKind timer);
 void fact_delayed_ack_due(struct Socket *socket);
+/* A wait for the pacing timer is over. */
+void fact_pacing_due(struct Socket *socket);
 
 /* The scheduler. */
 void fact_task_ran(struct Cpu *cpu, SimTime until);

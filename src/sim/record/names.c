@@ -52,8 +52,8 @@ const char *record_kind_name(RecordKind kind)
 
 const char *timer_kind_name(TimerKind kind)
 {
-    static const char *const names[] = {"delayed-ack", "retransmit", "persist", "tail-loss-probe",
-                                        "none"};
+    static const char *const names[] = {"delayed-ack",     "retransmit", "persist",
+                                        "tail-loss-probe", "reordering", "none"};
     return names[kind];
 }
 

@@ -16,6 +16,7 @@
     X(HOLD_WINDOW, "peer-window", "the peer's window has no room for the segment")                \
     X(HOLD_CWND, "cwnd", "the congestion window is full")                                         \
     X(HOLD_DEFERRED, "tso-deferred", "the sender waits for an ACK so as to send a larger packet") \
+    X(HOLD_PACING, "pacing", "the sender spaces its packets, and the next is not yet due")        \
     X(HOLD_BURST, "burst-limit", "one output call may send only a few segments")                  \
     X(HOLD_REPAIR, "repairing", "data lost before a timeout is still being resent")
 

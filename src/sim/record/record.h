@@ -110,10 +110,11 @@ typedef enum {
     TIMER_RETRANSMIT,
     TIMER_PERSIST,
     TIMER_TAIL_PROBE,
+    TIMER_REORDERING,
     TIMER_NONE,
 } TimerKind;
 
-/* An end has one delayed-ACK timer and one sender's timer: setting one of the other three kinds
+/* An end has one delayed-ACK timer and one sender's timer: setting one of the other kinds
  * replaces whichever of them was running. */
 typedef struct TimerRecord {
     TimerKind kind;

@@ -60,7 +60,7 @@ static StallCause cause_of_drop(const Socket *sender)
 static StallCause cause_for_delayed_ack(const Socket *sender)
 {
     Reason hold = what_holds_data(sender);
-    if (waits_for_the_reader(sender))
+    if (waits_for_the_reader(sender) || hold == REASON_HOLD_PACING)
         return CAUSE_NONE;
     if (hold == REASON_HOLD_NAGLE)
         return CAUSE_NAGLE_DELAYED_ACK;
@@ -103,6 +103,8 @@ StallCause stall_cause_for(const Socket *sender, TimerKind timer)
         if (dropped)
             return cause_of_drop(sender);
         return tcp_unsent(sender) > 0 || writer_waits(sender) ? CAUSE_TAIL_LOSS_PROBE : CAUSE_NONE;
+    case TIMER_REORDERING:
+        return dropped ? cause_of_drop(sender) : CAUSE_NONE;
     case TIMER_RETRANSMIT:
         if (!dropped)
             return cause_for_needless_timeout(sender);

@@ -168,6 +168,12 @@ void fact_timer_fired(Socket *socket, TimerKind timer)
     socket->watch->nxt_at_timer = tcp_of(socket)->send.nxt;
 }
 
+/* The sender chose that wait, so no stall reaches back into it. */
+void fact_pacing_due(Socket *socket)
+{
+    stall_note_activity(socket, socket_now(socket));
+}
+
 void fact_delayed_ack_due(Socket *socket)
 {
     Socket *peer = socket_peer(socket);
