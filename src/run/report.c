@@ -242,7 +242,7 @@ static const char *process_fate(Report *report, const ProcessSummary *process)
         return keep(report,
                     g_strconcat("ended at ", duration(report, process->finished),
                                 process->cut_short ? ", because its peer had closed" : "", NULL));
-    if (report->summary->ended == ENDED_DEADLOCK && process->waiting != REASON_NONE)
+    if (process->deadlocked && process->waiting != REASON_NONE)
         return keep(report,
                     g_strconcat("waits for ever, because ", reason_clause(process->waiting), NULL));
     return NULL;

@@ -126,9 +126,9 @@ static bool has_packets_under_way(const World *world)
 
 static void tally_stalls(World *world, Summary *summary)
 {
-    if (summary->ended == ENDED_DURATION && !has_packets_under_way(world))
-        stall_judge_deadlock(&world->processes, world->flows, world->flow_count);
     if (summary->ended == ENDED_DURATION) {
+        stall_judge_deadlock(&world->processes, world->flows, world->flow_count,
+                             has_packets_under_way(world));
         for (int i = 0; i < world->processes.count; i++)
             run_queue_count_unfinished_wait(&world->processes.all[i].task, summary->end);
         for (int i = 0; i < world->flow_count; i++)

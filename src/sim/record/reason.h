@@ -24,6 +24,8 @@
 #define DELAY_REASONS(X)                                                                           \
     X(DELAY_PINGPONG, "interactive",                                                               \
       "the receiver replied promptly before, so it keeps the ACK for its next reply")              \
+    X(DELAY_QUICKACK_OFF, "quickack-off",                                                          \
+      "the program cleared TCP_QUICKACK, so the receiver keeps the ACK for its next reply")        \
     X(DELAY_NO_CREDIT, "no-quick-credit",                                                          \
       "the quick ACKs are used up and no more than one full segment is unacknowledged")            \
     X(DELAY_FIRST_SEGMENT, "first-segment",                                                        \

@@ -193,7 +193,8 @@ typedef struct StallRecord {
     AckRecord ack;
     int64_t sndbuf;
     int64_t send_charge;
-    int64_t rcvbuf; /* the peer's */
+    int64_t send_storage; /* the memory in use, even where only bytes count against sndbuf */
+    int64_t rcvbuf;       /* the peer's */
 } StallRecord;
 
 typedef struct Record {

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct ProcessSummary {
     SimTime finished; /* when its last copy ended, or TIME_NEVER */
     Reason waiting;   /* what its first unfinished copy was blocked on at the end, if anything */
+    bool deadlocked;  /* a copy waits, and nothing will ever wake it */
     bool cut_short;   /* a copy ended because its peer had closed */
 } ProcessSummary;
 

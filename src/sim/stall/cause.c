@@ -57,13 +57,23 @@ static StallCause cause_of_drop(const Socket *sender)
                                                                     : CAUSE_LOSS;
 }
 
+/* A writer that waits for room cannot fill the short segment, and a second full one, which would
+ * draw the ACK, fits neither buffer. Nagle is then only the last rule to refuse. */
+static bool buffers_hold_one_segment(const Socket *sender)
+{
+    int64_t two_segments = 2 * (int64_t)tcp_of(sender)->send.mss;
+    return socket_awaits(sender, AWAIT_ROOM) && sender->sndbuf < two_segments &&
+           socket_peer(sender)->rcvbuf < two_segments;
+}
+
 static StallCause cause_for_delayed_ack(const Socket *sender)
 {
     Reason hold = what_holds_data(sender);
     if (waits_for_the_reader(sender) || hold == REASON_HOLD_PACING)
         return CAUSE_NONE;
     if (hold == REASON_HOLD_NAGLE)
-        return CAUSE_NAGLE_DELAYED_ACK;
+        return buffers_hold_one_segment(sender) ? CAUSE_SNDBUF_DELAYED_ACK
+                                                : CAUSE_NAGLE_DELAYED_ACK;
     if (hold != REASON_NONE && hold != REASON_HOLD_CORK && hold != REASON_HOLD_MORE_TO_COME)
         return CAUSE_WINDOW_DELAYED_ACK;
     if (writer_waits(sender))
@@ -115,6 +125,11 @@ StallCause stall_cause_for(const Socket *sender, TimerKind timer)
     return CAUSE_NONE;
 }
 
+bool stall_timer_repairs_loss(const Socket *sender, StallCause cause)
+{
+    return cause == CAUSE_LOSS || (cause == CAUSE_TAIL_LOSS_PROBE && ack_was_lost(sender));
+}
+
 void stall_describe(const Socket *sender, StallRecord *stall)
 {
     const Socket *peer = socket_peer(sender);
@@ -124,6 +139,7 @@ void stall_describe(const Socket *sender, StallRecord *stall)
         .rival = NOWHERE,
         .sndbuf = sender->sndbuf,
         .send_charge = sender->send_charge,
+        .send_storage = sender->send_charge,
         .rcvbuf = peer->rcvbuf,
         .drop = sender->watch->drop,
     };

@@ -1,1 +1,1 @@
-sources += files('cause.c', 'run_queue.c', 'tcp_facts.c', 'verdict.c', 'watch.c')
+sources += files('cause.c', 'deadlock.c', 'run_queue.c', 'tcp_facts.c', 'verdict.c', 'watch.c')

@@ -161,15 +161,6 @@ void stall_count_wait(Socket *socket, StallCause cause, SimTime from, SimTime to
     count_or_defer(socket, &stall);
 }
 
-void stall_note_timer(Socket *sender, TimerKind timer, StallCause cause, SimTime now)
-{
-    drop_early_suspicion(sender);
-    if (!stall_is_suspected(sender))
-        suspect(sender, cause, now, now);
-    sender->watch->last_timer = timer;
-    sender->watch->last_fired = now;
-}
-
 static void confirm(Socket *sender, bool unfinished, SimTime now)
 {
     StallWatch *watch = sender->watch;
@@ -180,6 +171,29 @@ static void confirm(Socket *sender, bool unfinished, SimTime now)
     stall.released_by = watch->last_timer;
     stall.unfinished = unfinished;
     count(sender, &stall, now);
+}
+
+/* What the last timer sent was lost. The wait up to that timer keeps its cause, and the rest is
+ * retransmission back-off. */
+static void turn_to_loss(Socket *sender, SimTime now)
+{
+    StallWatch *watch = sender->watch;
+    confirm(sender, false, now);
+    watch->suspected = CAUSE_LOSS;
+    watch->start = greatest(watch->start, watch->last_fired);
+    if (watch->details)
+        stall_describe(sender, watch->details);
+}
+
+void stall_note_timer(Socket *sender, TimerKind timer, StallCause cause, SimTime now)
+{
+    drop_early_suspicion(sender);
+    if (!stall_is_suspected(sender))
+        suspect(sender, cause, now, now);
+    else if (sender->watch->suspected != CAUSE_LOSS && stall_timer_repairs_loss(sender, cause))
+        turn_to_loss(sender, now);
+    sender->watch->last_timer = timer;
+    sender->watch->last_fired = now;
 }
 
 void stall_data_moved(Socket *sender, bool by_timer, SimTime now)
@@ -197,6 +211,10 @@ static void count_unfinished(Socket *sender, SimTime end)
     /* The answer to what the timer sent has come, and waits in the prequeue for the reader. */
     bool answered = suspected && tcp_of(sender)->prequeue.first;
     TimerKind timer = suspected ? sender->watch->last_timer : stall_awaited_timer(sender, end);
+    TimerKind next = suspected ? stall_pending_timer(sender) : TIMER_NONE;
+    if (next != TIMER_NONE && sender->watch->suspected != CAUSE_LOSS &&
+        stall_timer_repairs_loss(sender, stall_cause_for(sender, next)))
+        timer = next;
     if (timer != TIMER_NONE && !answered)
         stall_note_timer(sender, timer, stall_cause_for(sender, timer), end);
     if (stall_is_suspected(sender))

@@ -35,12 +35,17 @@ static bool reader_is_held_asleep(const Socket *socket)
     return socket->kernel->read.wake_at_low_water && socket_unread(socket) < socket->rcvlowat;
 }
 
+static Reason why_interactive(const Socket *socket)
+{
+    return tcp_of(socket)->ack.by_option ? REASON_DELAY_QUICKACK_OFF : REASON_DELAY_PINGPONG;
+}
+
 /* Linux 2.4 and later (__tcp_ack_snd_check): strictly more than one full segment, if the window
  * has not shrunk; or quick-ACK credit, unless the connection is interactive. */
 static Reason over_one_mss(Socket *socket, bool copied_directly)
 {
     const TcpAckState *ack = &tcp_of(socket)->ack;
-    Reason delay = tcp_is_interactive(socket) ? REASON_DELAY_PINGPONG : REASON_DELAY_NO_CREDIT;
+    Reason delay = tcp_is_interactive(socket) ? why_interactive(socket) : REASON_DELAY_NO_CREDIT;
     if (tcp_unacknowledged(socket) > ack->peer_mss) {
         if (copied_directly && socket->kernel->ack.direct_copy_waits)
             delay = REASON_DELAY_LEFT_TO_READ;
@@ -136,7 +141,7 @@ static Reason drained(const Socket *socket, int64_t copied)
         return REASON_NONE;
     if (tcp_is_interactive(socket) &&
         !(ack->pushed_twice && socket->kernel->ack.second_push_counts))
-        return REASON_DELAY_PINGPONG;
+        return why_interactive(socket);
     if (!ack->pushed)
         return REASON_DELAY_NOT_PUSHED;
     return socket->receive_charge > 0 ? REASON_DELAY_UNREAD_DATA : REASON_ACK_DRAINED;

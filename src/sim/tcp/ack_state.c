@@ -139,8 +139,10 @@ void tcp_note_data_sent(Socket *socket)
     tcp->send.last_sent = socket_now(socket);
     tcp->send.last_sent_tick = now;
     if (socket->kernel->ack.delay_rule == ACK_DELAY_PINGPONG &&
-        now - tcp->ack.last_data < tcp->ack.ato && !tcp_is_interactive(socket))
+        now - tcp->ack.last_data < tcp->ack.ato && !tcp_is_interactive(socket)) {
         tcp->ack.pingpong++;
+        tcp->ack.by_option = false;
+    }
 }
 
 static void spend_credit(Socket *socket, const Packet *packet)

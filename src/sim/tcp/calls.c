@@ -11,6 +11,7 @@ static void set_quickack(Socket *socket, bool on)
 {
     TcpAckState *ack = &tcp_of(socket)->ack;
     ack->pingpong = on ? 0 : (int)socket->kernel->ack.pingpong_threshold;
+    ack->by_option = !on;
     if (on && ack->owed) {
         ack->pushed = true;
         tcp_acknowledge_read(socket, 1);

@@ -168,6 +168,7 @@ typedef struct TcpAckState {
     bool blocked;   /* the timer fired while a call held the socket */
     bool quick;     /* under the gap rules */
     bool deferring; /* while the backlog is processed */
+    bool by_option; /* setsockopt, not a prompt reply, last made it interactive */
     int pingpong;
     int credit;
     int segments; /* received since the last ACK */
