@@ -10,6 +10,7 @@
 typedef struct Watch {
     SimTime expected;
     Progress progress;
+    GHashTable *warned; /* many hosts may give the same warning */
 } Watch;
 
 static bool keep_going(void *context, SimTime elapsed)
@@ -24,13 +25,17 @@ static bool keep_going(void *context, SimTime elapsed)
 static void warn(void *context, const char *message)
 {
     Watch *watch = context;
+    if (!g_hash_table_add(watch->warned, g_strdup(message)))
+        return;
     progress_clear(&watch->progress);
     console_message("warning: %s", message);
 }
 
-static Summary *measure(const Scenario *scenario, const Summary *simulated, GError **error)
+static Summary *measure(const Scenario *scenario, const Summary *simulated, SimTime max_cpu,
+                        GError **error)
 {
-    Watch watch = {simulated ? simulated->end : scenario->duration, progress_start()};
+    g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Watch watch = {simulated ? simulated->end : scenario->duration, progress_start(), warned};
     LiveHooks hooks = {keep_going, warn, &watch};
     live_warn_of_differences(scenario, &hooks);
     if (simulated && simulated->ended != ENDED_DEADLOCK && simulated->end > LONG_RUN) {
@@ -38,7 +43,7 @@ static Summary *measure(const Scenario *scenario, const Summary *simulated, GErr
         console_message("the real run should take about %s; --set duration=10s shortens it",
                         length);
     }
-    Summary *measured = live_run(scenario, &hooks, error);
+    Summary *measured = live_run(scenario, max_cpu, &hooks, error);
     progress_clear(&watch.progress);
     return measured;
 }
@@ -46,7 +51,9 @@ static Summary *measure(const Scenario *scenario, const Summary *simulated, GErr
 static bool run_live(const Arguments *arguments, GError **error)
 {
     WatchedRun watched = {0};
-    if (!watched_run_limit(arguments, &watched.max_events, error))
+    SimTime max_cpu = TIME_NEVER;
+    if (!watched_run_limit(arguments, &watched.max_events, error) ||
+        !arguments_time(arguments, "max-cpu", &max_cpu, error))
         return false;
     g_autoptr(ChosenScenario) chosen = chosen_scenario_load(arguments, error);
     if (!chosen || !live_accepts(chosen->scenario, error))
@@ -59,7 +66,7 @@ static bool run_live(const Arguments *arguments, GError **error)
         if (!simulated)
             return false;
     }
-    g_autoptr(Summary) measured = measure(chosen->scenario, simulated, error);
+    g_autoptr(Summary) measured = measure(chosen->scenario, simulated, max_cpu, error);
     if (!measured)
         return false;
     const Comparison comparison = {chosen->scenario, simulated, measured};
@@ -73,6 +80,9 @@ static bool run_live(const Arguments *arguments, GError **error)
 static const Option options[] = {
     {.name = "json", .help = "Print both summaries as JSON in place of the table"},
     {.name = "measure-only", .help = "Leave out the simulation"},
+    {.name = "max-cpu",
+     .value = "TIME",
+     .help = "Give up once the real programs have used this much CPU time"},
     {0},
 };
 
@@ -89,12 +99,13 @@ const Command live_command = {
     .max_operands = 1,
     .completion = COMPLETE_SCENARIO,
     .summary = "Run a scenario on real sockets, and print measured beside simulated",
-    .description = "Runs the scenario's programs on this machine's loopback, in real time. The "
-                   "scenario must have one host."
+    .description = "Runs the scenario's programs on this machine's kernel, in real time."
                    "\n\n"
-                   "It needs no root and changes no setting of the machine. Where the system "
-                   "allows it, the run has a network namespace of its own; otherwise the "
-                   "scenario's loopback MTU has to be the machine's.",
+                   "It needs no root and changes no setting of the machine. Each host and router "
+                   "is a network namespace of the run's own. Links need iproute2 and a kernel "
+                   "with netem, and CPU quotas need a control group that the run may divide. "
+                   "Where the system allows no namespace, one host can still use the machine's "
+                   "loopback.",
     .options = {scenario_options, options, limit_options},
     .examples = examples,
     .run = run_live,

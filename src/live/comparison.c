@@ -34,6 +34,8 @@ static cJSON *measured_json(const Scenario *scenario, const Summary *measured)
     cJSON *json = summary_to_json(scenario, measured);
     blank_group(member(json, "stalls"));
     blank_group(member(json, "engine"));
+    if (member(json, "links"))
+        blank_group(member(json, "links"));
     for (int i = 0; i < scenario->connection_count; i++) {
         const ConnectionSpec *spec = &scenario->connections[i];
         if (spec->transport != TRANSPORT_UNIX)

@@ -9,6 +9,7 @@ enum {
     PATIENCE = 10,
     /* With data behind a closed window: enough for the first four probes of the persist timer. */
     PATIENCE_WITH_DATA = 40,
+    TRIPS_OF_PATIENCE = 16,
 };
 
 /* On a busy machine, a thread that does not move may only be waiting for a CPU. */
@@ -72,12 +73,35 @@ static bool any_wants_cpu(const RealRun *run)
     return false;
 }
 
+/* On a slow link, a packet that no socket accounts for may be on its way: a datagram, a window
+ * update, or the end of a stream. If it is lost, a timer has to send it again. */
+static int64_t looks_for_links(const Scenario *scenario)
+{
+    double longest = 0;
+    for (int i = 0; i < scenario->connection_count; i++) {
+        const ConnectionSpec *spec = &scenario->connections[i];
+        double seconds = 0;
+        for (int j = 0; j < spec->hop_count; j++) {
+            const LinkSpec *link = &scenario->links[spec->route[j].link];
+            seconds += time_to_s(link->delay + link->jitter + link->reorder_delay) +
+                       8.0 * (double)(link->mtu * (link->switches + 1)) / (double)link->bits_per_s +
+                       (link->loss > 0 ? 1 : 0);
+        }
+        longest = MAX(longest, seconds);
+    }
+    return (int64_t)(TRIPS_OF_PATIENCE * longest / time_to_s(DEADLOCK_LOOK_GAP));
+}
+
 bool deadlock_look(DeadlockWatch *watch, const RealRun *run)
 {
+    SimTime now = real_run_now(run);
+    if (now < watch->next_look)
+        return false;
+    watch->next_look = now + DEADLOCK_LOOK_GAP;
     Activity activity = {0};
     survey_threads(run, &activity);
     if (activity.will_move || activity.moves != watch->moves) {
-        *watch = (DeadlockWatch){.moves = activity.moves};
+        *watch = (DeadlockWatch){.next_look = watch->next_look, .moves = activity.moves};
         return false;
     }
     /* Asking a socket locks it, which could disturb a run that is only stalled. */
@@ -89,6 +113,6 @@ bool deadlock_look(DeadlockWatch *watch, const RealRun *run)
         watch->quiet_looks = PATIENCE;
         return false;
     }
-    return (!activity.data_waits || watch->quiet_looks >= PATIENCE_WITH_DATA) &&
-           !any_wants_cpu(run);
+    int64_t patience = activity.data_waits ? PATIENCE_WITH_DATA : PATIENCE;
+    return watch->quiet_looks >= patience + looks_for_links(run->scenario) && !any_wants_cpu(run);
 }

@@ -5,12 +5,13 @@
 
 #define DEADLOCK_LOOK_GAP (100 * TIME_MS)
 
-/* All zeros to begin with. */
+/* All zeros to begin with, but for the time of the first look. */
 typedef struct DeadlockWatch {
+    SimTime next_look;
     uint64_t moves;
     int64_t acknowledged;
     int quiet_looks;
 } DeadlockWatch;
 
-/* Call it every DEADLOCK_LOOK_GAP, with the run's lock held. */
+/* Call it with the run's lock held. It does nothing before `next_look`, which it then moves on. */
 bool deadlock_look(DeadlockWatch *watch, const RealRun *run);

@@ -6,15 +6,17 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/loopback.h"
+#include "live/real_network.h"
+#include "live/real_sysctls.h"
 #include "live/supervisor.h"
 #include "sim/run.h"
 
 enum {
-    MESSAGE_SIZE = 1024,
+    MESSAGE_SIZE = 8192,
     LOOK_UP_MS = 100,
 };
 
@@ -74,8 +76,35 @@ static bool pass_summary(Pipe pipe, const Scenario *scenario, Summary *summary)
            pass(pipe, summary->hosts, scenario->host_count * sizeof(HostSummary));
 }
 
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void die_with(pid_t parent)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        _exit(1);
+}
+
+static Summary *build_and_run(RunSetting *setting, pid_t parent, GString *warnings, GError **error)
+{
+    die_with(parent);
+    allow_many_descriptors();
+    g_autoptr(RealSysctls) sysctls = real_sysctls_new(setting->scenario);
+    setting->namespaces = real_network_build(setting->scenario, error);
+    die_with(parent); /* again, because a change of credentials clears it */
+    if (!setting->namespaces || !real_sysctls_apply(sysctls, setting->namespaces, warnings, error))
+        return NULL;
+    return supervise_run(setting, warnings, error);
+}
+
 /* The run's threads may be blocked in any call. Leaving the process is what stops them. */
-G_GNUC_NORETURN static void be_child(const Scenario *scenario, pid_t parent, Pipe pipe)
+G_GNUC_NORETURN static void be_child(RunSetting *setting, pid_t parent, Pipe pipe)
 {
     sigset_t left_to_parent;
     sigemptyset(&left_to_parent);
@@ -86,13 +115,8 @@ G_GNUC_NORETURN static void be_child(const Scenario *scenario, pid_t parent, Pip
     signal(SIGCHLD, SIG_DFL); /* if it was ignored, no exit status could be read */
 
     GError *error = NULL;
-    bool ready = loopback_prepare(scenario->hosts[0].kernel.loopback.mtu, &error);
-    /* Set after entering the namespace, because a change of credentials would clear it. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
-        _exit(1);
-
     GString *warnings = g_string_new(NULL);
-    Summary *summary = ready ? supervise_run(scenario, warnings, &error) : NULL;
+    Summary *summary = build_and_run(setting, parent, warnings, &error);
     Verdict verdict = {0};
     g_strlcpy(verdict.warnings, warnings->str, sizeof verdict.warnings);
     if (error) {
@@ -101,7 +125,7 @@ G_GNUC_NORETURN static void be_child(const Scenario *scenario, pid_t parent, Pip
         g_strlcpy(verdict.error, error->message, sizeof verdict.error);
     }
     if (pass(pipe, &verdict, sizeof verdict) && summary)
-        pass_summary(pipe, scenario, summary);
+        pass_summary(pipe, setting->scenario, summary);
     _exit(0);
 }
 
@@ -138,11 +162,16 @@ static Summary *receive(Pipe pipe, const Scenario *scenario, const LiveHooks *ho
     return g_steal_pointer(&summary);
 }
 
-Summary *live_run(const Scenario *scenario, const LiveHooks *hooks, GError **error)
+Summary *live_run(const Scenario *scenario, SimTime max_cpu, const LiveHooks *hooks, GError **error)
 {
     /* A domain's number means the same in both processes only if it is older than the fork. */
     live_error_quark();
     run_error_quark();
+    g_spawn_error_quark();
+    g_autofree char *own_group = control_group_own_folder();
+    g_autoptr(ControlGroups) groups = control_groups_new(scenario, own_group, error);
+    if (!groups)
+        return NULL;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) {
         live_system_error(error, "cannot make a pipe");
@@ -152,7 +181,8 @@ Summary *live_run(const Scenario *scenario, const LiveHooks *hooks, GError **err
     pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
-        be_child(scenario, parent, (Pipe){ends[1], true});
+        be_child(&(RunSetting){.scenario = scenario, .groups = groups, .max_cpu = max_cpu}, parent,
+                 (Pipe){ends[1], true});
     }
     if (child < 0)
         live_system_error(error, "cannot start a process");

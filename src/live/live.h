@@ -1,7 +1,7 @@
-/* A scenario's programs on this machine's real sockets, over loopback.
+/* A scenario's programs on this machine's real sockets.
  *
- * They run as threads of one child process, which dies with its parent. The child may move to a
- * network namespace of its own, so nothing that it sets outlives it. */
+ * They run as threads of one child process, which dies with its parent. The child builds the hosts
+ * and links from network namespaces of its own, so nothing that it sets outlives it. */
 #pragma once
 
 #include "sim/record/summary.h"
@@ -11,7 +11,7 @@ GQuark live_error_quark(void);
 
 typedef enum {
     LIVE_ERROR_SYSTEM,  /* this machine refused something that the scenario needs */
-    LIVE_ERROR_STOPPED, /* keep_going said no */
+    LIVE_ERROR_STOPPED, /* keep_going said no, or the programs used up their CPU time */
 } LiveError;
 
 /* Sets a LIVE_ERROR_SYSTEM that ends with what errno means, and returns false. */
@@ -25,15 +25,17 @@ typedef struct LiveHooks {
     void *context;
 } LiveHooks;
 
-/* Sets an INPUT_ERROR if no machine could run the scenario over its loopback. */
+/* Sets an INPUT_ERROR if the scenario is too large for a real run. */
 bool live_accepts(const Scenario *scenario, GError **error);
 
-/* Warns of each way in which this machine is not the scenario's host. */
+/* Warns of each way in which this machine is not the scenario's hosts. A message may recur. */
 void live_warn_of_differences(const Scenario *scenario, const LiveHooks *hooks);
 
 /* Whether `model` names the kernel that uname calls `system` and `release`. */
 bool live_model_names_kernel(const char *model, const char *system, const char *release);
 
 /* For a scenario that live_accepts. It forks, so call it while no other thread is at work.
- * The summary's stalls, events and total of segments are not measured, and stay 0. */
-Summary *live_run(const Scenario *scenario, const LiveHooks *hooks, GError **error);
+ * It gives up once the programs have used `max_cpu` of CPU time, which may be TIME_NEVER.
+ * The summary's stalls, links, events and total of segments are not measured, and stay 0. */
+Summary *live_run(const Scenario *scenario, SimTime max_cpu, const LiveHooks *hooks,
+                  GError **error);

@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #include "live/live.h"
+#include "live/namespace.h"
 
 enum {
     STACK_SIZE = 256 << 10,
     BUFFER_SIZE = 1 << 20,
+    TURNS_BETWEEN_LOOKS = 1000, /* of a busy loop; a look at its clock is a system call */
     MAX_PIECES = 1024,          /* of one call; each is the same buffer */
     OPEN_ENDED_READ = 32 << 20, /* no usual receive buffer holds more */
 };
@@ -191,7 +193,7 @@ static bool relay(ProcessThread *thread, const Step *step)
     return open == 0;
 }
 
-static bool open_socket(ProcessThread *thread, RealSocket *end)
+static Opening begin_opening(ProcessThread *thread, RealSocket *end)
 {
     Opening opening = real_socket_open(end, &thread->error);
     while (opening == OPENING_NO_PORT) {
@@ -200,7 +202,22 @@ static bool open_socket(ProcessThread *thread, RealSocket *end)
         pause_for(PORT_PAUSE);
         opening = real_socket_open(end, &thread->error);
     }
-    return opening == OPENING_DONE;
+    return opening;
+}
+
+/* A handshake ends by itself, if only by timing out. */
+static bool await_handshake(ProcessThread *thread, RealSocket *end)
+{
+    thread->on_timer = true;
+    bool ended = await_input(thread, &(struct pollfd){end->descriptor, POLLOUT, 0}, 1);
+    thread->on_timer = false;
+    return ended && real_socket_finish_connecting(end, &thread->error) == OPENING_DONE;
+}
+
+static bool open_socket(ProcessThread *thread, RealSocket *end)
+{
+    Opening opening = begin_opening(thread, end);
+    return opening == OPENING_PENDING ? await_handshake(thread, end) : opening == OPENING_DONE;
 }
 
 static bool take_socket_step(ProcessThread *thread, const Step *step)
@@ -237,7 +254,8 @@ static void compute(SimTime time)
 {
     SimTime until = clock_time(CLOCK_THREAD_CPUTIME_ID) + time;
     while (clock_time(CLOCK_THREAD_CPUTIME_ID) < until)
-        continue;
+        for (volatile int turn = 0; turn < TURNS_BETWEEN_LOOKS; turn++)
+            continue;
 }
 
 static void spend(ProcessThread *thread, void (*spender)(SimTime time), SimTime time)
@@ -289,13 +307,25 @@ static bool take_step(ProcessThread *thread, const Step *step)
     }
 }
 
-/* Accepts the connections that a client's program opens, which did not exist before time 0. */
-static bool accept_late_connections(ProcessThread *thread)
+static bool needs_opening(const RealSocket *end)
 {
-    for (int slot = 0; slot < spec_of(thread)->end_count; slot++) {
+    return end->descriptor == NO_SOCKET && !end->spec->ends[end->side].opened_by_program;
+}
+
+/* Opens what was not open before time 0 and has no step for it. The handshakes run side by side. */
+static bool open_remaining_ends(ProcessThread *thread)
+{
+    int count = spec_of(thread)->end_count;
+    for (int slot = 0; slot < count; slot++) {
         RealSocket *end = socket_at(thread, slot);
-        if (end->descriptor == NO_SOCKET && !end->spec->ends[end->side].opened_by_program &&
-            !open_socket(thread, end))
+        if (end->side == SIDE_CLIENT && needs_opening(end) &&
+            begin_opening(thread, end) != OPENING_DONE && !end->connecting)
+            return false;
+    }
+    for (int slot = 0; slot < count; slot++) {
+        RealSocket *end = socket_at(thread, slot);
+        if (end->connecting ? !await_handshake(thread, end)
+                            : needs_opening(end) && !open_socket(thread, end))
             return false;
     }
     return true;
@@ -303,7 +333,7 @@ static bool accept_late_connections(ProcessThread *thread)
 
 static bool run_program(ProcessThread *thread)
 {
-    if (!accept_late_connections(thread))
+    if (thread->error || !open_remaining_ends(thread))
         return false;
     for (const Step *step = walker_next(&thread->walker); step;
          step = walker_next(&thread->walker)) {
@@ -318,7 +348,11 @@ static void await_start(ProcessThread *thread)
     RealRun *run = thread->run;
     int nice = spec_of(thread)->nice;
     thread->id = gettid();
-    sched_setaffinity(0, sizeof run->cpus, &run->cpus);
+    pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
+    int host = spec_of(thread)->host;
+    sched_setaffinity(0, sizeof(cpu_set_t), &run->cpus[host]);
+    if (namespace_enter(run->namespaces[host], &thread->error))
+        control_groups_join(run->groups, spec_of(thread), &thread->error);
     if (nice != 0 && setpriority(PRIO_PROCESS, thread->id, nice) != 0)
         note_departure(run, &run->nice_refused);
 
@@ -339,6 +373,7 @@ static void finish(ProcessThread *thread, bool cut_short)
     }
     g_mutex_lock(&run->lock);
     thread->finished = real_run_now(run);
+    thread->cpu_time = clock_time(thread->cpu_clock);
     thread->cut_short = cut_short;
     if (!run->error)
         run->error = thread->error;

@@ -8,6 +8,8 @@ struct ProcessThread {
     int process;
     int copy;
     pid_t id;
+    clockid_t cpu_clock;
+    SimTime cpu_time; /* once it has finished */
     Walker walker;
     char *buffer;
     SimTime *last_marks;
@@ -15,7 +17,7 @@ struct ProcessThread {
     bool cut_short;
     GError *error;
     atomic_uint moves;    /* grows with every step and call */
-    atomic_bool on_timer; /* it computes or sleeps, so it will go on by itself */
+    atomic_bool on_timer; /* it computes, sleeps or connects, so it will go on by itself */
 };
 
 /* Starts the thread, which counts down the run's `unready` and then waits at its gate. */

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/histogram.h"
+#include "live/control_groups.h"
 #include "live/real_socket.h"
 #include "sim/program/walker.h"
 
@@ -18,14 +19,17 @@ typedef struct ProcessThread ProcessThread;
 
 typedef struct RealRun {
     const Scenario *scenario;
+    const int *namespaces; /* by host */
+    const ControlGroups *groups;
+    SimTime max_cpu;
     Sequence *sequences;
     GPtrArray *threads;
     RealSocket **sockets; /* by connection, then at 2 * copy + side */
     MarkTally *marks;
-    cpu_set_t cpus;
-    SimTime origin; /* the monotonic clock at time 0 */
+    cpu_set_t *cpus; /* by host */
+    SimTime origin;  /* the monotonic clock at time 0 */
 
-    GMutex lock; /* guards the rest, and each thread's `finished` and `cut_short` */
+    GMutex lock; /* guards the rest, and each thread's `finished`, `cpu_time` and `cut_short` */
     GCond news;  /* for the watching thread */
     GCond gate;  /* for the threads */
     int unready;

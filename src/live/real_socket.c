@@ -1,6 +1,8 @@
 #include "live/real_socket.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/sock_diag.h>
 #include <linux/sockios.h>
 #include <linux/tcp.h>
@@ -10,6 +12,7 @@
 #include <unistd.h>
 
 #include "live/live.h"
+#include "model/fields.h"
 
 /* The C library's header that names these has an older tcp_info, and clashes with the kernel's. */
 enum {
@@ -27,7 +30,8 @@ static bool fail(const RealSocket *end, const char *action, GError **error)
 static bool set_congestion(const RealSocket *end, int descriptor, Congestion congestion,
                            GError **error)
 {
-    const char *name = congestion == CONGESTION_CUBIC ? "cubic" : "reno";
+    /* The model's names are Linux's. */
+    const char *name = field_find(&kernel_fields, "congestion", "algorithm")->choices[congestion];
     if (setsockopt(descriptor, IPPROTO_TCP, TCP_CONGESTION, name, strlen(name)) == 0)
         return true;
     return live_system_error(error, "connections.%s.%s: this kernel does not offer %s",
@@ -82,33 +86,34 @@ static int address_family(const ConnectionSpec *spec)
     return spec->ipv6 ? AF_INET6 : AF_INET;
 }
 
-/* The machine's default congestion control may be any, so the scenario's is always set. */
 static int new_socket(const RealSocket *end, GError **error)
 {
-    Transport transport = end->spec->transport;
-    int type = transport == TRANSPORT_UDP ? SOCK_DGRAM : SOCK_STREAM;
+    int type = end->spec->transport == TRANSPORT_UDP ? SOCK_DGRAM : SOCK_STREAM;
     int descriptor = socket(address_family(end->spec), type | SOCK_CLOEXEC, 0);
     if (descriptor < 0) {
         fail(end, "make a socket", error);
         return NO_SOCKET;
     }
-    if ((transport != TRANSPORT_TCP || set_congestion(end, descriptor, CONGESTION_RENO, error)) &&
-        set_options(end, descriptor, own_options(end), error))
+    /* The machine's default congestion control may be any, so the model's is always set. */
+    if (end->spec->transport != TRANSPORT_TCP ||
+        set_congestion(end, descriptor, end->congestion, error))
         return descriptor;
     close(descriptor);
     return NO_SOCKET;
 }
 
 /* Port 0 asks for any free port. An empty UNIX address asks for a free name, which is no file. */
-static bool bind_to_loopback(const RealSocket *server)
+static bool bind_to(const RealSocket *server, const char *address)
 {
-    struct sockaddr_in four = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    struct sockaddr_in6 six = {.sin6_family = AF_INET6, .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+    struct sockaddr_in four = {.sin_family = AF_INET};
+    struct sockaddr_in6 six = {.sin6_family = AF_INET6};
     struct sockaddr unnamed = {.sa_family = AF_UNIX};
     switch (address_family(server->spec)) {
     case AF_INET:
+        inet_pton(AF_INET, address, &four.sin_addr);
         return bind(server->listener, (struct sockaddr *)&four, sizeof four) == 0;
     case AF_INET6:
+        inet_pton(AF_INET6, address, &six.sin6_addr);
         return bind(server->listener, (struct sockaddr *)&six, sizeof six) == 0;
     default:
         return bind(server->listener, &unnamed, sizeof unnamed.sa_family) == 0;
@@ -121,25 +126,33 @@ static bool note_address(RealSocket *end, int descriptor)
     return getsockname(descriptor, (struct sockaddr *)&end->address, &end->address_size) == 0;
 }
 
-bool real_socket_listen(RealSocket ends[2], const ConnectionSpec *spec, GError **error)
+void real_socket_init(RealSocket ends[2], const Scenario *scenario, int connection)
 {
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        ends[side] = (RealSocket){.spec = spec,
+        const HostSpec *host = &scenario->hosts[scenario_end_host(scenario, connection, side)];
+        ends[side] = (RealSocket){.spec = &scenario->connections[connection],
                                   .side = side,
+                                  .congestion = host->kernel.congestion.algorithm,
                                   .peer = &ends[side_other(side)],
                                   .descriptor = NO_SOCKET,
                                   .listener = NO_SOCKET};
         g_mutex_init(&ends[side].lock);
     }
-    RealSocket *server = &ends[SIDE_SERVER];
+}
+
+/* The options come last, because listen() forgets TCP_QUICKACK (inet_csk_listen_start). */
+bool real_socket_listen(RealSocket *server, const char *address, GError **error)
+{
+    const ConnectionSpec *spec = server->spec;
     server->listener = new_socket(server, error);
-    if (server->listener == NO_SOCKET ||
-        !set_options(server, server->listener, &spec->listener, error))
+    if (server->listener == NO_SOCKET)
         return false;
-    if (!bind_to_loopback(server) || !note_address(server, server->listener))
-        return fail(server, spec->ipv6 ? "bind to IPv6 loopback" : "bind to loopback", error);
-    return spec->transport == TRANSPORT_UDP || listen(server->listener, SOMAXCONN) == 0 ||
-           fail(server, "listen", error);
+    if (!bind_to(server, address) || !note_address(server, server->listener))
+        return fail(server, spec->ipv6 ? "bind to an IPv6 address" : "bind", error);
+    if (spec->transport != TRANSPORT_UDP && listen(server->listener, SOMAXCONN) != 0)
+        return fail(server, "listen", error);
+    return set_options(server, server->listener, &spec->listener, error) &&
+           set_options(server, server->listener, own_options(server), error);
 }
 
 void real_socket_stop_listening(RealSocket *end)
@@ -162,20 +175,41 @@ static bool connect_to_peer(const RealSocket *end)
     return TEMP_FAILURE_RETRY(connect(end->descriptor, address, end->peer->address_size)) == 0;
 }
 
-static Opening open_client(RealSocket *client, GError **error)
+static Opening connect_failure(const RealSocket *client, GError **error)
 {
-    adopt(client, new_socket(client, error));
-    if (client->descriptor == NO_SOCKET || !real_socket_set(client, &client->early, error))
-        return OPENING_FAILED;
-    if (connect_to_peer(client) &&
-        (client->spec->transport != TRANSPORT_UDP || note_address(client, client->descriptor)))
-        return OPENING_DONE;
     if (errno == ECONNREFUSED || errno == ECONNRESET || errno == ETIMEDOUT)
         return OPENING_REFUSED;
     if (errno == EADDRNOTAVAIL)
         return OPENING_NO_PORT;
     fail(client, "connect", error);
     return OPENING_FAILED;
+}
+
+Opening real_socket_finish_connecting(RealSocket *client, GError **error)
+{
+    int cause = 0;
+    getsockopt(client->descriptor, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
+    fcntl(client->descriptor, F_SETFL, 0);
+    client->connecting = false;
+    errno = cause;
+    return cause == 0 ? OPENING_DONE : connect_failure(client, error);
+}
+
+static Opening open_client(RealSocket *client, GError **error)
+{
+    adopt(client, new_socket(client, error));
+    if (client->descriptor == NO_SOCKET || !real_socket_set(client, own_options(client), error) ||
+        !real_socket_set(client, &client->early, error))
+        return OPENING_FAILED;
+    bool has_handshake = client->spec->transport == TRANSPORT_TCP;
+    if (has_handshake)
+        fcntl(client->descriptor, F_SETFL, O_NONBLOCK);
+    if (!connect_to_peer(client) && errno != EINPROGRESS)
+        return connect_failure(client, error);
+    if (client->spec->transport == TRANSPORT_UDP && !note_address(client, client->descriptor))
+        return connect_failure(client, error);
+    client->connecting = has_handshake;
+    return has_handshake ? OPENING_PENDING : OPENING_DONE;
 }
 
 static bool open_server(RealSocket *server, GError **error)
@@ -201,7 +235,7 @@ Opening real_socket_open(RealSocket *end, GError **error)
         opening = open_client(end, error);
     else if (open_server(end, error))
         opening = OPENING_DONE;
-    if (opening == OPENING_DONE)
+    if (opening == OPENING_DONE || opening == OPENING_PENDING)
         end->early.given = 0;
     return opening;
 }

@@ -31,9 +31,11 @@ typedef struct SocketReading {
 typedef struct RealSocket {
     const ConnectionSpec *spec;
     Side side;
+    Congestion congestion; /* the host's default */
     struct RealSocket *peer;
     GMutex lock; /* held to change `descriptor` or `closed` */
     int descriptor;
+    bool connecting;
     SocketOptions early;  /* set while no socket was open, and kept for the next */
     SocketReading closed; /* what earlier openings left */
     int listener;         /* the server's; a UDP server's socket until it is accepted */
@@ -43,12 +45,16 @@ typedef struct RealSocket {
     atomic_int_least64_t datagrams_sent;
 } RealSocket;
 
-/* Sets up both ends, by Side, and has the server listen on an address that the kernel picks. */
-bool real_socket_listen(RealSocket ends[2], const ConnectionSpec *spec, GError **error);
+/* Sets up both ends of one copy of a connection, by Side. */
+void real_socket_init(RealSocket ends[2], const Scenario *scenario, int connection);
+
+/* Listens at an IP address of the calling thread's namespace, on a port that the kernel picks. */
+bool real_socket_listen(RealSocket *server, const char *address, GError **error);
 void real_socket_stop_listening(RealSocket *end);
 
 typedef enum {
     OPENING_DONE,
+    OPENING_PENDING, /* wait until the socket is writable, and then finish connecting */
     OPENING_REFUSED, /* the server has ended */
     OPENING_NO_PORT, /* earlier openings still hold every port */
     OPENING_FAILED,  /* `error` is set */
@@ -56,6 +62,7 @@ typedef enum {
 
 /* Connects or accepts, as the side demands, after closing any earlier opening. */
 Opening real_socket_open(RealSocket *end, GError **error);
+Opening real_socket_finish_connecting(RealSocket *client, GError **error);
 bool real_socket_set(RealSocket *end, const SocketOptions *options, GError **error);
 void real_socket_close(RealSocket *end);
 

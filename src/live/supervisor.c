@@ -1,59 +1,74 @@
 #include "live/supervisor.h"
 
-#include <sys/resource.h>
+#include <poll.h>
 
+#include "base/text/human_text.h"
 #include "live/deadlock.h"
 #include "live/live.h"
+#include "live/namespace.h"
+#include "live/network_plan.h"
 #include "live/process_thread.h"
 #include "sim/run.h"
 
 /* The counters that only the kernel keeps, at one moment. */
 typedef struct Snapshot {
     SimTime time;
-    SimTime cpu_time;       /* of the threads */
+    SimTime *cpu_times;     /* of each host's threads */
     DirectionSummary *sent; /* at 2 * connection + side */
 } Snapshot;
 
-/* Begins with the CPU that the kernel chose for this process, so that runs side by side spread. */
+/* Hosts get CPUs of their own while there are any. The first is the one that the kernel chose for
+ * this process, so that runs side by side spread. */
 static void choose_cpus(RealRun *run)
 {
     cpu_set_t allowed;
     CPU_ZERO(&allowed);
     sched_getaffinity(0, sizeof allowed, &allowed);
-    int first = sched_getcpu();
-    for (int i = 0; i < CPU_SETSIZE && CPU_COUNT(&run->cpus) < run->scenario->hosts[0].cpus; i++) {
-        int cpu = (MAX(first, 0) + i) % CPU_SETSIZE;
-        if (CPU_ISSET(cpu, &allowed))
-            CPU_SET(cpu, &run->cpus);
+    int cpu = MAX(sched_getcpu(), 0);
+    for (int host = 0; host < run->scenario->host_count; host++) {
+        int wanted = MIN(run->scenario->hosts[host].cpus, CPU_COUNT(&allowed));
+        for (; CPU_COUNT(&run->cpus[host]) < wanted; cpu = (cpu + 1) % CPU_SETSIZE) {
+            if (CPU_ISSET(cpu, &allowed))
+                CPU_SET(cpu, &run->cpus[host]);
+        }
     }
 }
 
-static void allow_many_sockets(void)
+static bool enter_host_of(const RealRun *run, int connection, Side side, GError **error)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
+    int host = scenario_end_host(run->scenario, connection, side);
+    return namespace_enter(run->namespaces[host], error);
 }
 
 static bool open_now(RealSocket *end, GError **error)
 {
     Opening opening = real_socket_open(end, error);
+    if (opening == OPENING_PENDING) {
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){end->descriptor, POLLOUT, 0}, 1, -1));
+        opening = real_socket_finish_connecting(end, error);
+    }
     if (opening == OPENING_DONE || opening == OPENING_FAILED)
         return opening == OPENING_DONE;
     return live_system_error(error, "connections.%s: cannot connect", end->spec->name);
 }
 
-/* Opens whatever the programs do not open themselves. */
-static bool set_up_connection(RealSocket ends[2], const ConnectionSpec *spec, GError **error)
+/* Opens whatever the programs do not open themselves, unless its handshake crosses a link. That
+ * takes time, so the threads make it at time 0, as the simulation does. */
+static bool set_up_connection(const RealRun *run, int connection, RealSocket ends[2],
+                              GError **error)
 {
-    if (!real_socket_listen(ends, spec, error))
+    const ConnectionSpec *spec = &run->scenario->connections[connection];
+    g_autofree char *address = network_address(run->scenario, connection, SIDE_SERVER);
+    real_socket_init(ends, run->scenario, connection);
+    if (!enter_host_of(run, connection, SIDE_SERVER, error) ||
+        !real_socket_listen(&ends[SIDE_SERVER], address, error))
         return false;
+    if (spec->hop_count > 0 && spec->transport == TRANSPORT_TCP)
+        return true;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         if (spec->ends[side].opened_by_program)
             return true;
-        if (!open_now(&ends[side], error))
+        if (!enter_host_of(run, connection, side, error) || !open_now(&ends[side], error))
             return false;
     }
     real_socket_stop_listening(&ends[SIDE_SERVER]);
@@ -62,13 +77,10 @@ static bool set_up_connection(RealSocket ends[2], const ConnectionSpec *spec, GE
 
 static bool set_up_connections(RealRun *run, GError **error)
 {
-    const Scenario *scenario = run->scenario;
-    allow_many_sockets();
-    for (int i = 0; i < scenario->connection_count; i++) {
+    for (int i = 0; i < run->scenario->connection_count; i++) {
         run->sockets[i] = g_new0(RealSocket, 2 * real_run_copies(run, i));
         for (int copy = 0; copy < real_run_copies(run, i); copy++) {
-            if (!set_up_connection(real_run_socket(run, i, copy, SIDE_CLIENT),
-                                   &scenario->connections[i], error))
+            if (!set_up_connection(run, i, real_run_socket(run, i, copy, SIDE_CLIENT), error))
                 return false;
         }
     }
@@ -105,11 +117,17 @@ static void add_sent(DirectionSummary *sent, const SocketCounts *sender,
 
 static Snapshot blank_snapshot(const RealRun *run, SimTime time)
 {
-    return (Snapshot){
+    Snapshot snapshot = {
         .time = time,
-        .cpu_time = clock_time(CLOCK_PROCESS_CPUTIME_ID) - clock_time(CLOCK_THREAD_CPUTIME_ID),
+        .cpu_times = g_new0(SimTime, run->scenario->host_count),
         .sent = g_new0(DirectionSummary, 2 * run->scenario->connection_count),
     };
+    for (guint i = 0; i < run->threads->len; i++) {
+        const ProcessThread *thread = run->threads->pdata[i];
+        snapshot.cpu_times[run->scenario->processes[thread->process].host] +=
+            thread->finished == TIME_NEVER ? clock_time(thread->cpu_clock) : thread->cpu_time;
+    }
+    return snapshot;
 }
 
 static Snapshot take_snapshot(const RealRun *run)
@@ -126,6 +144,20 @@ static Snapshot take_snapshot(const RealRun *run)
     return snapshot;
 }
 
+/* What the threads may still use. If that is nothing, the run has an error. */
+static SimTime cpu_time_left(RealRun *run)
+{
+    if (run->max_cpu == TIME_NEVER)
+        return TIME_NEVER;
+    SimTime used = clock_time(CLOCK_PROCESS_CPUTIME_ID) - clock_time(CLOCK_THREAD_CPUTIME_ID);
+    if (used < run->max_cpu)
+        return MAX(run->max_cpu - used, TIME_MS);
+    g_autofree char *limit = human_time(run->max_cpu);
+    g_set_error(&run->error, LIVE_ERROR, LIVE_ERROR_STOPPED,
+                "the real run used the %s of CPU time that --max-cpu allows", limit);
+    return 0;
+}
+
 /* Returns ENDED_DURATION at `until`, or sooner if a thread has failed. */
 static Ending watch_until(RealRun *run, DeadlockWatch *watch, SimTime until)
 {
@@ -138,9 +170,10 @@ static Ending watch_until(RealRun *run, DeadlockWatch *watch, SimTime until)
         SimTime now = real_run_now(run);
         if (now >= until)
             break;
-        SimTime wake = run->origin + MIN(until, now + DEADLOCK_LOOK_GAP);
-        if (!g_cond_wait_until(&run->news, &run->lock, wake / TIME_US + 1) &&
-            deadlock_look(watch, run))
+        SimTime allowed = cpu_time_left(run);
+        SimTime wake = MIN(until, MIN(watch->next_look, now + MIN(allowed, DEADLOCK_LOOK_GAP)));
+        g_cond_wait_until(&run->news, &run->lock, (run->origin + wake) / TIME_US + 1);
+        if (deadlock_look(watch, run))
             return ENDED_DEADLOCK;
     }
     return ENDED_DURATION;
@@ -212,8 +245,11 @@ static Summary *summarize(const RealRun *run, const Snapshot *first, Ending ende
     sum_marks(run, summary);
     sum_connections(run, first, &last, summary);
     SimTime covered = MAX(last.time, summary->end) - first->time;
-    double capacity = (double)MAX(covered, 1) * MAX(CPU_COUNT(&run->cpus), 1);
-    summary->hosts[0].cpu_busy = CLAMP((double)(last.cpu_time - first->cpu_time) / capacity, 0, 1);
+    for (int i = 0; i < run->scenario->host_count; i++) {
+        double capacity = (double)MAX(covered, 1) * MAX(CPU_COUNT(&run->cpus[i]), 1);
+        double used = (double)(last.cpu_times[i] - first->cpu_times[i]);
+        summary->hosts[i].cpu_busy = CLAMP(used / capacity, 0, 1);
+    }
     return summary;
 }
 
@@ -226,7 +262,7 @@ static Summary *perform(RealRun *run, GError **error)
     run->started = true;
     g_cond_broadcast(&run->gate);
 
-    DeadlockWatch watch = {0};
+    DeadlockWatch watch = {.next_look = DEADLOCK_LOOK_GAP};
     Ending ended = ENDED_DURATION;
     if (scenario->warmup > 0) {
         ended = watch_until(run, &watch, scenario->warmup);
@@ -246,10 +282,15 @@ static Summary *perform(RealRun *run, GError **error)
     return NULL;
 }
 
-Summary *supervise_run(const Scenario *scenario, GString *warnings, GError **error)
+Summary *supervise_run(const RunSetting *setting, GString *warnings, GError **error)
 {
+    const Scenario *scenario = setting->scenario;
     RealRun *run = g_new0(RealRun, 1);
     run->scenario = scenario;
+    run->namespaces = setting->namespaces;
+    run->groups = setting->groups;
+    run->max_cpu = setting->max_cpu;
+    run->cpus = g_new0(cpu_set_t, scenario->host_count);
     run->sequences = sequences_deal(scenario);
     run->threads = g_ptr_array_new();
     run->sockets = g_new0(RealSocket *, scenario->connection_count);

@@ -1,6 +1,9 @@
 /* Scenarios for real runs. Their tests assert only what holds on any Linux, however busy. */
 #pragma once
 
+#include <stdbool.h>
+#include <string.h>
+
 #include "support/program.h"
 
 /* Programs and options are JSON with ' for ". All may be NULL but the programs. */
@@ -20,6 +23,10 @@ char *pair_scenario(const Pair *pair);
 
 Outcome *run_pair(const Pair *pair);
 #define LIVE_PAIR(...) run_pair(&(Pair){__VA_ARGS__})
+
+/* The limit belongs to the test's own user namespace. */
+#define WITHOUT_NAMESPACES(command) \
+    "unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_net_namespaces && " command "'"
 
 #define SENT "measured.connections.c.client_to_server."
 #define ANSWERED "measured.connections.c.server_to_client."

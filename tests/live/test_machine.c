@@ -11,14 +11,9 @@ static TempFolder *folder_with_transfer(void)
     return folder;
 }
 
-TEST(machine, refuses_what_loopback_cannot_carry)
+TEST(machine, refuses_too_many_threads)
 {
     g_autoptr(TempFolder) folder = folder_with_transfer();
-    g_autoptr(Outcome) linked =
-        STALLSIM_IN(folder, "live", "s.json", "--set", "hosts.far={\"kernel\": \"textbook\"}",
-                    "--set", "processes.b.host=far", "--set",
-                    "links.wire={\"between\": [\"box\", \"far\"], \"rate\": \"1Gbps\"}");
-    assert_refused(linked, 2, "links.wire: a link between hosts");
     g_autoptr(Outcome) crowded =
         STALLSIM_IN(folder, "live", "s.json", "--set", "processes.*.copies=5001");
     assert_refused(crowded, 2, "at most 10000");
@@ -47,6 +42,16 @@ TEST(machine, warns_of_what_is_only_simulated)
     assert_contains(run->err, "ack.delay is only simulated");
     g_assert_true(
         g_regex_match_simple("client_to_server.bytes +102,400 +102,400 +1.00\n", run->out, 0, 0));
+}
+
+TEST(machine, max_cpu_ends_a_busy_run)
+{
+    g_autofree char *scenario =
+        pair_scenario(&(Pair){.a = "{'compute': '10min'}", .b = "{'read': 1}"});
+    g_autoptr(Outcome) run =
+        STALLSIM_FED(scenario, "live", "-", "--measure-only", "--max-cpu", "20ms");
+    assert_status(run, 1);
+    assert_contains(run->err, "used the 20 ms of CPU time that --max-cpu allows");
 }
 
 TEST(machine, measure_only_has_no_simulation)
@@ -99,10 +104,6 @@ TEST(machine, needs_no_root)
     g_autoptr(Outcome) small = run_shell(folder, AS_NOBODY SMALL_MTU);
     assert_small_mtu_or_reason(small);
 }
-
-/* The limit belongs to the test's own user namespace. */
-#define WITHOUT_NAMESPACES(command) \
-    "unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_net_namespaces && " command "'"
 
 TEST(machine, without_namespaces_only_its_own_mtu_runs)
 {

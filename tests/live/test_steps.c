@@ -132,6 +132,15 @@ TEST(steps, cork_holds_data_for_its_timer)
     g_assert_cmpfloat(outcome_number(run, "measured.processes.a.finished_s"), >=, 0.19);
 }
 
+TEST(steps, a_listener_without_quick_acks_stalls_as_simulated)
+{
+    g_autoptr(Outcome) run =
+        LIVE_PAIR(.server = "'listener': {'quickack': false},",
+                  .a = "{'write': 1}, {'write': 1}, {'read': 1}", .b = "{'read': 2}, {'write': 1}");
+    g_assert_cmpfloat(outcome_number(run, "simulated.processes.a.finished_s"), >=, 0.035);
+    g_assert_cmpfloat(outcome_number(run, "measured.processes.a.finished_s"), >=, 0.035);
+}
+
 TEST(steps, connections_open_again_and_again)
 {
     g_autoptr(Outcome) run =
