@@ -1,11 +1,5 @@
-# The families of programs that the kernel model is judged on. `draw` runs this file.
-
-def below($n): input / 2147483647 * $n | floor;
-def between($low; $high): $low + below($high - $low + 1);
-def one_of($values): below($values | length) as $i | $values[$i];
-def chance($percent): below(100) < $percent;
-def sometimes($percent; $option): if chance($percent) then $option else {} end;
-def several($low; $high; value): [range(between($low; $high)) | value];
+# Socket programs on one host's loopback. `mtu` is a filter that gives the loopback's MTU.
+include "chance";
 
 def forever($steps): [{repeat: "forever", do: $steps}];
 def writes: map({write: .});
@@ -45,8 +39,8 @@ def message($mss):
   [range(one_of([1, 2, 2, 3])) | message_size($mss)]
   | if length > 1 and chance(15) then .[-1] = .[0] else . end;
 
-def rpc:
-  usual_mtu as $mtu | message($mtu | mss) as $request | message($mtu | mss) as $reply
+def rpc(mtu):
+  mtu as $mtu | message($mtu | mss) as $request | message($mtu | mss) as $reply
   | def quickack($percent): if chance($percent) then [{set: {quickack: true}}] else [] end;
   pair($mtu; sometimes(20; {nodelay: true});
        sometimes(20; {nodelay: true}) + sometimes(12; {quickack: true});
@@ -54,26 +48,26 @@ def rpc:
        forever(quickack(15) + [{read: ($request | add)}] + ($reply | writes)))
   | rounds;
 
-def rpc_small_buffer:
+def rpc_small_buffer(mtu):
   one_of([3000, 6000, 10000, 20000, 50000, 100000]) as $size
-  | pair(usual_mtu; {sndbuf: one_of([1024, 4096, 8192, 16384])} + sometimes(30; {nodelay: true});
+  | pair(mtu; {sndbuf: one_of([1024, 4096, 8192, 16384])} + sometimes(30; {nodelay: true});
          {}; forever(asking([{write: $size}]; 16));
          forever([{read: $size} + one_of([{}, {waitall: true}, {poll: true}]), {write: 16}]))
   | rounds;
 
-def think:
+def think(mtu):
   [between(20; 300), between(50; 1200)] as $request | between(50; 1200) as $reply
   | {sleep: "\(one_of([5, 15, 25, 60, 100, 250]))ms"} as $sleep
   | one_of(["between", "after", "server"]) as $when
   | def pause($place): if $when == $place then [$sleep] else [] end;
-  pair(usual_mtu; {}; {};
+  pair(mtu; {}; {};
        forever(asking([{write: $request[0]}] + pause("between") + [{write: $request[1]}]; $reply)
                + pause("after"));
        forever([{read: ($request | add)}] + pause("server") + [{write: $reply}]))
   | rounds;
 
-def cork:
-  usual_mtu as $mtu | ($mtu | mss) as $mss
+def cork(mtu):
+  mtu as $mtu | ($mtu | mss) as $mss
   | several(1; 3; if chance(45) then between(20; 1200) else message_size($mss) end) as $sizes
   | ($sizes | writes) as $plain | ($plain | map(. + {more: true})) as $more
   | one_of([
@@ -85,19 +79,19 @@ def cork:
   | pair($mtu; {}; {}; forever(asking($sends; 32)); forever([{read: ($sizes | add)}, {write: 32}]))
   | rounds;
 
-def pipeline:
+def pipeline(mtu):
   one_of([2, 3, 8, 32]) as $depth | between(10; 400) as $request | between(10; 900) as $reply
   | (if chance(50) then [$depth * $request] else [range($depth) | $request] end) as $sizes
-  | pair(usual_mtu; sometimes(30; {nodelay: true}); sometimes(40; {nodelay: true});
+  | pair(mtu; sometimes(30; {nodelay: true}); sometimes(40; {nodelay: true});
          forever(asking($sizes | writes; $depth * $reply));
          forever([{read: $request}, {write: $reply}]))
   | rounds;
 
-def relay:
+def relay(mtu):
   def sizes: several(1; 2; between(5; 600));
   def nodelay: sometimes(30; {nodelay: true});
   sizes as $request | sizes as $forwarded | sizes as $reply
-  | scenario(usual_mtu;
+  | scenario(mtu;
       {c: ends("a"; nodelay; "p"; nodelay), d: ends("p"; nodelay; "b"; nodelay)};
       {a: forever(asking($request | writes; $reply | add)),
        p: forever(([{read: ($request | add)}] | on("c"))
@@ -106,50 +100,31 @@ def relay:
        b: forever([{read: ($forwarded | add)}] + ($reply | writes))})
   | rounds;
 
-def small_sndbuf:
-  bulk(usual_mtu;
+def small_sndbuf(mtu; $writes):
+  bulk(mtu;
        {sndbuf: one_of([1024, 2048, 4096, 8192, 16384, 32768])} + sometimes(30; {nodelay: true});
-       {}; [one_of([512, 1000, 2048, 4096, 16384, 32768, 65536, 131072])];
+       {}; [one_of($writes)];
        one_of([4096, 65536, 131072]));
 
-def small_rcvbuf:
-  bulk(usual_mtu; sometimes(50; {sndbuf: one_of([2048, 8192, 32768])});
+def small_rcvbuf(mtu):
+  bulk(mtu; sometimes(50; {sndbuf: one_of([2048, 8192, 32768])});
        {rcvbuf: one_of([1024, 2048, 4096, 8192, 16384, 32768])};
        [one_of([1000, 4096, 16384, 65536, 131072])]; one_of([1024, 8192, 65536]));
 
-def late_rcvbuf:
+def late_rcvbuf($sizes):
   pair(one_of([16436, 32768, 65536]); {}; {};
        [{sleep: "10ms"}] + forever([{write: one_of([4096, 16384, 65536, 262144])}]);
-       [{set: {rcvbuf: one_of([1024, 2048, 3000, 6000, 8192])}}]
+       [{set: {rcvbuf: one_of($sizes)}}]
        + forever([{recv: one_of([8192, 65536])}]))
   | stream;
 
-def mixed_writes:
+def mixed_writes(ending):
   def size: one_of([4608, 5000, 6000, 8000, 12000]);
   size as $later
   | bulk(one_of([16436, 65536]); {sndbuf: one_of([1024, 2048, 4096])}; {};
-         [size] + several(1; 2; $later); 65536);
+         [size] + several(1; 2; $later) + ending; 65536);
 
 def one_segment_sndbuf:
   one_of([9000, 16436, 32768, 65536]) as $mtu | ($mtu | mss) as $mss
   | bulk($mtu; {sndbuf: ($mtu * one_of([0.1, 0.25, 0.45, 0.55, 1]) | floor)}; {};
          [$mss + one_of([-100, 0, 53, 1000, $mtu])]; 131072);
-
-def draw_case:
-  one_of(["rpc", "rpc", "rpc", "rpc-small-buffer", "rpc-small-buffer", "think", "cork", "pipeline",
-          "relay", "small-sndbuf", "small-rcvbuf", "late-rcvbuf", "mixed-writes",
-          "one-segment-sndbuf"]) as $family
-  | {id: $family}
-    + if $family == "rpc" then rpc
-      elif $family == "rpc-small-buffer" then rpc_small_buffer
-      elif $family == "think" then think
-      elif $family == "cork" then cork
-      elif $family == "pipeline" then pipeline
-      elif $family == "relay" then relay
-      elif $family == "small-sndbuf" then small_sndbuf
-      elif $family == "small-rcvbuf" then small_rcvbuf
-      elif $family == "late-rcvbuf" then late_rcvbuf
-      elif $family == "mixed-writes" then mixed_writes
-      else one_segment_sndbuf end;
-
-range(1; $count + 1) as $number | draw_case | .id += "-\($seed).\($number)"
