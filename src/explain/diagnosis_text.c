@@ -223,6 +223,11 @@ static Confirmation confirm_stall(const DiagnosedEnd *diagnosed)
             STRACE,
             g_strdup_printf("writes of %s that take about %s and all return on a timer tick",
                             sender, gap)};
+    case CAUSE_CPU_QUOTA:
+        return (Confirmation){
+            STRACE, g_strdup_printf("pauses of about %s in %s; nr_throttled and throttled_usec in "
+                                    "the cpu.stat of its control group rise with them",
+                                    gap, sender)};
     case CAUSE_RUN_QUEUE:
         return (Confirmation){
             STRACE, g_strdup_printf(

@@ -215,6 +215,18 @@ static void describe_run_queue(const Chain *chain)
                  rival, chain->sender);
 }
 
+static void describe_throttling(const Chain *chain)
+{
+    const StallRecord *stall = chain->stall;
+    add_line(chain, stall->start, "%s is ready to run, but its group has used up its CPU quota.",
+             chain->sender);
+    if (stall->unfinished)
+        add_line(chain, stall->end, "The run ends, with %s still throttled.", chain->sender);
+    else
+        add_line(chain, stall->end, "The group gets more CPU time, and %s carries on.",
+                 chain->sender);
+}
+
 static void describe_deadlock(const Chain *chain)
 {
     const Scenario *scenario = chain->diagnosis->scenario;
@@ -253,6 +265,10 @@ static void describe_stall(const Chain *chain)
     }
     if (stall->cause == CAUSE_RUN_QUEUE) {
         describe_run_queue(chain);
+        return;
+    }
+    if (stall->cause == CAUSE_CPU_QUOTA) {
+        describe_throttling(chain);
         return;
     }
     bool awaits_peer = stall->cause != CAUSE_CORK || stall->released_by == TIMER_DELAYED_ACK;

@@ -87,7 +87,7 @@ static void end_state_slice(Timeline *timeline, const OpenSlice *slice, SimTime 
 {
     char name[NAME_SIZE];
     char *end = stpcpy(name, process_state_name(slice->state));
-    if (slice->state == PROCESS_BLOCKED)
+    if (slice->state == PROCESS_BLOCKED || slice->reason == REASON_WAIT_QUOTA)
         stpcpy(stpcpy(end, ": "), reason_name(slice->reason));
     if (slice->state != PROCESS_ENDED &&
         trace_events_slice(&timeline->events, slice->id, "process", name, slice->since, now))

@@ -20,6 +20,7 @@ typedef enum {
     SCHEDULER_DECAY_USAGE,
     SCHEDULER_EEVDF,
     SCHEDULER_ROUND_ROBIN,
+    SCHEDULER_CFS,
 } SchedulerRule;
 
 typedef enum {
@@ -166,6 +167,8 @@ typedef struct KernelModel {
     struct {
         SchedulerRule rule;
         SimTime slice;
+        SimTime latency;
+        SimTime wakeup_granularity;
         SimTime quota_slice;
         int64_t counter_lead;
         bool extra_tick;
@@ -215,6 +218,7 @@ typedef struct KernelModel {
         bool whole_segments;
         SendTuningRule send_tuning;
         ReceiveTuningRule receive_tuning;
+        bool ignore_reads;
         ReceiverClockRule receiver_clock;
         int64_t send_ceiling;
         int64_t receive_ceiling;
@@ -259,6 +263,7 @@ typedef struct KernelModel {
         PeerMssRule peer_mss;
         SimTime delay;
         SimTime max_delay;
+        bool below_min_rto;
         int64_t min_delay_ticks;
         SimTime short_push_delay;
         int64_t max_credit;

@@ -11,7 +11,7 @@
 
 /* Each list follows the order of its enum in kernel.h. */
 CHOICES(roundings, "tick", "wheel");
-CHOICES(schedulers, "counter-lead", "goodness", "o1", "decay-usage", "eevdf", "round-robin");
+CHOICES(schedulers, "counter-lead", "goodness", "o1", "decay-usage", "eevdf", "round-robin", "cfs");
 CHOICES(segmentations, "none", "card", "always");
 CHOICES(accountings, "true-size", "bytes");
 CHOICES(send_tunings, "none", "buffers", "power-of-two");
@@ -44,7 +44,11 @@ static const Field rows[] = {
     ROW_TIME(clock, sleep_slack, 0, TIME_S, "How late a precise sleep ends"),
 
     ROW_RULE(scheduler, rule, schedulers, "Which process runs, and when a wake-up preempts"),
-    ROW_TIME(scheduler, slice, 1, 10 * TIME_S, "The timeslice at nice 0"),
+    ROW_TIME(scheduler, slice, 1, 10 * TIME_S, "The timeslice at nice 0; under cfs, the shortest"),
+    ROW_TIME(scheduler, latency, 0, 10 * TIME_S,
+             "Under cfs, the period in which each runnable process gets a turn"),
+    ROW_TIME(scheduler, wakeup_granularity, 0, 10 * TIME_S,
+             "Under cfs, a woken process preempts if it has had this much less"),
     ROW_TIME(scheduler, quota_slice, 0, 10 * TIME_S,
              "How much of a group's quota a CPU draws at a time; 0 if there are no quotas"),
     ROW_COUNT(scheduler, counter_lead, 0, 1000,
@@ -100,6 +104,7 @@ static const Field rows[] = {
     ROW_RULE(buffers, send_tuning, send_tunings, "How a send buffer grows without SO_SNDBUF"),
     ROW_RULE(buffers, receive_tuning, receive_tunings,
              "How a receive buffer grows without SO_RCVBUF"),
+    ROW_FLAG(buffers, ignore_reads, "A receive buffer does not grow with what is read"),
     ROW_RULE(buffers, receiver_clock, receiver_clocks,
              "How the receiver times the round trip that it tunes by"),
     ROW_SIZE(buffers, send_ceiling, 0, MAX_BUFFER, "The most that a send buffer grows to"),
@@ -155,6 +160,7 @@ static const Field rows[] = {
     ROW_TIME(ack, delay, 0, 10 * TIME_S,
              "The fixed delay, the sweep's period or the least estimate"),
     ROW_TIME(ack, max_delay, 0, 10 * TIME_S, "The limit on an estimated delay"),
+    ROW_FLAG(ack, below_min_rto, "A delayed ACK waits at most a tick less than `retransmit.min`"),
     ROW_COUNT(ack, min_delay_ticks, 1, 1000, "The least that `delay` comes to at a low HZ"),
     ROW_TIME(ack, short_push_delay, 0, 10 * TIME_S,
              "The limit on the delay after a short PSH, or when interactive"),

@@ -29,11 +29,18 @@ typedef struct RouteOptions {
     bool quickack;
 } RouteOptions;
 
+/* When the kernel notices what a compute step has used. */
+typedef enum {
+    NOTICED_AT_ONCE, /* the step keeps reading its CPU clock, as it does under `live` */
+    NOTICED_AT_TICKS,
+} UseNoticed;
+
 /* A control group: its processes together get `quota` of CPU time in each period. */
 typedef struct GroupSpec {
     char *name;
     SimTime quota; /* 0 for no limit */
     SimTime period;
+    UseNoticed noticed;
 } GroupSpec;
 
 enum {

@@ -144,6 +144,12 @@ static EventText describe_process(const TextContext *context, const LadderEvent 
     if (record->process == PROCESS_RUNNING)
         return (EventText){SHAPE_PROCESS, "gets the CPU",
                            SAY("%s gets the CPU after waiting %s for it.", name, lasted)};
+    if (record->reason == REASON_WAIT_QUOTA)
+        return (EventText){SHAPE_PROCESS, "throttled",
+                           SAY("%s is throttled%s.", name, because(context, record->reason))};
+    if (record->process == PROCESS_RUNNABLE && event->before == PROCESS_RUNNABLE)
+        return (EventText){SHAPE_PROCESS, "gets more quota",
+                           SAY("%s may run again, after being throttled for %s.", name, lasted)};
     if (record->process == PROCESS_RUNNABLE && event->before == PROCESS_RUNNING)
         return (EventText){SHAPE_PROCESS, "loses the CPU",
                            SAY("%s loses the CPU after running for %s.", name, lasted)};
@@ -179,7 +185,7 @@ static const char *stall_detail(const TextContext *context, const StallRecord *s
         return SAY(" %s had it.", context->scenario->processes[stall->rival].name);
     if (stall->cause == CAUSE_LOSS || stall->cause == CAUSE_RECEIVE_OVERFLOW ||
         stall->cause == CAUSE_TICK_SLEEP || stall->cause == CAUSE_RUN_QUEUE ||
-        stall->cause == CAUSE_CORK || silence == REASON_NONE)
+        stall->cause == CAUSE_CPU_QUOTA || stall->cause == CAUSE_CORK || silence == REASON_NONE)
         return "";
     return SAY(" %s's kernel stayed silent%s.", peer, because(context, silence));
 }
@@ -271,6 +277,8 @@ EndText describe_end(const TextContext *context, const EndState *end, Side side)
         .ack = "",
         .cpu = cpu_holder(context, &end->cpu),
     };
+    if (end->waiting == REASON_WAIT_QUOTA)
+        words.process = "is throttled";
     Reason hold = end->buffers.held;
     if (hold != REASON_NONE && hold != REASON_HOLD_MORE_TO_COME && end->buffers.unsent > 0) {
         bool needs_ack =

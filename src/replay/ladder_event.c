@@ -158,7 +158,8 @@ static bool is_notable_change(const EventFilter *filter, const Record *record, S
     case PROCESS_RUNNING:
         return record->time - filter->since[side] >= NOTABLE_CPU_WAIT;
     case PROCESS_RUNNABLE:
-        return end->process == PROCESS_RUNNING ||
+        return end->process == PROCESS_RUNNING || record->reason == REASON_WAIT_QUOTA ||
+               end->waiting == REASON_WAIT_QUOTA ||
                (end->process == PROCESS_BLOCKED && end->waiting != REASON_WAIT_CONNECTION &&
                 end->waiting != REASON_WAIT_DATA && end->waiting != REASON_WAIT_POLL);
     case PROCESS_BLOCKED:

@@ -235,6 +235,30 @@ static void add_hosts(Report *report)
     add_table(report, table, report->scenario->host_count);
 }
 
+static void add_groups(Report *report)
+{
+    g_autoptr(TextTable) table = text_table_new("llrrrr");
+    text_table_add(table, "Group\tHost\tQuota\tCPU used\tPeriods throttled\tThrottled for");
+    int count = 0;
+    for (int i = 0; i < report->scenario->host_count; i++) {
+        const HostSpec *host = &report->scenario->hosts[i];
+        for (int group = 0; group < host->group_count; group++) {
+            if (count++ >= MAX_LISTED)
+                continue;
+            const GroupSpec *spec = &host->groups[group];
+            const GroupSummary *use = &report->summary->hosts[i].groups[group];
+            g_autofree char *quota = g_strconcat(duration(report, spec->quota), " in ",
+                                                 duration(report, spec->period), NULL);
+            text_table_add(table,
+                           "%s\t%s\t%s\t%s\t%" G_GINT64_FORMAT " of %" G_GINT64_FORMAT "\t%s",
+                           spec->name, host->name, spec->quota > 0 ? quota : "none",
+                           duration(report, use->used), use->throttled_periods, use->periods,
+                           duration(report, use->throttled));
+        }
+    }
+    add_table(report, table, count);
+}
+
 /* NULL if there is nothing to tell. */
 static const char *process_fate(Report *report, const ProcessSummary *process)
 {
@@ -336,6 +360,7 @@ char *report_text(const Scenario *scenario, const Summary *summary, const char *
     add_traffic(&report);
     add_sockets(&report);
     add_hosts(&report);
+    add_groups(&report);
     add_processes(&report);
     add_stalls(&report);
     return g_string_free(report.text, FALSE);

@@ -1,6 +1,7 @@
 /* Building a world from a scenario, summing it up, and taking it down. */
 #include "sim/world.h"
 
+#include "sim/host/group.h"
 #include "sim/socket/other_transports.h"
 #include "sim/stall/run_queue.h"
 #include "sim/stall/verdict.h"
@@ -148,8 +149,10 @@ void world_tally(World *world)
         for (Side side = SIDE_CLIENT; flow->copy == 0 && side <= SIDE_SERVER; side++)
             flow_describe_end(flow, side, &summary->connections[flow->index].ends[side]);
     }
-    for (int i = 0; i < world->scenario->host_count; i++)
+    for (int i = 0; i < world->scenario->host_count; i++) {
         summary->hosts[i].cpu_busy = host_busy_share(&world->hosts[i]);
+        host_tally_groups(&world->hosts[i]);
+    }
     process_table_tally(&world->processes);
 }
 

@@ -118,11 +118,27 @@ static void walk_connections(Walk *walk)
     }
 }
 
+static void walk_groups(Walk *walk, const HostSpec *host, const GroupSummary *summaries)
+{
+    enter(walk, "groups");
+    for (int i = 0; i < host->group_count; i++) {
+        enter(walk, host->groups[i].name);
+        put(walk, "cpu_s", real(time_to_s(summaries[i].used)));
+        put(walk, "periods", integer(summaries[i].periods));
+        put(walk, "throttled_periods", integer(summaries[i].throttled_periods));
+        put(walk, "throttled_s", real(time_to_s(summaries[i].throttled)));
+        leave(walk);
+    }
+    leave(walk);
+}
+
 static void walk_hosts(Walk *walk)
 {
     for (int i = 0; i < walk->scenario->host_count; i++) {
         enter(walk, walk->scenario->hosts[i].name);
         put(walk, "cpu_busy", real(walk->summary->hosts[i].cpu_busy));
+        if (walk->scenario->hosts[i].group_count > 0)
+            walk_groups(walk, &walk->scenario->hosts[i], walk->summary->hosts[i].groups);
         leave(walk);
     }
 }

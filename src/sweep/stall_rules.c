@@ -171,6 +171,8 @@ static Reason waiting_rule(const StallRecord *stall)
 {
     if (stall->cause == CAUSE_RUN_QUEUE)
         return REASON_WAIT_CPU;
+    if (stall->cause == CAUSE_CPU_QUOTA)
+        return REASON_WAIT_QUOTA;
     if (stall->drop != REASON_NONE)
         return stall->drop;
     bool by_writer = stall->cause == CAUSE_SNDBUF_DELAYED_ACK || stall->cause == CAUSE_TICK_SLEEP;

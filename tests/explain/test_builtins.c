@@ -32,6 +32,7 @@ static const Expected table[] = {
     {"small-receive-buffer", "persist", NULL, 100},
     {"tbench", "round-trips", "15s", 1},
     {"three-segments-a-block", "sndbuf-delayed-ack", NULL, 20},
+    {"throttled-container", "cpu-quota", NULL, 1},
 };
 
 static void check_builtin(const void *name)

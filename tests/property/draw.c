@@ -105,6 +105,8 @@ static void draw_process(Drawing *drawing, const char *name, const char *host, i
         put_number(text, "counter", between(drawing, 0, 30));
     if (chance(drawing, 15))
         put_time(text, "sleep_avg", spread(drawing, 0, TIME_S));
+    if (drawing->has_groups && chance(drawing, 70))
+        g_string_append(text, "\"group\": \"pod\", ");
     if (g_str_equal(name, "rival"))
         put_number(text, "background", true);
     g_string_append_printf(text, "\"program\": [%s]},", program);
@@ -174,6 +176,7 @@ Drawn draw_scenario(const Deck *deck, uint32_t number)
     state.daring = ONE_OF(drawing, MODELS_STOCK, MODELS_STOCK, MODELS_MIXED, MODELS_WILD);
     state.largest = chance(drawing, 10) ? 200000 : 12000;
     state.matched = chance(drawing, 65);
+    state.has_groups = number % 3 == 0;
     if (chance(drawing, 12))
         state.transport = state.matched || chance(drawing, 40) ? TRANSPORT_UNIX : TRANSPORT_UDP;
     bool must_finish = state.matched && state.daring != MODELS_WILD;

@@ -118,6 +118,20 @@ static Constants draw_model(Drawing *drawing, BuiltinKind kind, int percent)
     return constants_of(model);
 }
 
+static void draw_group(Drawing *drawing, const KernelModel *kernel)
+{
+    GString *text = drawing->text;
+    SchedulerRule rule = kernel->scheduler.rule;
+    g_string_append(text, "\"groups\": {\"pod\": {");
+    if (kernel->scheduler.quota_slice > 0 && (rule == SCHEDULER_CFS || rule == SCHEDULER_EEVDF)) {
+        put_time(text, "quota", spread(drawing, TIME_MS, 20 * TIME_MS));
+        put_time(text, "period", spread(drawing, TIME_MS, 100 * TIME_MS));
+        if (chance(drawing, 50))
+            g_string_append(text, "\"noticed\": \"at-ticks\"");
+    }
+    g_string_append(text, "}}, ");
+}
+
 KernelModel draw_host(Drawing *drawing, const char *name)
 {
     GString *text = drawing->text;
@@ -140,8 +154,10 @@ KernelModel draw_host(Drawing *drawing, const char *name)
             override(drawing, BUILTIN_MACHINE, &machine_fields, &machine);
         if (chance(drawing, 30))
             override(drawing, BUILTIN_CARD, &card_fields, &card);
-        g_string_append(text, "}");
+        g_string_append(text, "}, ");
     }
+    if (drawing->has_groups)
+        draw_group(drawing, &kernel.kernel);
     g_string_append(text, "},");
     return kernel.kernel;
 }

@@ -21,7 +21,7 @@
  *     client: server: process NAME:    a program; the server's default is "read all"
  *     watch:                what the timeline holds: packets (the default), client, server (the
  *                           packets of one), handshake, arrivals, drops, holds, returns,
- *                           runs, blocks, marks, stalls
+ *                           runs, blocks, throttles, marks, stalls
  *     inject: 5 S 100 P seq=1 ack=1    at 5 ms the client gets this segment, as if from the server,
  *                           which hears nothing after the handshake; also win= and sack=1-9,20-30
  *     within:               how many ms a time may be off, where work is given a cost

@@ -57,6 +57,8 @@ static char *describe_process(const Timeline *timeline, const Record *record)
         return NULL;
     if (record->process == PROCESS_RUNNING && watches(timeline, "runs"))
         return g_strdup_printf("%s runs cpu=%d", name, record->place.cpu);
+    if (record->reason == REASON_WAIT_QUOTA && watches(timeline, "throttles"))
+        return g_strdup_printf("%s throttled", name);
     if (record->process == PROCESS_BLOCKED && record->reason != REASON_WAIT_CONNECTION &&
         record->reason != REASON_WAIT_SLEEP && watches(timeline, "blocks"))
         return g_strdup_printf("%s blocks %s", name, reason_name(record->reason));

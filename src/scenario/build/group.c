@@ -26,15 +26,22 @@ static bool read_length(const Reader *reader, const cJSON *node, SimTime most, S
 static bool build_group(const Reader *reader, const cJSON *node, const HostSpec *host,
                         GroupSpec *group)
 {
+    static const char *const notices[] = {"at-once", "at-ticks", NULL};
+    int noticed = NOTICED_AT_ONCE;
     *group = (GroupSpec){.name = g_strdup(node->string), .period = DEFAULT_PERIOD};
     const cJSON *quota = reader_member(node, "quota");
     if (!shape_check(reader, node, &group_shape) ||
-        !read_length(reader, reader_member(node, "period"), LONGEST_PERIOD, &group->period))
+        !read_length(reader, reader_member(node, "period"), LONGEST_PERIOD, &group->period) ||
+        !reader_choice(reader, reader_member(node, "noticed"), notices, &noticed))
         return false;
+    group->noticed = noticed;
     if (!quota || reader_is_word(quota, "max"))
         return true;
     if (host->kernel.scheduler.quota_slice == 0)
         return reader_fail(reader, quota, "the kernel %s has no CPU quotas", host->kernel_name);
+    SchedulerRule rule = host->kernel.scheduler.rule;
+    if (rule != SCHEDULER_CFS && rule != SCHEDULER_EEVDF)
+        return reader_fail(reader, quota, "a CPU quota needs the scheduler.rule cfs or eevdf");
     return read_length(reader, quota, LIMIT_TIME, &group->quota);
 }
 

@@ -61,7 +61,7 @@ const Shape host_shape = {
 
 const Shape route_shape = {.keys = KEYS("initcwnd", "rto_min", "quickack")};
 
-const Shape group_shape = {.keys = KEYS("quota", "period")};
+const Shape group_shape = {.keys = KEYS("quota", "period", "noticed")};
 
 const Shape overrides_shape = {
     .keys = KEYS("kernel", "machine", "card"),

@@ -15,6 +15,7 @@ enum {
     USES_DEFAULT_SNDBUF = 1 << 10,
     USES_DEFAULT_RCVBUF = 1 << 11,
     USES_TCP_WITHOUT_SACK = 1 << 12,
+    USES_QUOTA = 1 << 13,
 };
 
 /* Each word holds where its feature is not used. */
@@ -30,6 +31,7 @@ static const struct {
     {"no-udp", USES_UDP, "this host has no udp connection"},
     {"no-ipv6", USES_IPV6, "no connection of this host has an ip of 6"},
     {"one-cpu", USES_SEVERAL_CPUS, "cpus is 1"},
+    {"no-quota", USES_QUOTA, "no process on this host has a CPU quota"},
     {"no-sleep", USES_SLEEP, "no program on this host has a sleep step"},
     {"no-sndbuf", USES_SNDBUF, "no socket on this host sets sndbuf"},
     {"no-rcvbuf", USES_RCVBUF, "no socket on this host sets rcvbuf"},
@@ -68,7 +70,8 @@ static unsigned features_of_end(const Scenario *scenario, EndRef end)
 
 static unsigned features_of_process(const Scenario *scenario, const ProcessSpec *process)
 {
-    unsigned features = 0;
+    const GroupSpec *groups = scenario->hosts[process->host].groups;
+    unsigned features = process->group != NO_GROUP && groups[process->group].quota ? USES_QUOTA : 0;
     for (int i = 0; i < process->end_count; i++)
         features |= features_of_end(scenario, process->ends[i]);
     for (int i = 0; i < process->program.step_count; i++) {

@@ -23,10 +23,13 @@ const UnreadRule unread_rules[] = {
 
     {"clock.precise_sleep clock.sleep_slack", "no-sleep"},
     {"clock.sleep_slack", "clock.precise_sleep=false"},
-    {"scheduler.counter_lead", "scheduler.rule=goodness|o1|decay-usage|eevdf|round-robin"},
-    {"scheduler.extra_tick", "scheduler.rule=counter-lead|o1|decay-usage|eevdf|round-robin"},
-    {"process.sleep_avg", "scheduler.rule=counter-lead|goodness|decay-usage|eevdf|round-robin"},
-    {"process.counter", "scheduler.rule=decay-usage|eevdf"},
+    {"scheduler.counter_lead", "scheduler.rule=goodness|o1|decay-usage|eevdf|round-robin|cfs"},
+    {"scheduler.extra_tick", "scheduler.rule=counter-lead|o1|decay-usage|eevdf|round-robin|cfs"},
+    {"process.sleep_avg", "scheduler.rule=counter-lead|goodness|decay-usage|eevdf|round-robin|cfs"},
+    {"process.counter", "scheduler.rule=decay-usage|eevdf|cfs"},
+    {"scheduler.latency scheduler.wakeup_granularity",
+     "scheduler.rule=counter-lead|goodness|o1|decay-usage|eevdf|round-robin"},
+    {"scheduler.quota_slice", "no-quota"},
     {"process.nice", "scheduler.rule=round-robin"},
     {"input.merge_backlog input.defer_backlog_ack ack.retry_when_locked "
      "retransmit.retry_when_locked",
@@ -42,11 +45,13 @@ const UnreadRule unread_rules[] = {
     {"buffers.receive_max", "no-rcvbuf buffers.whole_segments=false memory.storage_factor=0 "
                             "buffers.receive_tuning=none|at-connect"},
     {"buffers.send_default buffers.send_tuning buffers.send_ceiling", "all-sndbuf"},
-    {"buffers.receive_default buffers.receive_tuning buffers.low_rtt", "all-rcvbuf"},
+    {"buffers.receive_default buffers.receive_tuning buffers.ignore_reads buffers.low_rtt",
+     "all-rcvbuf"},
     {"buffers.send_ceiling", "buffers.send_tuning=none"},
     {"buffers.receive_ceiling",
      "buffers.receive_tuning=none window.overflow=trim|take-back|twice-buffer "
      "window.grow_by_ceiling=false read.wake_at_low_water=false"},
+    {"buffers.ignore_reads", "buffers.receive_tuning=none|at-connect"},
     {"buffers.low_rtt", "buffers.receive_tuning=none|at-connect|twice-read"},
     {"memory.merge_received", "memory.accounting=bytes"},
     {"memory.cluster memory.cluster_min memory.mbuf_payload",

@@ -200,7 +200,8 @@ void check_world(World *world)
     for (int i = 0; i < world->processes.count; i++) {
         const Task *task = &world->processes.all[i].task;
         REQUIRE(task->state != PROCESS_RUNNING || task->cpu->current == task);
-        REQUIRE((task->state == PROCESS_RUNNABLE) == heap_holds(&task->node));
+        REQUIRE((task->state == PROCESS_RUNNABLE && task->waiting != REASON_WAIT_QUOTA) ==
+                heap_holds(&task->node));
         check_sleeper(checker, task);
     }
     REQUIRE(found == made);

@@ -2,6 +2,7 @@
  * A kernel may let a process sleep on while something is still under way, so each is the point
  * past which nothing more would happen. */
 #include "sim/check/checker.h"
+#include "sim/host/group.h"
 #include "sim/socket/other_transports.h"
 #include "sim/tcp/tcp.h"
 
@@ -104,6 +105,28 @@ void check_sleeper(const Checker *checker, const Task *task)
         REQUIRE(!has_sent_everything(socket) || socket->send_charge > 0);
 }
 
+/* A throttled CPU is in debt, and a refill will come to release the tasks that it holds. */
+static void check_group(const Checker *checker, const Group *group)
+{
+    const Place *place = NULL;
+    guint throttled = 0;
+    for (int i = 0; i < group->host->cpu_count; i++) {
+        const GroupCpu *local = &group->cpus[i];
+        const Task *running = group->host->cpus[i].current;
+        throttled += local->throttled;
+        REQUIRE(local->tasks >= (int)local->held.length);
+        REQUIRE(local->runtime <= group->host->kernel->scheduler.quota_slice);
+        if (!local->throttled) {
+            REQUIRE(local->held.length == 0);
+            continue;
+        }
+        REQUIRE(local->runtime <= 0 && event_pending(&group->refill));
+        REQUIRE(local->tasks == (int)local->held.length);
+        REQUIRE(!running || running->group != group - group->host->groups);
+    }
+    REQUIRE(group->pool >= 0 && throttled == group->throttled.length);
+}
+
 void check_run_queue(const Checker *checker, const Host *host)
 {
     const Place *place = NULL;
@@ -115,4 +138,6 @@ void check_run_queue(const Checker *checker, const Host *host)
         some_cpu_will_run |= event_pending(&cpu->event);
     }
     REQUIRE(some_cpu_will_run || (host->run_queue.tasks.count == 0 && !host->lock_holder));
+    for (int i = 0; i < host->group_count; i++)
+        check_group(checker, &host->groups[i]);
 }

@@ -1,5 +1,5 @@
 /* What a CPU does next: softirq work, the scheduler, or its task. */
-#include "sim/host/host.h"
+#include "sim/host/group.h"
 
 void cpu_record_activity(Cpu *cpu, CpuActivity activity)
 {
@@ -88,6 +88,8 @@ static void compute(Cpu *cpu, Task *task)
 {
     cpu_show(cpu, CPU_USER);
     SimTime until = least(cpu->clock + task->compute_left, cpu->next_tick);
+    if (G_UNLIKELY(task->group != NO_GROUP))
+        until = group_limit_compute(task, until);
     if (event_queue_skip_to(cpu->host->queue, until)) {
         task->compute_left -= until - cpu->clock;
         cpu->clock = until;

@@ -1,3 +1,4 @@
+#include "sim/host/group.h"
 #include "sim/host/scheduler.h"
 
 static const SchedulerRules *const schedulers[] = {
@@ -7,6 +8,7 @@ static const SchedulerRules *const schedulers[] = {
     [SCHEDULER_DECAY_USAGE] = &decay_usage_scheduler,
     [SCHEDULER_EEVDF] = &eevdf_scheduler,
     [SCHEDULER_ROUND_ROBIN] = &round_robin_scheduler,
+    [SCHEDULER_CFS] = &cfs_scheduler,
 };
 
 void host_init(Host *host, const HostSpec *spec, int index, EventQueue *queue, Ledger *ledger)
@@ -29,10 +31,12 @@ void host_init(Host *host, const HostSpec *spec, int index, EventQueue *queue, L
     for (int i = 0; i < host->cpu_count; i++)
         cpu_init(&host->cpus[i], host, i);
     host_init_timers(host);
+    host_init_groups(host, spec);
 }
 
 void host_clear(Host *host)
 {
+    host_clear_groups(host);
     heap_clear(&host->timers);
     heap_clear(&host->run_queue.tasks);
     g_free(host->cpus);

@@ -35,8 +35,8 @@ typedef struct SchedulerState {
     int64_t order;  /* among equals */
     Ticks counter;  /* what is left of the timeslice */
     int64_t epoch;  /* the last refill, or second of decay, that has been applied */
-    int64_t credit; /* sleep average, CPU estimate or lag */
-    int64_t weight; /* under eevdf; under o1, the percentage of a wait that counts as sleep */
+    int64_t credit; /* sleep average, CPU estimate, lag or time on the CPU */
+    int64_t weight; /* under o1, the percentage of a wait that counts as sleep */
     int64_t virtual_time;
     int64_t deadline;
 } SchedulerState;
@@ -46,6 +46,7 @@ struct Task {
     ProcessState state;
     Reason waiting; /* what a blocked task waits for */
     bool in_call;   /* kernel code is not preempted */
+    int16_t group;  /* among its host's, or NO_GROUP */
     Host *host;
     Cpu *cpu; /* where it runs or last ran */
     /* Does one unit of the task's work. */
@@ -96,10 +97,13 @@ typedef struct RunQueue {
     Ticks slice;
     SimTime expired_since; /* under o1: when the expired set got its first task, or 0 */
     /* Under eevdf: the weighted average of the runnable tasks' virtual times, as a base and
-     * what the tasks add to it. */
+     * what the tasks add to it. Under cfs the base is their least. */
     int64_t base_time;
     int64_t weighted_lead;
     int64_t total_weight;
+    int64_t runnable; /* this and the next two: under cfs */
+    Task *next_buddy;
+    Task *last_buddy;
 } RunQueue;
 
 struct Host {
@@ -120,6 +124,8 @@ struct Host {
     int64_t timers_armed;
     Event timer_event;
     Work timer_work;
+    struct Group *groups;
+    int group_count;
     struct RunQueueWatch *watch; /* belongs to src/sim/stall */
 };
 
@@ -195,6 +201,9 @@ void task_wake(Task *task, Cpu *waker);
 void task_block(Task *task, Reason waiting);
 void task_block_until(Task *task, Reason waiting, SimTime time);
 void task_end(Task *task);
+/* These two only change the task's state and CPU; group.c moves it out of the queue and back. */
+void task_throttle(Task *task, SimTime now);
+void task_unthrottle(Task *task);
 /* When a sleep of `length` that begins at `now` ends on this host. */
 SimTime host_sleep_end(Host *host, SimTime now, SimTime length);
 /* Runs the scheduler. Leaves `current` NULL if nothing is runnable. */

@@ -1,7 +1,9 @@
 sources += files(
   'clock.c',
   'cpu.c',
+  'group.c',
   'host.c',
+  'scheduler_cfs.c',
   'scheduler_counter.c',
   'scheduler_eevdf.c',
   'scheduler_o1.c',

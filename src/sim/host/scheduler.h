@@ -10,6 +10,8 @@ typedef struct SchedulerRules {
     void (*wake)(Task *task, SimTime now, bool by_interrupt);
     /* Above 0 if `woken` should take the CPU from `running`; the largest picks the CPU. */
     int64_t (*lead)(const Task *woken, const Task *running);
+    /* Optional. `woken` is about to take the CPU from `running`. */
+    void (*preempt)(Task *woken, Task *running);
     /* Optional. The running task has run for `length` more. */
     void (*charge)(Task *task, SimTime length);
     /* A tick finds the task running. True asks for a reschedule. */
@@ -21,12 +23,20 @@ typedef struct SchedulerRules {
     /* Optional: the default is the first in the heap, which is not empty. `previous` is the task
      * just requeued, or NULL. The caller takes the result out of the heap. */
     Task *(*pick)(Host *host, Task *previous, SimTime now);
+
+    /* Only in the schedulers that have quotas. A throttled task goes through `leave`. */
+    int64_t (*virtual_now)(Host *host);
+    /* The virtual time at which a group comes back that was throttled at `left_at`. */
+    int64_t (*place_group)(Host *host, int64_t left_at);
+    /* Queues a task that was throttled, at the virtual time that it has. */
+    void (*rejoin)(Task *task);
 } SchedulerRules;
 
 extern const SchedulerRules counter_lead_scheduler;
 extern const SchedulerRules goodness_scheduler;
 extern const SchedulerRules o1_scheduler;
 extern const SchedulerRules decay_usage_scheduler;
+extern const SchedulerRules cfs_scheduler;
 extern const SchedulerRules eevdf_scheduler;
 extern const SchedulerRules round_robin_scheduler;
 

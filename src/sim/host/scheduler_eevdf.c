@@ -1,36 +1,16 @@
 /* Earliest eligible virtual deadline first, after Linux 6.12 (kernel/sched/fair.c), with one
  * queue for all CPUs. A task is eligible while its virtual time is not above the weighted
  * average. Lead or lag survives sleep, within limits. */
-#include "sim/host/scheduler.h"
+#include "sim/host/fair.h"
 
 enum {
-    NICE_0_WEIGHT = 1024,
-    MAX_SCALED_CPUS = 8,
     /* Deadlines follow virtual times closely, so an eligible task is among the first few. */
     MAX_CANDIDATES = 16,
 };
 
-/* Each step of nice changes the share by a quarter. */
-static int64_t weight_at(int nice)
-{
-    int64_t scaled = (int64_t)NICE_0_WEIGHT << 20;
-    for (; nice > 0; nice--)
-        scaled = scaled * 4 / 5;
-    for (; nice < 0; nice++)
-        scaled = scaled * 5 / 4;
-    return scaled >> 20;
-}
-
-static int64_t to_virtual(const Task *task, SimTime length)
-{
-    int64_t weight = task->sched.weight;
-    return weight == NICE_0_WEIGHT ? length : length * NICE_0_WEIGHT / weight;
-}
-
-/* get_update_sysctl_factor: the slice grows with the logarithm of the number of CPUs. */
 static SimTime slice(const Host *host)
 {
-    return host->kernel->scheduler.slice * g_bit_storage(MIN(host->cpu_count, MAX_SCALED_CPUS));
+    return scaled_by_cpus(host, host->kernel->scheduler.slice);
 }
 
 /* Moves the base to the average, which also keeps the weighted sum small. */
@@ -59,11 +39,6 @@ static void count_in_average(Task *task, int sign)
     queue->weighted_lead += sign * sched->weight * (sched->virtual_time - queue->base_time);
 }
 
-static void start(Task *task, const ProcessSpec *spec)
-{
-    task->sched.weight = weight_at(spec->nice);
-}
-
 static void requeue(Task *task)
 {
     SchedulerState *sched = &task->sched;
@@ -74,6 +49,12 @@ static void requeue(Task *task)
     run_queue_put(task, sched->deadline);
 }
 
+static void join(Task *task)
+{
+    count_in_average(task, +1);
+    requeue(task);
+}
+
 /* place_entity: the lag is enlarged so that it is still there once the task has joined. */
 static void wake(Task *task, SimTime now G_GNUC_UNUSED, bool by_interrupt G_GNUC_UNUSED)
 {
@@ -82,8 +63,7 @@ static void wake(Task *task, SimTime now G_GNUC_UNUSED, bool by_interrupt G_GNUC
     int64_t others = queue->total_weight;
     int64_t lag = others > 0 ? sched->credit * (others + sched->weight) / others : 0;
     sched->virtual_time = sched->deadline = average(queue) - lag;
-    count_in_average(task, +1);
-    requeue(task);
+    join(task);
 }
 
 static bool keeps_cpu(const Task *running)
@@ -140,8 +120,18 @@ static Task *pick(Host *host, Task *previous G_GNUC_UNUSED, SimTime now G_GNUC_U
     return is_eligible(task) ? task : least_served;
 }
 
+static int64_t virtual_now(Host *host)
+{
+    return average(&host->run_queue);
+}
+
+static int64_t place_group(Host *host, int64_t left_at G_GNUC_UNUSED)
+{
+    return virtual_now(host);
+}
+
 const SchedulerRules eevdf_scheduler = {
-    .start = start,
+    .start = fair_start,
     .wake = wake,
     .lead = lead,
     .charge = charge,
@@ -149,4 +139,7 @@ const SchedulerRules eevdf_scheduler = {
     .requeue = requeue,
     .leave = leave,
     .pick = pick,
+    .virtual_now = virtual_now,
+    .place_group = place_group,
+    .rejoin = join,
 };

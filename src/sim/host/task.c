@@ -1,4 +1,5 @@
 /* Blocking, waking and switching tasks, whichever scheduler chooses among them. */
+#include "sim/host/group.h"
 #include "sim/host/scheduler.h"
 
 static void enter_state(Task *task, ProcessState state, Reason waiting, SimTime now)
@@ -13,6 +14,11 @@ static void enter_state(Task *task, ProcessState state, Reason waiting, SimTime 
     }
 }
 
+static bool is_in_group(const Task *task)
+{
+    return G_UNLIKELY(task->group != NO_GROUP);
+}
+
 static void ring_alarm(Event *alarm)
 {
     task_wake(OWNER_OF(alarm, Task, alarm), NULL);
@@ -24,6 +30,7 @@ void task_init(Task *task, Host *host, const ProcessSpec *spec, Reason waiting)
     task->cpu = &host->cpus[0];
     task->alarm.fire = ring_alarm;
     task->sched.nice = spec->nice;
+    task->group = (int16_t)spec->group;
     host->run_queue.rules->start(task, spec);
     enter_state(task, PROCESS_BLOCKED, waiting, 0);
 }
@@ -96,13 +103,44 @@ void task_wake(Task *task, Cpu *waker)
     if (task->cpu->current || host->cpu_count > 1)
         charge_all_running(host, now);
     host->run_queue.rules->wake(task, now, !waker || waker->in_softirq);
-    begin_waiting(task, now);
     Cpu *cpu = cpu_for(task);
+    if (is_in_group(task) && !group_admit(task, cpu ? cpu : task->cpu, now))
+        return;
+    begin_waiting(task, now);
     if (!cpu)
         return;
+    if (cpu->current && host->run_queue.rules->preempt && !is_free(cpu))
+        host->run_queue.rules->preempt(task, cpu->current);
     cpu->need_resched = true;
     if (cpu != waker)
         cpu_kick(cpu, now + (waker ? host->machine.costs.wake_other_cpu : 0));
+}
+
+void task_throttle(Task *task, SimTime now)
+{
+    now = greatest(now, task->since);
+    fact_task_throttled(task, now);
+    if (task->cpu->current == task) {
+        fact_task_leaves_cpu(task);
+        task->cpu->current = NULL;
+    }
+    enter_state(task, PROCESS_RUNNABLE, REASON_WAIT_QUOTA, now);
+}
+
+void task_unthrottle(Task *task)
+{
+    Host *host = task->host;
+    SimTime now = greatest(host->queue->now, task->since);
+    fact_task_unthrottled(task, now);
+    charge_all_running(host, now);
+    begin_waiting(task, now);
+    Cpu *cpu = task->cpu;
+    for (int i = 0; i < host->cpu_count && !is_free(cpu); i++)
+        cpu = &host->cpus[i];
+    if (is_free(cpu)) {
+        cpu->need_resched = true;
+        cpu_kick(cpu, now);
+    }
 }
 
 void task_block(Task *task, Reason waiting)
@@ -137,6 +175,8 @@ SimTime host_sleep_end(Host *host, SimTime now, SimTime length)
 void cpu_tick_current(Cpu *cpu, SimTime tick)
 {
     charge_current(cpu, tick);
+    if (is_in_group(cpu->current))
+        group_notice_use(cpu->current, tick);
     if (cpu->host->run_queue.rules->tick(cpu->current, tick))
         cpu->need_resched = true;
 }
@@ -172,11 +212,14 @@ static void share_with_idle_cpu(Cpu *cpu)
 void cpu_dismiss_current(Cpu *cpu)
 {
     const SchedulerRules *rules = cpu->host->run_queue.rules;
+    Task *task = cpu->current;
     charge_current(cpu, cpu->clock);
-    fact_task_leaves_cpu(cpu->current);
+    fact_task_leaves_cpu(task);
     if (rules->leave)
-        rules->leave(cpu->current);
+        rules->leave(task);
     cpu->current = NULL;
+    if (is_in_group(task))
+        group_leave(task);
 }
 
 void cpu_schedule(Cpu *cpu)
@@ -190,12 +233,17 @@ void cpu_schedule(Cpu *cpu)
     if (previous) {
         charge_current(cpu, cpu->clock);
         rules->requeue(previous);
+        if (is_in_group(previous) && !group_may_continue(previous))
+            previous = NULL;
     }
     cpu->need_resched = false;
-    cpu->yielding = queue->tasks.count == 0;
-    if (cpu->yielding)
-        return;
-    Task *next = rules->pick ? rules->pick(host, previous, cpu->clock) : run_queue_first(queue);
+    Task *next = NULL;
+    do {
+        cpu->yielding = queue->tasks.count == 0;
+        if (cpu->yielding)
+            return;
+        next = rules->pick ? rules->pick(host, previous, cpu->clock) : run_queue_first(queue);
+    } while (is_in_group(next) && !group_may_start(next, cpu));
     heap_remove(&queue->tasks, &next->node);
     if (next == previous)
         return;

@@ -48,3 +48,6 @@ void fact_task_ran(struct Cpu *cpu, SimTime until);
 void fact_task_runnable(struct Task *task);
 void fact_task_gets_cpu(struct Task *task, struct Cpu *cpu);
 void fact_task_leaves_cpu(struct Task *task);
+/* Both come before the task's state changes. */
+void fact_task_throttled(struct Task *task, SimTime now);
+void fact_task_unthrottled(struct Task *task, SimTime now);

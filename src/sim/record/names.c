@@ -29,6 +29,7 @@ static const struct {
     {"tick-sleep", "the writer slept until a tick although it had room"},
     {"run-queue", "a runnable end waited for an unrelated process to leave the CPU"},
     {"deadlock", "every process waits and nothing will wake one"},
+    {"cpu-quota", "a runnable end was throttled, because its group had used up its CPU quota"},
 };
 
 const char *cause_name(StallCause cause)

@@ -102,7 +102,8 @@
     X(WAIT_POLL, "poll", "poll has nothing to report")                                           \
     X(WAIT_CONNECTION, "connection", "the connection is not up yet")                             \
     X(WAIT_SLEEP, "sleep", "the program asked to sleep")                                         \
-    X(WAIT_CPU, "cpu", "another process has the CPU")
+    X(WAIT_CPU, "cpu", "another process has the CPU")                                            \
+    X(WAIT_QUOTA, "quota", "its group has used up its CPU quota")
 
 #define REASON_CONSTANT(constant, name, clause) REASON_##constant,
 typedef enum {
@@ -137,6 +138,7 @@ typedef enum {
     CAUSE_TICK_SLEEP,
     CAUSE_RUN_QUEUE,
     CAUSE_DEADLOCK,
+    CAUSE_CPU_QUOTA,
     CAUSE_COUNT,
     CAUSE_NONE = CAUSE_COUNT,
 } StallCause;

@@ -156,7 +156,7 @@ typedef struct CallRecord {
 
 typedef enum {
     PROCESS_RUNNING,
-    PROCESS_RUNNABLE,
+    PROCESS_RUNNABLE, /* the reason tells whether it waits for a CPU or for its quota */
     PROCESS_BLOCKED,
     PROCESS_ENDED
 } ProcessState;
@@ -176,7 +176,8 @@ typedef struct MarkRecord {
     SimTime interval; /* since this process's last such mark, or 0 for its first */
 } MarkRecord;
 
-/* The place is the end that had data to send; under run-queue, the end that waited for a CPU. */
+/* The place is the end that had data to send; under run-queue and cpu-quota, the end that waited.
+ */
 typedef struct StallRecord {
     StallCause cause;
     SimTime start;

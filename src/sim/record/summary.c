@@ -2,6 +2,18 @@
 
 #include <math.h>
 
+static void add_groups(Summary *summary, const Scenario *scenario)
+{
+    size_t count = 0;
+    for (int i = 0; i < scenario->host_count; i++)
+        count += scenario->hosts[i].group_count;
+    GroupSummary *next = summary->groups = g_new0(GroupSummary, count);
+    for (int i = 0; next && i < scenario->host_count; i++) {
+        summary->hosts[i].groups = next;
+        next += scenario->hosts[i].group_count;
+    }
+}
+
 Summary *summary_new(const Scenario *scenario)
 {
     Summary *summary = g_new0(Summary, 1);
@@ -10,6 +22,7 @@ Summary *summary_new(const Scenario *scenario)
     summary->connections = g_new0(ConnectionSummary, scenario->connection_count);
     summary->links = g_new0(LinkSummary, scenario->link_count);
     summary->hosts = g_new0(HostSummary, scenario->host_count);
+    add_groups(summary, scenario);
     summary->bursts = g_new0(BurstSummary, scenario->burst_count);
     summary->figures = g_new(double, scenario->figure_count);
     for (int i = 0; i < scenario->figure_count; i++)
@@ -27,6 +40,7 @@ void summary_free(Summary *summary)
     g_free(summary->connections);
     g_free(summary->links);
     g_free(summary->hosts);
+    g_free(summary->groups);
     g_free(summary->bursts);
     g_free(summary->figures);
     g_free(summary);

@@ -62,8 +62,17 @@ typedef struct LinkSummary {
     WireSummary from[2]; /* by the sender's index in the link's `nodes` */
 } LinkSummary;
 
+/* The figures of a control group's cpu.stat. */
+typedef struct GroupSummary {
+    SimTime used;
+    int64_t periods; /* that ended with the group active */
+    int64_t throttled_periods;
+    SimTime throttled; /* with a runnable process held; the CPUs add up */
+} GroupSummary;
+
 typedef struct HostSummary {
     double cpu_busy; /* 0 to 1, over all its CPUs */
+    GroupSummary *groups;
 } HostSummary;
 
 typedef struct StallSummary {
@@ -89,6 +98,7 @@ typedef struct Summary {
     ConnectionSummary *connections;
     LinkSummary *links;
     HostSummary *hosts;
+    GroupSummary *groups; /* those of all the hosts */
     StallSummary stalls;
     uint64_t events;   /* over the whole run */
     uint64_t segments; /* TCP packets over the whole run */

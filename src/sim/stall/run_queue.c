@@ -142,10 +142,29 @@ void fact_task_leaves_cpu(Task *task)
     watch->last_to_leave = task;
 }
 
+void fact_task_throttled(Task *task, SimTime now)
+{
+    const RunQueueWatch *watch = task->host->watch;
+    if (!watch || task->state != PROCESS_RUNNABLE || task->host->cpu_count > 1)
+        return;
+    const Task *rival = watch->last_to_leave;
+    count_wait(task, now,
+               rival && group_of(rival) != group_of(task) ? rival : watch->last_of_other_group);
+}
+
+void fact_task_unthrottled(Task *task, SimTime now)
+{
+    Socket *socket = now > task->since ? socket_kept_waiting(process_of(task)) : NULL;
+    if (socket)
+        stall_count_wait(socket, CAUSE_CPU_QUOTA, task->since, now, NOWHERE);
+}
+
 void run_queue_count_unfinished_wait(Task *task, SimTime end)
 {
     Host *host = task->host;
-    if (task->state != PROCESS_RUNNABLE || !host->watch)
+    if (task->waiting == REASON_WAIT_QUOTA)
+        fact_task_unthrottled(task, end);
+    if (task->waiting != REASON_WAIT_CPU || !host->watch)
         return;
     for (int i = 0; i < host->cpu_count; i++) {
         if (!host->cpus[i].current || group_of(host->cpus[i].current) == group_of(task))

@@ -8,5 +8,5 @@
 void run_queues_watch(const Scenario *scenario, Host *hosts, ProcessTable *table);
 void run_queue_free_watch(Host *host);
 
-/* For the end of the run, if other groups then keep the task from every CPU. */
+/* For the end of the run, if its quota or other groups then keep the task from every CPU. */
 void run_queue_count_unfinished_wait(Task *task, SimTime end);

@@ -139,6 +139,13 @@ static void suspect_early(Socket *sender, SimTime wait_start, SimTime now)
     sender->watch->last_timer = TIMER_NONE;
 }
 
+static Reason what_is_awaited(StallCause cause)
+{
+    if (cause == CAUSE_CPU_QUOTA)
+        return REASON_WAIT_QUOTA;
+    return cause == CAUSE_TICK_SLEEP ? REASON_WAIT_TICK : REASON_WAIT_CPU;
+}
+
 void stall_count_wait(Socket *socket, StallCause cause, SimTime from, SimTime to, int rival)
 {
     SimTime link_idle = link_idle_since(socket);
@@ -150,7 +157,7 @@ void stall_count_wait(Socket *socket, StallCause cause, SimTime from, SimTime to
     stall.cause = cause;
     stall.start = greatest(from, link_idle);
     stall.end = to;
-    stall.writer = cause == CAUSE_TICK_SLEEP ? REASON_WAIT_TICK : REASON_WAIT_CPU;
+    stall.writer = what_is_awaited(cause);
     stall.rival = rival;
     stall.unfinished = to >= socket->ledger->end;
     stall.released_by = TIMER_NONE;

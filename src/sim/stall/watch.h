@@ -48,7 +48,7 @@ void stall_note_timer(Socket *sender, TimerKind timer, StallCause cause, SimTime
 void stall_data_moved(Socket *sender, bool by_timer, SimTime now);
 void stall_end_suspicion(Socket *sender, SimTime now);
 
-/* A wait of the socket's process: for the CPU, which `rival` had, or for a tick. */
+/* A wait of the socket's process: for the CPU, which `rival` had, for its quota or for a tick. */
 void stall_count_wait(Socket *socket, StallCause cause, SimTime from, SimTime to, int rival);
 
 /* Counts the stalls that the end of the run cuts short. */

@@ -49,10 +49,17 @@ static Ticks delay(Socket *socket)
     g_assert_not_reached();
 }
 
+/* Linux 6.12 (tcp_delack_max): a peer with the same least RTO gets the ACK before it times out. */
+static Ticks longest_delay(const Socket *socket)
+{
+    return socket->kernel->ack.below_min_rto ? greatest(socket->stack->ticks.min_rto - 1, 1)
+                                             : TICKS_NEVER;
+}
+
 void tcp_delay_ack(Socket *socket, Reason why)
 {
     TcpAckState *ack = &tcp_of(socket)->ack;
-    Ticks length = delay(socket);
+    Ticks length = least(delay(socket), longest_delay(socket));
     Ticks left = timer_running(&ack->timer) ? ack->deadline - socket_ticks(socket) : TICKS_NEVER;
     if (socket->kernel->ack.delay_rule == ACK_DELAY_PINGPONG && left != TICKS_NEVER &&
         (ack->blocked || left <= length / 4)) {

@@ -184,7 +184,7 @@ void tcp_tune_rcvbuf(Socket *socket)
 {
     TcpReceiveTuning *tuning = &tcp_of(socket)->tuning;
     if (tuning->rtt == 0 || socket_now(socket) - tuning->period_start < tuning->rtt ||
-        !tcp_tunes_by_reads(socket))
+        !tcp_tunes_by_reads(socket) || socket->kernel->buffers.ignore_reads)
         return;
     int64_t read = socket->read_to - tuning->read_before;
     if (socket->kernel->buffers.receive_tuning == RECEIVE_TUNING_TWICE_READ)

@@ -1,1 +1,1 @@
-suite_files = files('test_clock.c', 'test_scripts.c')
+suite_files = files('test_clock.c', 'test_container.c', 'test_scripts.c')
