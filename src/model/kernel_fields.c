@@ -29,7 +29,7 @@ CHOICES(read_acks, "window-gain", "read-exceeds-window", "window-doubles", "drai
 CHOICES(windows, "free-space", "edge-steps", "half-free", "threshold", "measured-ratio");
 CHOICES(overflows, "trim", "take-back", "twice-buffer", "repack", "withdraw-window");
 CHOICES(growths, "bytes", "half-per-ack", "per-ack", "per-ack-when-full", "per-segment");
-CHOICES(algorithms, "reno", "cubic");
+CHOICES(algorithms, "reno", "cubic", "bbr");
 CHOICES(idles, "keep", "reset", "halve");
 CHOICES(rtos, "classic", "cwnd-scaled", "variance-floor");
 CHOICES(recoveries, "reno", "newreno");

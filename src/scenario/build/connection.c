@@ -2,7 +2,7 @@
 
 /* Each follows the order of its enum. */
 static const char *const transports[] = {"tcp", "unix", "udp", NULL};
-static const char *const congestions[] = {"reno", "cubic", NULL};
+static const char *const congestions[] = {"reno", "cubic", "bbr", NULL};
 
 const HostSpec *builder_end_host(const Builder *builder, EndRef end)
 {
@@ -53,6 +53,7 @@ bool build_options(const Builder *builder, const cJSON *object, EndRef end, Sock
     const KernelModel *kernel = &builder_end_host(builder, end)->kernel;
     bool is_tcp = builder->scenario->connections[end.connection].transport == TRANSPORT_TCP;
     bool is_reno = options->congestion == CONGESTION_RENO;
+    bool is_bbr = options->congestion == CONGESTION_BBR;
     const struct {
         const char *key;
         const char *feature;
@@ -69,8 +70,8 @@ bool build_options(const Builder *builder, const cJSON *object, EndRef end, Sock
         {"cork", "TCP_CORK", OPTION_CORK, true, kernel->options.cork, !options->cork},
         {"quickack", "TCP_QUICKACK", OPTION_QUICKACK, true, kernel->options.quickack,
          !options->quickack || !is_tcp},
-        {"congestion", "CUBIC", OPTION_CONGESTION, true, is_reno || kernel->congestion.cubic,
-         is_reno},
+        {"congestion", is_bbr ? "BBR" : "CUBIC", OPTION_CONGESTION, true,
+         is_reno || (is_bbr ? kernel->congestion.bbr : kernel->congestion.cubic), is_reno},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         const cJSON *node = reader_member(object, rules[i].key);

@@ -24,6 +24,8 @@ static bool can_progress(const Socket *socket)
 {
     const Socket *peer = socket_peer(socket);
     const TcpSender *send = &tcp_of(socket)->send;
+    if (tcp_awaits_pacing(socket))
+        return true;
     if (!timer_running(&send->timer))
         return false;
     if (tcp_of(socket)->phase != TCP_ESTABLISHED || tcp_of(peer)->phase != TCP_ESTABLISHED)

@@ -1,8 +1,8 @@
 /* TCP as a type of socket: its options, its storage, and the table of its calls. */
 #include "sim/tcp/ack.h"
 #include "sim/tcp/lifecycle.h"
+#include "sim/tcp/pacing.h"
 #include "sim/tcp/receiver.h"
-#include "sim/tcp/recovery.h"
 #include "sim/tcp/sender.h"
 #include "sim/tcp/timers.h"
 
@@ -51,6 +51,8 @@ static int64_t mss(const Socket *socket)
 static void init(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
+    if (tcp->loss.repair)
+        tcp_free_repair(socket);
     *tcp = (Tcp){
         .send.buffers = ring_emptied(&tcp->send.buffers),
         .send.flight = ring_emptied(&tcp->send.flight),
@@ -62,6 +64,7 @@ static void init(Socket *socket)
         .receive.out_of_order = tcp->receive.out_of_order,
         .loss.scoreboard = tcp->loss.scoreboard,
         .congestion.window.state = tcp->congestion.window.state,
+        .congestion.window.pace = tcp->congestion.window.pace,
     };
     tcp->receive.out_of_order.count = 0;
     tcp->loss.scoreboard.count = 0;
@@ -83,6 +86,8 @@ static void clear(Socket *socket)
     range_set_clear(&tcp->receive.out_of_order);
     range_set_clear(&tcp->loss.scoreboard);
     g_free(tcp->congestion.window.state);
+    tcp_free_repair(socket);
+    tcp_free_pacing(socket);
 }
 
 const TransportCalls tcp_calls = {

@@ -56,6 +56,12 @@ static void forget_what_has_left(Socket *socket)
         card->charge -= RING_FIRST(&card->packets, Queued)->charge;
 }
 
+bool tcp_card_has_data(Socket *socket)
+{
+    forget_what_has_left(socket);
+    return tcp_of(socket)->card.packets.count > 0;
+}
+
 void tcp_note_queued_in_card(Socket *socket, int32_t charge)
 {
     TcpCardQueue *card = &tcp_of(socket)->card;

@@ -1,7 +1,7 @@
 /* The congestion window: its size, what recovery does to it, and the events that its algorithm
  * hears of. The algorithms are in congestion/. */
+#include "sim/tcp/pacing.h"
 #include "sim/tcp/receiver.h"
-#include "sim/tcp/recovery.h"
 
 #define UNLIMITED (INT64_C(1) << 40)
 
@@ -21,6 +21,37 @@ static int64_t initial_cwnd(const Socket *socket)
     return socket->kernel->congestion.initial * one_segment(socket);
 }
 
+static SenderSample sample_sender(const Socket *socket)
+{
+    const Tcp *tcp = tcp_of(socket);
+    return (SenderSample){
+        .now = socket_now(socket),
+        .tick = socket_ticks(socket),
+        .hz = socket->kernel->clock.hz,
+        .srtt = tcp_srtt(socket),
+        .least_rtt = tcp_least_rtt(socket),
+        .mss = tcp->send.mss,
+        .largest_packet = socket->kernel->mss.max_packet,
+        .una = tcp->send.una,
+        .nxt = tcp->send.nxt,
+        .in_flight = tcp_in_flight(socket),
+        .phase = tcp->loss.phase,
+    };
+}
+
+static void start_algorithm(Socket *socket)
+{
+    Tcp *tcp = tcp_of(socket);
+    const CongestionControl *control = tcp->congestion.control;
+    tcp->paced = control->on_delivery != NULL;
+    if (tcp->paced)
+        tcp_start_pacing(socket);
+    if (control->on_start) {
+        const SenderSample sender = sample_sender(socket);
+        control->on_start(&tcp->congestion.window, &sender);
+    }
+}
+
 /* The algorithms other than Reno count acknowledged segments, so they need that growth rule. */
 void tcp_choose_congestion_control(Socket *socket, Congestion choice)
 {
@@ -28,21 +59,27 @@ void tcp_choose_congestion_control(Socket *socket, Congestion choice)
     GrowthRule growth = socket->kernel->congestion.growth;
     const CongestionControl *const controls[] = {
         [CONGESTION_RENO] = reno_control(growth),
-        [CONGESTION_CUBIC] = &cubic_control,
+        [CONGESTION_CUBIC] = cubic_control(socket->kernel->congestion.hystart),
+        [CONGESTION_BBR] = &bbr_control,
     };
     const CongestionControl *control =
         controls[growth == GROWTH_PER_SEGMENT ? choice : CONGESTION_RENO];
-    if (control != congestion->control && control->state_size > 0) {
+    if (control == congestion->control)
+        return;
+    if (control->state_size > 0) {
         congestion->window.state = g_realloc(congestion->window.state, control->state_size);
         memset(congestion->window.state, 0, control->state_size);
     }
     congestion->control = control;
+    if (tcp_of(socket)->phase == TCP_ESTABLISHED)
+        start_algorithm(socket);
 }
 
 void tcp_init_cwnd(Socket *socket)
 {
     tcp_of(socket)->congestion.window.cwnd = initial_cwnd(socket);
     tcp_of(socket)->congestion.window.ssthresh = UNLIMITED;
+    start_algorithm(socket);
 }
 
 int64_t tcp_cwnd_bytes(const Socket *socket)
@@ -62,22 +99,24 @@ int64_t tcp_cwnd_room(const Socket *socket)
     return tcp->congestion.window.cwnd - least(outstanding, tcp_in_flight(socket) * tcp->send.mss);
 }
 
-/* Linux 3.12 and later (tcp_update_pacing_rate): twice cwnd a round trip early in slow start. */
 int64_t tcp_paced_millisecond(const Socket *socket)
 {
-    const TcpCongestion *congestion = &tcp_of(socket)->congestion;
-    int64_t percent = congestion->window.cwnd < congestion->window.ssthresh / 2 ? 200 : 120;
-    int64_t srtt_us = greatest(tcp_srtt(socket) / TIME_US, 1);
-    return tcp_cwnd_bytes(socket) * percent * 10000 / srtt_us / 1024;
+    const Tcp *tcp = tcp_of(socket);
+    const CongestionWindow *window = &tcp->congestion.window;
+    if (tcp->paced)
+        return window->pace->rate / 1024;
+    int64_t bytes =
+        greatest(tcp_cwnd_bytes(socket), (int64_t)tcp->send.flight.count * tcp->send.mss);
+    return congestion_nominal_rate(window, bytes, tcp_srtt(socket)) / 1024;
 }
 
-void tcp_grow_cwnd(Socket *socket, int32_t segments_acked, int64_t flight_before)
+static void grow(Socket *socket, int32_t segments, int64_t flight_before)
 {
     Tcp *tcp = tcp_of(socket);
     const AckSample ack = {
-        .now = socket_now(socket),
-        .srtt = tcp_srtt(socket),
-        .acked = segments_acked,
+        .tick = socket_ticks(socket),
+        .hz = socket->kernel->clock.hz,
+        .acked = segments,
         .flight_before = flight_before,
         .mss = tcp->send.mss,
         .largest_window = (int64_t)MAX_UNSCALED_WINDOW << tcp->send.scale,
@@ -85,6 +124,30 @@ void tcp_grow_cwnd(Socket *socket, int32_t segments_acked, int64_t flight_before
         .large_packets = tcp->send.segments_itself,
     };
     tcp->congestion.control->on_ack(&tcp->congestion.window, &ack);
+}
+
+void tcp_cwnd_before_judging(Socket *socket, const AckNews *news)
+{
+    Tcp *tcp = tcp_of(socket);
+    const CongestionControl *control = tcp->congestion.control;
+    if (control->on_rtt && news->rtt != NO_RTT) {
+        const SenderSample sender = sample_sender(socket);
+        control->on_rtt(&tcp->congestion.window, &sender, news->rtt);
+    }
+    if (!socket->kernel->congestion.by_delivery && !tcp->paced && news->advanced &&
+        tcp->loss.phase != LOSS_FAST_RECOVERY)
+        grow(socket, news->acknowledged.segments - news->acknowledged.already_sacked,
+             news->flight_before);
+}
+
+void tcp_note_first_send(Socket *socket)
+{
+    Tcp *tcp = tcp_of(socket);
+    if (!tcp->congestion.control->on_first_send)
+        return;
+    const SenderSample sender = sample_sender(socket);
+    Ticks pause = sender.tick - clock_ticks_at(&socket->stack->host->clock, tcp->send.last_sent);
+    tcp->congestion.control->on_first_send(&tcp->congestion.window, &sender, pause);
 }
 
 /* Linux 7.0 (tcp_cwnd_validate). */
@@ -115,7 +178,7 @@ void tcp_restart_after_idle(Socket *socket)
     TcpCongestion *congestion = &tcp->congestion;
     IdleRule rule = socket->kernel->congestion.after_idle;
     Ticks idle = socket_ticks(socket) - tcp->send.last_sent_tick;
-    if (idle <= tcp->rtt.rto || rule == IDLE_KEEP)
+    if (idle <= tcp->rtt.rto || rule == IDLE_KEEP || tcp->paced)
         return;
     if (rule == IDLE_RESET) {
         congestion->window.cwnd = initial_cwnd(socket);
@@ -125,8 +188,6 @@ void tcp_restart_after_idle(Socket *socket)
             greatest(congestion->window.ssthresh, congestion->window.cwnd * 3 / 4);
         congestion->window.cwnd =
             greatest(congestion->window.cwnd >> least((idle - 1) / tcp->rtt.rto, 62), lowest);
-        if (congestion->control->on_idle_restart)
-            congestion->control->on_idle_restart(&congestion->window);
     }
     tcp->send.last_sent_tick = socket_ticks(socket);
 }
@@ -137,6 +198,7 @@ static void lower_ssthresh(Socket *socket)
     const TcpSender *send = &tcp_of(socket)->send;
     TcpCongestion *congestion = &tcp_of(socket)->congestion;
     int64_t unit = one_segment(socket);
+    tcp_repair_of(socket)->reduction = (TcpReduction){.cwnd_before = congestion->window.cwnd};
     int64_t usable = congestion->window.cwnd / unit;
     if (!socket->kernel->congestion.threshold_from_cwnd)
         usable = least(usable, send->window / send->mss);
@@ -152,36 +214,67 @@ static bool reduces_gradually(const Socket *socket)
 
 void tcp_cwnd_on_loss(Socket *socket)
 {
-    TcpCongestion *congestion = &tcp_of(socket)->congestion;
-    congestion->cwnd_before = congestion->window.cwnd;
-    congestion->delivered = congestion->sent = 0;
     lower_ssthresh(socket);
     if (!reduces_gradually(socket))
-        congestion->window.cwnd = congestion->window.ssthresh;
+        tcp_cwnd_after_recovery(socket);
 }
 
-/* RFC 6937: send in proportion to what arrives, so as to end the recovery at ssthresh. */
-void tcp_cwnd_in_recovery(Socket *socket, int32_t delivered)
+/* RFC 6937: send in proportion to what arrives, so as to end the recovery at ssthresh. Below that
+ * cwnd climbs back by an extra segment an ACK, which Linux 6.1 (tcp_cwnd_reduction)
+ * grants only while the repair is going well. */
+static void reduce_in_proportion(Socket *socket, const AckNews *news)
+{
+    CongestionWindow *window = &tcp_of(socket)->congestion.window;
+    TcpReduction *reduction = &tcp_repair_of(socket)->reduction;
+    int64_t flight = tcp_in_flight(socket);
+    reduction->delivered += news->delivered;
+    int64_t may_send;
+    if (flight > window->ssthresh) {
+        may_send = divide_up(reduction->delivered * window->ssthresh, reduction->cwnd_before) -
+                   reduction->sent;
+    } else {
+        bool extra = !socket->kernel->congestion.extra_only_on_progress ||
+                     (news->advanced && !news->found_loss);
+        may_send = least(window->ssthresh - flight,
+                         greatest(reduction->delivered - reduction->sent, news->delivered) + extra);
+    }
+    window->cwnd = greatest(flight + greatest(may_send, 0), 1);
+}
+
+static void report_delivery(Socket *socket, const AckNews *news)
 {
     TcpCongestion *congestion = &tcp_of(socket)->congestion;
-    if (!reduces_gradually(socket) || delivered <= 0)
-        return;
-    int64_t flight = tcp_in_flight(socket);
-    congestion->delivered += delivered;
-    int64_t may_send;
-    if (flight > congestion->window.ssthresh)
-        may_send = divide_up(congestion->delivered * congestion->window.ssthresh,
-                             congestion->cwnd_before) -
-                   congestion->sent;
-    else
-        may_send = least(congestion->window.ssthresh - flight,
-                         greatest(congestion->delivered - congestion->sent, delivered) + 1);
-    congestion->window.cwnd = greatest(flight + greatest(may_send, 0), 1);
+    const RateSample rate = tcp_finish_rate_sample(socket, news);
+    const SenderSample sender = sample_sender(socket);
+    congestion->control->on_delivery(&congestion->window, &sender, &rate);
+}
+
+/* Linux (tcp_may_raise_cwnd): on a path that reorders much, a SACK is progress too. */
+static bool shows_progress(const Socket *socket, const AckNews *news)
+{
+    return news->advanced ||
+           (news->newly_sacked > 0 && tcp_of(socket)->loss.repair->rack.saw_far_reordering);
+}
+
+/* Linux 4.9 and later (tcp_cong_control). */
+void tcp_cwnd_after_judging(Socket *socket, const AckNews *news)
+{
+    const Tcp *tcp = tcp_of(socket);
+    if (G_UNLIKELY(tcp->paced)) {
+        if (news->had_flight)
+            report_delivery(socket, news);
+    } else if (G_UNLIKELY(tcp->loss.phase == LOSS_FAST_RECOVERY)) {
+        if (reduces_gradually(socket) && news->delivered > 0)
+            reduce_in_proportion(socket, news);
+    } else if (socket->kernel->congestion.by_delivery && shows_progress(socket, news)) {
+        grow(socket, news->delivered, news->flight_before);
+    }
 }
 
 void tcp_cwnd_after_recovery(Socket *socket)
 {
-    tcp_of(socket)->congestion.window.cwnd = tcp_of(socket)->congestion.window.ssthresh;
+    if (!tcp_of(socket)->paced)
+        tcp_of(socket)->congestion.window.cwnd = tcp_of(socket)->congestion.window.ssthresh;
 }
 
 void tcp_cwnd_on_timeout(Socket *socket, bool first)
@@ -189,7 +282,21 @@ void tcp_cwnd_on_timeout(Socket *socket, bool first)
     TcpCongestion *congestion = &tcp_of(socket)->congestion;
     if (first)
         lower_ssthresh(socket);
-    congestion->window.cwnd = one_segment(socket);
-    if (congestion->control->on_timeout)
-        congestion->control->on_timeout(&congestion->window);
+    congestion->window.cwnd = (tcp_in_flight(socket) + 1) * one_segment(socket);
+    if (congestion->control->on_timeout) {
+        const SenderSample sender = sample_sender(socket);
+        congestion->control->on_timeout(&congestion->window, &sender);
+    }
+}
+
+/* Linux (tcp_undo_cwnd_reduction). */
+void tcp_cwnd_on_undo(Socket *socket)
+{
+    TcpCongestion *congestion = &tcp_of(socket)->congestion;
+    const TcpRepair *repair = tcp_repair_of(socket);
+    if (!tcp_of(socket)->paced)
+        congestion->window.cwnd = greatest(congestion->window.cwnd, repair->reduction.cwnd_before);
+    congestion->window.ssthresh = greatest(congestion->window.ssthresh, repair->undo.ssthresh);
+    if (congestion->control->on_undo)
+        congestion->control->on_undo(&congestion->window);
 }

@@ -8,16 +8,18 @@ void tcp_add_to_flight(Socket *socket, int64_t length, int32_t charge, unsigned 
 {
     TcpSender *send = &tcp_of(socket)->send;
     SimTime now = socket_now(socket);
+    uint32_t count_before = send->flight.count;
     for (; length > send->mss; length -= send->mss) {
         int32_t share = (int32_t)least(charge, send->mss);
-        *RING_PUSH(&send->flight, Segment) = (Segment){send->nxt, now, send->mss, share, 0};
+        *RING_PUSH(&send->flight, Segment) = (Segment){send->nxt, now, send->mss, share, 0, 0};
         charge -= share;
         send->nxt += send->mss;
-        tcp_of(socket)->congestion.sent++;
     }
-    *RING_PUSH(&send->flight, Segment) = (Segment){send->nxt, now, (int32_t)length, charge, flags};
+    *RING_PUSH(&send->flight, Segment) =
+        (Segment){send->nxt, now, (int32_t)length, charge, flags, 0};
     send->nxt += length;
-    tcp_of(socket)->congestion.sent++;
+    if (G_UNLIKELY(tcp_of(socket)->loss.phase != LOSS_NONE))
+        tcp_of(socket)->loss.repair->reduction.sent += send->flight.count - count_before;
 }
 
 uint32_t tcp_flight_find(const Socket *socket, int64_t seq)
@@ -67,6 +69,8 @@ Acknowledged tcp_flight_acknowledge(Socket *socket, int64_t ack)
             tcp_flight_split(socket, 0, (int32_t)(ack - segment->start));
             segment = tcp_segment(socket, 0);
         }
+        if (!(segment->flags & SEGMENT_SACKED))
+            result.last_sent = segment->sent;
         if (G_UNLIKELY(segment->flags & ~SEGMENT_PUSH)) {
             count_flags(loss, segment->flags, -1);
             result.already_sacked += segment->flags & SEGMENT_SACKED ? 1 : 0;

@@ -38,21 +38,18 @@ static void count_probe_as_sent(Socket *socket)
     tcp_of(socket)->send.persist_backoff = 0;
 }
 
-/* Karn's rule: a resent segment can be timed only by its timestamp. */
-static void take_rtt_sample(Socket *socket, const Packet *packet, const Acknowledged *acknowledged)
-{
-    if (acknowledged->any_resent && !tcp_of(socket)->timestamps)
-        return;
-    if (acknowledged->any_resent || acknowledged->already_sacked == 0)
-        tcp_sample_rtt(socket, acknowledged->any_resent ? packet->echo : acknowledged->first_sent);
-    tcp_of(socket)->send.backoff = 0;
-    tcp_set_rto(socket);
-}
-
 static bool needs_recovery(const Socket *socket, const AckNews *news)
 {
     const TcpLoss *loss = &tcp_of(socket)->loss;
-    return loss->phase != LOSS_NONE || loss->sacked > 0 || news->duplicate || loss->probe_end > 0;
+    return loss->phase != LOSS_NONE || loss->sacked > 0 || news->duplicate || loss->probe_end > 0 ||
+           loss->in_disorder || news->reports_duplicate;
+}
+
+/* Linux 6.1 (tcp_ack_update_window): data that has waited for the window was idle too. */
+static void restart_after_closed_window(Socket *socket)
+{
+    if (socket->kernel->congestion.restart_on_window && tcp_unsent(socket) > 0)
+        tcp_restart_after_idle(socket);
 }
 
 static void process_ack(Socket *socket, const Packet *packet)
@@ -63,29 +60,37 @@ static void process_ack(Socket *socket, const Packet *packet)
         return;
     if (G_UNLIKELY(packet->ack > send->nxt))
         count_probe_as_sent(socket);
-    bool was_idle = send->flight.count == 0;
-    int64_t flight_before = tcp_in_flight(socket);
+    bool had_flight = send->flight.count > 0;
+    bool is_bare = packet->length == 0 && !(packet->flags & TCP_FIN);
     AckNews news = {
+        .una_before = send->una,
+        .flight_before = tcp_in_flight(socket),
+        .echo = packet->echo,
+        .rtt = NO_RTT,
+        .had_flight = had_flight,
         .advanced = packet->ack > send->una,
-        .duplicate = packet->ack == send->una && !was_idle && packet->length == 0 &&
-                     packet->window == send->window && !(packet->flags & TCP_FIN),
-        .reports_duplicate = packet->sack_count > 0 && packet->sacks[0].start < packet->ack,
+        .duplicate =
+            packet->ack == send->una && had_flight && is_bare && packet->window == send->window,
+        .is_bare = is_bare && packet->window <= send->window,
     };
+    if (G_UNLIKELY(!had_flight) && packet->window != send->window)
+        restart_after_closed_window(socket);
     take_window(socket, packet);
-    if (news.advanced) {
+    if (G_UNLIKELY(packet->sack_count > 0 || tcp->paced || tcp->loss.repair))
+        tcp_take_deliveries(socket, packet, &news);
+    if (news.advanced)
         news.acknowledged = tcp_flight_acknowledge(socket, packet->ack);
-        take_rtt_sample(socket, packet, &news.acknowledged);
-        if (tcp->loss.phase != LOSS_FAST_RECOVERY)
-            tcp_grow_cwnd(socket, news.acknowledged.segments - news.acknowledged.already_sacked,
-                          flight_before);
-    }
-    if (G_UNLIKELY(packet->sack_count > 0))
-        news.newly_sacked = tcp_take_sacks(socket, packet);
+    news.delivered +=
+        news.acknowledged.segments - news.acknowledged.already_sacked + news.newly_sacked;
+    tcp_time_ack(socket, &news);
+    tcp_cwnd_before_judging(socket, &news);
     if (G_UNLIKELY(needs_recovery(socket, &news)))
         tcp_recover(socket, &news);
-    if (news.advanced)
+    else
+        tcp_cwnd_after_judging(socket, &news);
+    if ((news.advanced || news.restarts_timer) && !news.keeps_timer)
         tcp_time_after_ack(socket);
-    else if (was_idle)
+    else if (!had_flight)
         tcp_persist_on_ack(socket);
 }
 
@@ -101,6 +106,15 @@ static void answer_probe(Socket *socket)
     tcp_send_ack(socket, REASON_ACK_UNACCEPTABLE);
 }
 
+/* Linux (tcp_sequence) only answers such a segment. So the answer echoes the time of the first
+ * copy, which tells the sender that its resend was needless. */
+static bool is_skipped_as_old(const Socket *socket, const Packet *packet)
+{
+    return packet->length > 0 && socket->kernel->input.skip_old_segments &&
+           packet->seq + packet->length + (packet->flags & TCP_FIN ? 1 : 0) <
+               tcp_of(socket)->receive.acked;
+}
+
 /* Returns false if the packet has ended the connection. */
 static bool process_established(Socket *socket, Packet *packet)
 {
@@ -108,10 +122,11 @@ static bool process_established(Socket *socket, Packet *packet)
     int64_t una = tcp->send.una;
     bool predicted = is_predicted(socket, packet);
     bool copied_directly = false;
+    bool is_heeded = predicted || !is_skipped_as_old(socket, packet);
     /* RFC 7323 4.3: echo the oldest segment that the next ACK covers. */
-    if (packet->seq <= tcp->receive.acked)
+    if (packet->seq <= tcp->receive.acked && is_heeded)
         tcp->receive.stamp_to_echo = greatest(tcp->receive.stamp_to_echo, packet->stamp);
-    if (!predicted)
+    if (!predicted && is_heeded)
         process_ack(socket, packet);
     if (packet->length > 0 || (packet->flags & TCP_FIN))
         copied_directly = tcp_receive_data(socket, packet, predicted);

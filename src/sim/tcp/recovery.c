@@ -1,175 +1,24 @@
-/* Finding lost segments and resending them: fast retransmit (RFC 5681), NewReno (RFC 6582) and
- * SACK (RFC 6675). Links keep packets in order, so a hole below SACKed data is a loss. */
+/* When a recovery begins and ends: fast retransmit (RFC 5681), NewReno (RFC 6582), SACK (RFC 6675),
+ * RACK (RFC 8985) and timeouts. For Linux the order follows tcp_fastretrans_alert. */
 #include "sim/tcp/recovery.h"
 #include "sim/tcp/sender.h"
 #include "sim/tcp/timers.h"
 
-static void mark_lost(TcpLoss *loss, Segment *segment)
-{
-    if (segment->flags & SEGMENT_SACKED)
-        return;
-    loss->lost += segment->flags & SEGMENT_LOST ? 0 : 1;
-    loss->resent -= segment->flags & SEGMENT_RESENT ? 1 : 0;
-    segment->flags = (segment->flags | SEGMENT_LOST) & ~SEGMENT_RESENT;
-    loss->resend_from = least(loss->resend_from, segment->start);
-}
+#define LEAST_WAIT_AFTER_RENEGING (10 * TIME_MS)
 
-static int32_t mark_sacked(Socket *socket, SeqRange range)
-{
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    int32_t marked = 0;
-    for (uint32_t i = tcp_flight_find(socket, range.start); i < tcp_of(socket)->send.flight.count;
-         i++) {
-        Segment *segment = tcp_segment(socket, i);
-        if (segment->start + segment->length > range.end)
-            break;
-        if (segment->start < range.start || (segment->flags & SEGMENT_SACKED))
-            continue;
-        loss->lost -= segment->flags & SEGMENT_LOST ? 1 : 0;
-        loss->resent -= segment->flags & SEGMENT_RESENT ? 1 : 0;
-        loss->newest_delivered = greatest(loss->newest_delivered, segment->sent);
-        segment->flags = (segment->flags | SEGMENT_SACKED) & ~(SEGMENT_LOST | SEGMENT_RESENT);
-        marked++;
-    }
-    loss->sacked += marked;
-    return marked;
-}
-
-int32_t tcp_take_sacks(Socket *socket, const Packet *packet)
-{
-    RangeSet *scoreboard = &tcp_of(socket)->loss.scoreboard;
-    int32_t marked = 0;
-    for (int i = 0; i < packet->sack_count; i++) {
-        SeqRange block = packet->sacks[i];
-        if (block.start <= tcp_of(socket)->send.una)
-            continue;
-        for (SeqRange gap = range_set_first_gap(scoreboard, block); gap.start < gap.end;
-             gap = range_set_first_gap(scoreboard, (SeqRange){gap.end, block.end}))
-            marked += mark_sacked(socket, gap);
-        range_set_add(scoreboard, (Range){block.start, block.end, 0});
-    }
-    return marked;
-}
-
-static void mark_holes_lost(Socket *socket)
-{
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    if (loss->scoreboard.count == 0)
-        return;
-    int64_t highest = loss->scoreboard.ranges[loss->scoreboard.count - 1].end;
-    for (uint32_t i = tcp_flight_find(socket, loss->judged_to);
-         i < tcp_of(socket)->send.flight.count && tcp_segment(socket, i)->start < highest; i++) {
-        if (!(tcp_segment(socket, i)->flags & SEGMENT_RESENT))
-            mark_lost(loss, tcp_segment(socket, i));
-    }
-    loss->judged_to = greatest(loss->judged_to, highest);
-}
-
-static bool resend_was_overtaken(const TcpLoss *loss, const Segment *segment)
-{
-    return (segment->flags & SEGMENT_RESENT) && segment->sent < loss->newest_delivered;
-}
-
-/* A resent copy is lost too once something sent after it has arrived. The oldest shows it first. */
-static void mark_lost_resends(Socket *socket)
-{
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    if (!resend_was_overtaken(loss, tcp_segment(socket, 0)))
-        return;
-    for (uint32_t i = 0; i < tcp_of(socket)->send.flight.count; i++) {
-        if (resend_was_overtaken(loss, tcp_segment(socket, i)))
-            mark_lost(loss, tcp_segment(socket, i));
-    }
-}
-
-static bool absorbs(const Socket *socket, int64_t length, const Segment *next)
-{
-    const TcpSender *send = &tcp_of(socket)->send;
-    CollapseRule rule = socket->kernel->retransmit.collapse;
-    if (rule == COLLAPSE_NEVER || (rule == COLLAPSE_SHORT_PAIR && length >= send->mss / 2))
-        return false;
-    return !(next->flags & (SEGMENT_SACKED | SEGMENT_RESENT | SEGMENT_FIN)) &&
-           length + next->length <= send->mss &&
-           next->start + next->length <= send->una + send->window;
-}
-
-static void mark_resent(Socket *socket, Segment *segment)
-{
-    tcp_of(socket)->loss.resent += segment->flags & SEGMENT_RESENT ? 0 : 1;
-    segment->flags |= SEGMENT_RESENT | SEGMENT_EVER_RESENT;
-    segment->sent = socket_now(socket);
-    tcp_of(socket)->congestion.sent++;
-}
-
-/* Linux (tcp_retransmit_skb): unlike new data, it is cut to fit the window. Past the window's
- * edge nothing is resent but the oldest segment, which serves as a probe. */
-bool tcp_resend(Socket *socket, uint32_t index, Reason reason)
-{
-    const TcpSender *send = &tcp_of(socket)->send;
-    Segment *segment = tcp_segment(socket, index);
-    int64_t room = send->una + send->window - segment->start;
-    if (room <= 0 && index > 0)
-        return false;
-    if (room > 0 && room < segment->length) {
-        tcp_flight_split(socket, index, (int32_t)room);
-        segment = tcp_segment(socket, index);
-    }
-    int64_t seq = segment->start;
-    bool fin = segment->flags & SEGMENT_FIN;
-    int64_t length = fin ? 0 : segment->length;
-    int64_t charge = segment->charge;
-    mark_resent(socket, segment);
-    while (!fin && ++index < send->flight.count &&
-           absorbs(socket, length, tcp_segment(socket, index))) {
-        segment = tcp_segment(socket, index);
-        length += segment->length;
-        mark_resent(socket, segment);
-    }
-    unsigned push = segment->flags & SEGMENT_PUSH ? TCP_PSH : 0;
-    Packet *packet = tcp_new_packet(socket, seq, length, fin ? TCP_FIN : push);
-    packet->retransmission = true;
-    packet->charge = (int32_t)greatest(charge, socket->stack->empty_charge + length);
-    tcp_transmit(socket, packet, reason);
-    return true;
-}
-
-static void resend_lost(Socket *socket, bool one_whatever_cwnd)
-{
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    Reason reason = loss->phase == LOSS_TIMEOUT ? REASON_SEND_TIMEOUT : REASON_SEND_FAST_RETRANSMIT;
-    for (uint32_t i = tcp_flight_find(socket, loss->resend_from);
-         i < tcp_of(socket)->send.flight.count; i++) {
-        const Segment *segment = tcp_segment(socket, i);
-        loss->resend_from = segment->start;
-        if (segment->start >= loss->judged_to)
-            return;
-        if (!segment_awaits_resend(segment))
-            continue;
-        if ((tcp_cwnd_room(socket) <= 0 && !one_whatever_cwnd) || !tcp_resend(socket, i, reason))
-            return;
-        one_whatever_cwnd = false;
-        if (i == 0)
-            tcp_restart_rto(socket);
-    }
-}
-
-bool tcp_cwnd_holds_resends(const Socket *socket)
-{
-    return tcp_of(socket)->loss.lost > tcp_of(socket)->loss.resent && tcp_cwnd_room(socket) <= 0;
-}
-
-static void mark_oldest_lost(Socket *socket)
-{
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    Segment *oldest = tcp_segment(socket, 0);
-    mark_lost(loss, oldest);
-    loss->judged_to = greatest(loss->judged_to, oldest->start + oldest->length);
-}
+/* What an ACK lets the sender do about the segments that are marked lost. */
+typedef enum {
+    RESEND_AS_CWND_ALLOWS,
+    RESEND_ONE_AT_LEAST,
+    RESEND_NOTHING,
+    RESEND_UNLESS_NEW_DATA_GOES,
+} ResendOrder;
 
 /* Without SACK each duplicate ACK stands for a segment that has left the network. */
 static int32_t count_duplicates(Socket *socket, const AckNews *news)
 {
     TcpLoss *loss = &tcp_of(socket)->loss;
+    int64_t delivered = greatest(news->acknowledged.segments - loss->sacked, 1);
     if (news->advanced && loss->phase == LOSS_FAST_RECOVERY)
         loss->sacked = (int32_t)greatest(0, loss->sacked - (news->acknowledged.segments - 1));
     else if (news->advanced)
@@ -178,24 +27,20 @@ static int32_t count_duplicates(Socket *socket, const AckNews *news)
         loss->sacked++;
     int64_t most = (int64_t)tcp_of(socket)->send.flight.count - greatest(loss->lost, 1);
     loss->sacked = (int32_t)within(loss->sacked, 0, greatest(most, 0));
-    return news->advanced || news->duplicate ? 1 : 0;
+    if (!news->advanced && !news->duplicate)
+        return 0;
+    return socket->kernel->congestion.by_delivery ? (int32_t)delivered : 1;
 }
 
-static void end_recovery(Socket *socket)
+/* Linux 6.12 (tcp_process_tlp_ack). Data from the peer proves nothing, so in an exchange of
+ * requests the probe stays out until the next one is acknowledged. */
+static bool probe_was_needless(const Socket *socket, const AckNews *news)
 {
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    if (loss->phase == LOSS_FAST_RECOVERY)
-        tcp_cwnd_after_recovery(socket);
-    loss->phase = LOSS_NONE;
-    if (!tcp_of(socket)->sack)
-        loss->sacked = 0;
-}
-
-/* RFC 8985 judges by time, so one SACK is enough. RFC 5681 waits for three duplicates. */
-static bool loss_is_evident(const Socket *socket)
-{
-    bool by_time = tcp_of(socket)->sack && socket->kernel->retransmit.rack;
-    return tcp_of(socket)->loss.sacked >= (by_time ? 1 : DUPLICATE_THRESHOLD);
+    if (!tcp_of(socket)->loss.probe_was_resend)
+        return true;
+    if (socket->kernel->retransmit.probe_needs_proof)
+        return news->reports_probe || (!news->advanced && news->is_bare && news->newly_sacked == 0);
+    return news->reports_duplicate || !news->advanced;
 }
 
 /* RFC 8985 7.4: if a resent probe was not reported as a duplicate, it repaired a loss. */
@@ -205,7 +50,7 @@ static void judge_tail_probe(Socket *socket, const AckNews *news)
     int64_t una = tcp_of(socket)->send.una;
     if (loss->probe_end == 0 || una < loss->probe_end)
         return;
-    bool needless = !loss->probe_was_resend || news->reports_duplicate || !news->advanced;
+    bool needless = probe_was_needless(socket, news);
     if (!needless && una > loss->probe_end) {
         tcp_cwnd_on_loss(socket);
         tcp_cwnd_after_recovery(socket);
@@ -214,55 +59,221 @@ static void judge_tail_probe(Socket *socket, const AckNews *news)
         loss->probe_end = 0;
 }
 
-void tcp_recover(Socket *socket, const AckNews *news)
+/* Linux (tcp_check_sack_reneging): the ACK stops at data that was SACKed, so the peer has thrown
+ * that away. Unless the next ACKs say otherwise, a timeout soon forgets the marks. */
+static bool peer_has_reneged(Socket *socket, AckNews *news)
+{
+    if (!socket->kernel->retransmit.keep_sacks || !news->advanced ||
+        tcp_of(socket)->send.flight.count == 0 || !(tcp_segment(socket, 0)->flags & SEGMENT_SACKED))
+        return false;
+    SimTime wait = greatest(tcp_srtt(socket) / 2, LEAST_WAIT_AFTER_RENEGING);
+    tcp_start_timer(socket, TIMER_RETRANSMIT,
+                    clock_ticks_covering(&socket->stack->host->clock, wait));
+    news->keeps_timer = true;
+    return true;
+}
+
+static void begin_recovery(Socket *socket)
+{
+    TcpLoss *loss = &tcp_of(socket)->loss;
+    tcp_prepare_undo(socket);
+    loss->phase = LOSS_FAST_RECOVERY;
+    loss->recover = tcp_of(socket)->send.nxt;
+    loss->probe_end = 0;
+    tcp_cwnd_on_loss(socket);
+}
+
+static void leave_recovery(Socket *socket)
+{
+    tcp_of(socket)->loss.phase = LOSS_NONE;
+    if (!tcp_of(socket)->sack)
+        tcp_of(socket)->loss.sacked = 0;
+}
+
+static bool loss_was_mistaken(const Socket *socket, const AckNews *news)
+{
+    return tcp_all_resends_were_duplicates(socket) || tcp_first_copy_arrived(socket, news);
+}
+
+static void complete_recovery(Socket *socket, const AckNews *news)
+{
+    if (loss_was_mistaken(socket, news)) {
+        tcp_undo(socket);
+    } else {
+        tcp_rack_note_real_recovery(socket);
+        if (tcp_of(socket)->loss.phase == LOSS_FAST_RECOVERY)
+            tcp_cwnd_after_recovery(socket);
+    }
+    leave_recovery(socket);
+}
+
+static void abandon_recovery(Socket *socket)
+{
+    tcp_unmark_lost(socket);
+    tcp_undo(socket);
+    leave_recovery(socket);
+}
+
+/* F-RTO (RFC 5682) answers the first ACK after a timeout with new data. If a segment that was not
+ * resent is then acknowledged, nothing was lost; if a hole shows, something was. */
+static ResendOrder follow_timeout(Socket *socket, const AckNews *news)
+{
+    Tcp *tcp = tcp_of(socket);
+    TcpRepair *repair = tcp_repair_of(socket);
+    /* Without SACK the resend may have filled the only hole below that segment. */
+    bool first_copy_covered =
+        repair->first_copy_covered && (tcp->sack || !news->acknowledged.any_resent);
+    if ((news->advanced && loss_was_mistaken(socket, news)) ||
+        (repair->tests_timeout && first_copy_covered)) {
+        abandon_recovery(socket);
+    } else if (tcp->send.una >= tcp->loss.recover) {
+        complete_recovery(socket, news);
+    } else if (repair->tests_timeout && tcp->send.nxt > tcp->loss.recover) {
+        repair->tests_timeout = news->newly_sacked == 0 && !news->duplicate;
+    } else if (repair->tests_timeout && news->advanced) {
+        return RESEND_UNLESS_NEW_DATA_GOES;
+    }
+    return RESEND_AS_CWND_ALLOWS;
+}
+
+static ResendOrder follow_fast_recovery(Socket *socket, const AckNews *news)
+{
+    Tcp *tcp = tcp_of(socket);
+    bool partial = news->advanced && !tcp->sack;
+    if (tcp->send.una >= tcp->loss.recover ||
+        (partial && socket->kernel->retransmit.recovery == RECOVERY_RENO)) {
+        complete_recovery(socket, news);
+    } else if (news->advanced && tcp_first_copy_arrived(socket, news)) {
+        /* Linux (tcp_try_undo_partial): the hole was reordering, and the others may be too. */
+        tcp_rack_note_reordering(socket, news->una_before);
+        if (tcp->loss.resent > 0)
+            return RESEND_NOTHING;
+        abandon_recovery(socket);
+    } else if (tcp_all_resends_were_duplicates(socket)) {
+        tcp_undo(socket);
+        leave_recovery(socket);
+    } else if (partial) {
+        tcp_mark_oldest_lost(socket);
+        return RESEND_ONE_AT_LEAST;
+    }
+    return RESEND_AS_CWND_ALLOWS;
+}
+
+/* Returns whether a recovery has to begin. A lost resend turns a timeout's repair into one. */
+static bool find_losses_by_time(Socket *socket, AckNews *news)
+{
+    TcpLoss *loss = &tcp_of(socket)->loss;
+    int32_t resent = loss->resent;
+    if (loss->repair && loss->repair->rack.has_news) {
+        SimTime wait = tcp_rack_mark_lost(socket);
+        if (wait > 0) {
+            tcp_start_reordering_timer(socket, wait);
+            news->keeps_timer = true;
+        }
+    }
+    return loss->phase == LOSS_NONE ? loss->lost > 0
+                                    : loss->phase == LOSS_TIMEOUT && loss->resent < resent;
+}
+
+/* The same, on a path that is taken to keep its order. Under RACK one SACK is then enough, where
+ * RFC 5681 waits for three duplicates. */
+static bool find_losses_by_count(Socket *socket)
+{
+    const Tcp *tcp = tcp_of(socket);
+    int enough = tcp->sack && socket->kernel->retransmit.rack ? 1 : DUPLICATE_THRESHOLD;
+    bool begins = tcp->loss.phase == LOSS_NONE && tcp->loss.sacked >= enough;
+    if (tcp->sack && (begins || tcp->loss.phase != LOSS_NONE))
+        tcp_mark_holes_lost(socket);
+    else if (begins)
+        tcp_mark_oldest_lost(socket);
+    return begins;
+}
+
+static ResendOrder judge_ack(Socket *socket, AckNews *news)
+{
+    TcpLoss *loss = &tcp_of(socket)->loss;
+    if (peer_has_reneged(socket, news))
+        return RESEND_NOTHING;
+    ResendOrder order = RESEND_AS_CWND_ALLOWS;
+    if (loss->phase == LOSS_TIMEOUT)
+        order = follow_timeout(socket, news);
+    else if (loss->phase == LOSS_FAST_RECOVERY)
+        order = follow_fast_recovery(socket, news);
+    else if (tcp_all_resends_were_duplicates(socket))
+        tcp_undo(socket);
+    if (order == RESEND_NOTHING)
+        return order;
+    int64_t flight = tcp_in_flight(socket);
+    bool begins = tcp_allows_for_reordering(socket) ? find_losses_by_time(socket, news)
+                                                    : find_losses_by_count(socket);
+    news->found_loss = tcp_in_flight(socket) < flight;
+    if (!begins)
+        return order;
+    begin_recovery(socket);
+    return RESEND_ONE_AT_LEAST;
+}
+
+static void resend(Socket *socket, ResendOrder order)
+{
+    Tcp *tcp = tcp_of(socket);
+    if (order == RESEND_NOTHING || tcp->loss.phase == LOSS_NONE)
+        return;
+    if (order == RESEND_UNLESS_NEW_DATA_GOES) {
+        if (tcp_unsent(socket) > 0 && tcp_push(socket, PUSH_SKIP_NAGLE))
+            return;
+        tcp->loss.repair->tests_timeout = false;
+    }
+    tcp_resend_lost(socket, order == RESEND_ONE_AT_LEAST);
+}
+
+void tcp_recover(Socket *socket, AckNews *news)
 {
     Tcp *tcp = tcp_of(socket);
     TcpLoss *loss = &tcp->loss;
     judge_tail_probe(socket, news);
-    int32_t delivered = tcp->sack ? news->acknowledged.segments -
-                                        news->acknowledged.already_sacked + news->newly_sacked
-                                  : count_duplicates(socket, news);
-    bool partial = news->advanced && loss->phase == LOSS_FAST_RECOVERY && !tcp->sack;
-    if (loss->phase != LOSS_NONE &&
-        (tcp->send.una >= loss->recover ||
-         (partial && socket->kernel->retransmit.recovery == RECOVERY_RENO)))
-        end_recovery(socket);
-    bool begins = loss->phase == LOSS_NONE && loss_is_evident(socket);
-    if (begins) {
-        loss->phase = LOSS_FAST_RECOVERY;
-        loss->recover = tcp->send.nxt;
-        loss->probe_end = 0;
-        tcp_cwnd_on_loss(socket);
-    }
-    if (loss->phase == LOSS_NONE)
-        return;
-    if (tcp->sack) {
-        mark_holes_lost(socket);
-        mark_lost_resends(socket);
-    } else if (begins || partial) {
-        mark_oldest_lost(socket);
-    }
-    if (loss->phase == LOSS_FAST_RECOVERY)
-        tcp_cwnd_in_recovery(socket, delivered);
-    resend_lost(socket, begins || partial);
+    if (!tcp->sack)
+        news->delivered = count_duplicates(socket, news);
+    bool is_unusual = loss->in_disorder || news->reports_duplicate || news->newly_sacked > 0 ||
+                      news->duplicate || loss->phase != LOSS_NONE;
+    ResendOrder order = judge_ack(socket, news);
+    loss->in_disorder = is_unusual && (loss->sacked > 0 || tcp_resend_is_out(socket));
+    if (loss->repair && loss->phase == LOSS_NONE && !tcp_resend_is_out(socket))
+        loss->repair->undo.first_resent = 0;
+    tcp_cwnd_after_judging(socket, news);
+    resend(socket, order);
 }
 
-/* RFC 2018 8: the receiver may have thrown SACKed data away, so a timeout forgets it all. */
+/* Linux (tcp_rack_reo_timeout). */
+void tcp_reordering_time_is_up(Socket *socket)
+{
+    int64_t flight = tcp_in_flight(socket);
+    tcp_rack_mark_lost(socket);
+    if (tcp_in_flight(socket) == flight)
+        return;
+    bool begins = tcp_of(socket)->loss.phase != LOSS_FAST_RECOVERY;
+    if (begins) {
+        begin_recovery(socket);
+        if (!tcp_of(socket)->paced)
+            tcp_cwnd_after_judging(socket, &(AckNews){.delivered = 1, .found_loss = true});
+    }
+    tcp_resend_lost(socket, begins);
+}
+
 void tcp_enter_timeout(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
     TcpLoss *loss = &tcp->loss;
-    tcp_cwnd_on_timeout(socket, loss->phase == LOSS_NONE ||
-                                    (loss->phase == LOSS_TIMEOUT && tcp->send.backoff == 0));
-    for (uint32_t i = 0; i < tcp->send.flight.count; i++) {
-        Segment *segment = tcp_segment(socket, i);
-        segment->flags = (segment->flags | SEGMENT_LOST) & ~(SEGMENT_SACKED | SEGMENT_RESENT);
-    }
+    bool repeats = tcp->send.backoff > 0;
+    bool first = loss->phase == LOSS_NONE || (loss->phase == LOSS_TIMEOUT && !repeats);
+    /* RFC 5682 3.1: in a recovery under way, ACKs for its resends would mislead the test. */
+    tcp_repair_of(socket)->tests_timeout =
+        socket->kernel->retransmit.frto && (loss->phase == LOSS_NONE || repeats);
+    tcp_mark_lost_at_timeout(socket);
+    if (first)
+        tcp_prepare_undo(socket);
     loss->phase = LOSS_TIMEOUT;
-    loss->sacked = loss->resent = loss->scoreboard.count = 0;
-    loss->lost = (int32_t)tcp->send.flight.count;
-    loss->recover = loss->judged_to = tcp->send.nxt;
-    loss->resend_from = tcp->send.una;
+    loss->recover = tcp->send.nxt;
     loss->probe_end = 0;
+    tcp_cwnd_on_timeout(socket, first);
     tcp_resend(socket, 0, REASON_SEND_TIMEOUT);
 }

@@ -73,6 +73,71 @@ void tcp_sample_rtt(Socket *socket, SimTime sent)
     rtt->least = least(rtt->least, sample);
 }
 
+/* Karn's rule: a resent segment can be timed only by its timestamp. */
+static void time_acknowledged(Socket *socket, AckNews *news)
+{
+    const Acknowledged *acknowledged = &news->acknowledged;
+    if (!news->advanced || (acknowledged->any_resent && !tcp_of(socket)->timestamps))
+        return;
+    if (acknowledged->any_resent || acknowledged->already_sacked == 0) {
+        tcp_sample_rtt(socket, acknowledged->any_resent ? news->echo : acknowledged->first_sent);
+        news->rtt =
+            socket_now(socket) - (acknowledged->any_resent ? news->echo : acknowledged->last_sent);
+    }
+    tcp_of(socket)->send.backoff = 0;
+    tcp_set_rto(socket);
+}
+
+/* As the sender works it out from the option's value, which counts in coarse steps. */
+static SimTime echoed_time(const Socket *socket, SimTime echo)
+{
+    SimTime now = socket_now(socket);
+    SimTime step =
+        socket->kernel->options.millisecond_timestamps ? TIME_MS : socket->stack->tick_length;
+    return now - step * greatest(tcp_timestamp(socket, now) - tcp_timestamp(socket, echo), 1);
+}
+
+/* Linux 6.12 (tcp_ack_update_rtt): the estimate takes the oldest segment that is acknowledged,
+ * failing that the oldest that is SACKed, and failing that the timestamp. The newest has waited
+ * least for a delayed ACK, and so serves the congestion control. */
+static void time_every_delivery(Socket *socket, AckNews *news)
+{
+    Tcp *tcp = tcp_of(socket);
+    const Acknowledged *acknowledged = &news->acknowledged;
+    SimTime oldest = TIME_NEVER;
+    SimTime newest = TIME_NEVER;
+    if (!acknowledged->any_resent && acknowledged->segments > acknowledged->already_sacked) {
+        oldest = acknowledged->first_sent;
+        newest = acknowledged->last_sent;
+    }
+    if (G_UNLIKELY(news->newly_sacked > 0) && tcp->loss.repair->first_sacked_sent != TIME_NEVER) {
+        oldest = least(oldest, tcp->loss.repair->first_sacked_sent);
+        newest = tcp->loss.repair->last_sacked_sent;
+        /* The hole was resent after this segment went, so its timer may start again. */
+        news->restarts_timer = newest < tcp_segment(socket, 0)->sent;
+    }
+    if (G_UNLIKELY(oldest == TIME_NEVER)) {
+        if (!news->advanced || !tcp->timestamps)
+            return;
+        oldest = newest = echoed_time(socket, news->echo);
+    }
+    tcp_sample_rtt(socket, oldest);
+    if (newest != oldest)
+        tcp->rtt.least = within(time_since(socket, newest), 1, tcp->rtt.least);
+    news->rtt = socket_now(socket) - newest;
+    if (news->advanced)
+        tcp->send.backoff = 0;
+    tcp_set_rto(socket);
+}
+
+void tcp_time_ack(Socket *socket, AckNews *news)
+{
+    if (socket->kernel->retransmit.time_every_delivery)
+        time_every_delivery(socket, news);
+    else
+        time_acknowledged(socket, news);
+}
+
 Ticks tcp_ticks_since(const Socket *socket, SimTime sent)
 {
     const TickClock *clock = &socket->stack->host->clock;
@@ -120,4 +185,10 @@ SimTime tcp_srtt(const Socket *socket)
     int64_t srtt_x8 = tcp_of(socket)->rtt.srtt_x8;
     return in_microseconds(socket) ? srtt_x8 * TIME_US / 8
                                    : srtt_x8 / 8 * socket->stack->tick_length;
+}
+
+SimTime tcp_least_rtt(const Socket *socket)
+{
+    return tcp_of(socket)->rtt.least *
+           (in_microseconds(socket) ? TIME_US : socket->stack->tick_length);
 }

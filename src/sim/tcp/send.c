@@ -19,6 +19,8 @@ void tcp_send_data(Socket *socket, int64_t length, Reason reason)
 {
     TcpSender *send = &tcp_of(socket)->send;
     bool first_in_flight = send->flight.count == 0;
+    if (tcp_of(socket)->congestion.control->on_first_send && tcp_in_flight(socket) == 0)
+        tcp_note_first_send(socket);
     bool push = false;
     int32_t charge = length > 0 ? tcp_take_unsent(socket, length, &push) : 0;
     push |= length > 0 && (reason == REASON_SEND_PERSIST ||
@@ -90,7 +92,8 @@ bool tcp_push(Socket *socket, unsigned flags)
         return true;
     if (socket->kernel->send.rule == SEND_STREAM_BSD && tcp_window_gain_is_worth_sending(socket))
         tcp_send_ack(socket, REASON_ACK_WINDOW_UPDATE);
-    if (tcp_unsent(socket) > 0 && send->flight.count == 0 && !timer_running(&send->timer))
+    if (tcp_unsent(socket) > 0 && send->flight.count == 0 && !timer_running(&send->timer) &&
+        send->hold != REASON_HOLD_PACING)
         tcp_start_persist(socket);
     return false;
 }

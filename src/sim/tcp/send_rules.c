@@ -1,5 +1,5 @@
 /* How much of the unsent data makes the next packet, or why none does. */
-#include "sim/tcp/recovery.h"
+#include "sim/tcp/pacing.h"
 #include "sim/tcp/sender.h"
 
 enum {
@@ -80,7 +80,8 @@ static int64_t burst_segments(const Socket *socket)
     int64_t bytes = halvings < 32 ? most >> halvings : 0;
     if (bytes < most)
         bytes += tcp_paced_millisecond(socket);
-    return greatest(MIN_BURST, least(bytes, most) / tcp->send.mss);
+    return greatest(tcp->paced ? tcp->congestion.window.pace->least_burst : MIN_BURST,
+                    least(bytes, most) / tcp->send.mss);
 }
 
 /* Linux 7.0 (tcp_tso_should_defer): wait for the next ACK, if that is near and would make the
@@ -89,8 +90,8 @@ static bool defers(const Socket *socket, int64_t length, int64_t burst)
 {
     const TcpSender *send = &tcp_of(socket)->send;
     SimTime now = socket_now(socket);
-    if (send->flight.count == 0 || tcp_of(socket)->loss.phase != LOSS_NONE ||
-        now - send->last_sent > TIME_MS)
+    SimTime due = tcp_of(socket)->paced ? tcp_pacing_of(socket)->pace.next_send : send->last_sent;
+    if (send->flight.count == 0 || tcp_of(socket)->loss.phase != LOSS_NONE || now - due > TIME_MS)
         return false;
     int64_t room = least(tcp_window_room(socket), tcp_cwnd_room(socket));
     bool is_last = first_buffer_is_last(socket);
@@ -190,6 +191,8 @@ Verdict tcp_next_packet(Socket *socket, const Attempt *attempt)
     const KernelModel *kernel = socket->kernel;
     if (tcp_of(socket)->loss.phase == LOSS_TIMEOUT && kernel->retransmit.repair_holds_new_data)
         return hold(REASON_HOLD_REPAIR);
+    if (G_UNLIKELY(tcp_of(socket)->paced) && tcp_pacing_holds(socket))
+        return hold(REASON_HOLD_PACING);
     switch (kernel->send.rule) {
     case SEND_WHOLE_BUFFERS:
         return whole_buffers(socket, attempt);

@@ -40,6 +40,7 @@ typedef struct Segment {
     int32_t length;
     int32_t charge;
     unsigned flags;
+    uint32_t stamp; /* under pacing, the number of its SendStamp */
 } Segment;
 
 static inline bool segment_awaits_resend(const Segment *segment)
@@ -88,11 +89,50 @@ typedef struct TcpCardQueue {
     Work completion_work;
 } TcpCardQueue;
 
-typedef enum {
-    LOSS_NONE,
-    LOSS_FAST_RECOVERY,
-    LOSS_TIMEOUT
-} LossPhase;
+typedef struct TcpRack {
+    /* The segment that was sent last, of those known to have arrived. */
+    SimTime newest_sent;
+    int64_t newest_end;
+    SimTime rtt;
+    bool has_news;
+    int64_t judged_to; /* no first copy below is in doubt */
+    Ring resends;      /* in the order of their sending */
+    bool saw_reordering;
+    bool saw_far_reordering; /* by more than the duplicate threshold */
+    int widenings;           /* of the reordering window */
+    int64_t widened_until;
+    int recoveries_left;
+} TcpRack;
+
+/* About the latest cut of cwnd. */
+typedef struct TcpUndo {
+    bool possible;
+    bool any_resent;
+    int64_t from;         /* `una` at the time */
+    int64_t ssthresh;     /* to go back to */
+    int64_t unexplained;  /* resends that no D-SACK has reported */
+    SimTime first_resent; /* or 0 */
+} TcpUndo;
+
+/* Proportional rate reduction. */
+typedef struct TcpReduction {
+    int64_t cwnd_before;
+    int64_t delivered;
+    int64_t sent;
+} TcpReduction;
+
+/* What only a connection that has met loss or reordering needs. */
+typedef struct TcpRepair {
+    TcpRack rack;
+    TcpUndo undo;
+    TcpReduction reduction;
+    SimTime newest_sacked; /* the latest sending time of a SACKed segment */
+    bool tests_timeout;    /* F-RTO */
+    /* Of the segments that the ACK in hand is the first to cover, and that were never resent. */
+    bool first_copy_covered; /* one lies below `recover` */
+    SimTime first_sacked_sent;
+    SimTime last_sacked_sent;
+} TcpRepair;
 
 typedef struct TcpLoss {
     LossPhase phase;
@@ -100,23 +140,20 @@ typedef struct TcpLoss {
     int32_t sacked;
     int32_t lost;
     int32_t resent;
-    int64_t recover;          /* recovery is over when this is acknowledged */
-    int64_t judged_to;        /* every segment below that is not SACKed is marked lost */
-    int64_t resend_from;      /* no segment below waits to be resent */
-    SimTime newest_delivered; /* the latest sending time of a segment known to have arrived */
-    int64_t probe_end;        /* `nxt` when the tail-loss probe was sent; 0 if none is out */
+    int64_t recover;     /* recovery is over when this is acknowledged */
+    int64_t judged_to;   /* no segment from here on is marked lost */
+    int64_t resend_from; /* no segment below waits to be resent */
+    int64_t probe_end;   /* `nxt` when the tail-loss probe was sent; 0 if none is out */
     bool probe_was_resend;
+    bool in_disorder; /* an ACK has shown a hole or a duplicate, and that is not over */
     RangeSet scoreboard;
+    TcpRepair *repair; /* NULL until it is needed */
 } TcpLoss;
 
 typedef struct TcpCongestion {
     const CongestionControl *control;
     CongestionWindow window;
     int64_t round_end; /* of the round trip that `limited` is about */
-    /* Proportional rate reduction. */
-    int64_t cwnd_before;
-    int64_t delivered;
-    int64_t sent;
 } TcpCongestion;
 
 /* In ticks, or in microseconds where the kernel measures so. */
@@ -189,6 +226,7 @@ typedef struct Tcp {
     bool timestamps;
     bool sack;
     bool scaling;
+    bool paced;
     bool in_timer; /* one of its timers is acting */
     uint8_t header_bytes;
     TcpSender send;

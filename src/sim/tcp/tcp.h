@@ -66,6 +66,16 @@ static inline Segment *tcp_segment(const Socket *socket, uint32_t index)
     return RING_AT(&tcp_of(socket)->send.flight, Segment, index);
 }
 
+/* The value of a timestamp option made at `time`, less its offset. */
+static inline int64_t tcp_timestamp(const Socket *socket, SimTime time)
+{
+    return socket->kernel->options.millisecond_timestamps
+               ? time / TIME_MS
+               : clock_ticks_at(&socket->stack->host->clock, time);
+}
+
+/* Whether the pacing timer is about to send data. */
+bool tcp_awaits_pacing(const Socket *socket);
 bool tcp_cwnd_holds_resends(const Socket *socket);
 int64_t tcp_send_buffer_use(const Socket *socket);
 /* How much held data would go with an ACK that was sent now. */

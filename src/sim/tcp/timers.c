@@ -1,10 +1,12 @@
-/* The sender's one timer, which serves for retransmission, the tail-loss probe and persist. */
+/* The sender's one timer, which serves for retransmission, the tail-loss probe, reordering and
+ * persist. */
 #include "sim/tcp/timers.h"
 #include "sim/tcp/lifecycle.h"
-#include "sim/tcp/recovery.h"
+#include "sim/tcp/pacing.h"
 #include "sim/tcp/sender.h"
 
-#define TAIL_PROBE_MARGIN (2 * TIME_MS)
+/* Linux (TCP_TIMEOUT_MIN_US) adds it to the waits for a probe and for reordering. */
+#define TIMER_MARGIN (2 * TIME_MS)
 
 enum {
     MAX_BACKOFF = 16,
@@ -65,14 +67,50 @@ void tcp_stop_timer(Socket *socket, TimerKind kind)
         tcp_of(socket)->send.timer_put_off = false;
 }
 
+/* Linux (tcp_reset_xmit_timer) counts from when the next packet may leave. */
+static void start_after_pacing(Socket *socket, TimerKind kind, Ticks length)
+{
+    if (G_UNLIKELY(tcp_of(socket)->paced))
+        length += clock_whole_ticks(&socket->stack->host->clock, tcp_pacing_wait(socket));
+    tcp_start_timer(socket, kind, length);
+}
+
 void tcp_restart_rto(Socket *socket)
 {
-    tcp_start_timer(socket, TIMER_RETRANSMIT, tcp_of(socket)->rtt.rto);
+    start_after_pacing(socket, TIMER_RETRANSMIT, tcp_of(socket)->rtt.rto);
 }
 
 static Ticks rto_left_for_oldest(const Socket *socket)
 {
     return tcp_of(socket)->rtt.rto - tcp_ticks_since(socket, tcp_segment(socket, 0)->sent);
+}
+
+static void resume_rto(Socket *socket)
+{
+    start_after_pacing(socket, TIMER_RETRANSMIT, greatest(rto_left_for_oldest(socket), 1));
+}
+
+static bool runs_as(const Socket *socket, TimerKind kind)
+{
+    return tcp_of(socket)->send.timer_kind == kind && timer_running(&tcp_of(socket)->send.timer);
+}
+
+bool tcp_awaits_reordering(const Socket *socket)
+{
+    return runs_as(socket, TIMER_REORDERING);
+}
+
+/* Linux (tcp_rearm_rto): the timeout has been running behind these two, and goes on. */
+static bool stands_in_for_rto(const Socket *socket)
+{
+    return tcp_awaits_reordering(socket) ||
+           (socket->kernel->retransmit.probe_only_in_order && runs_as(socket, TIMER_TAIL_PROBE));
+}
+
+void tcp_start_reordering_timer(Socket *socket, SimTime wait)
+{
+    Ticks length = clock_ticks_covering(&socket->stack->host->clock, wait + TIMER_MARGIN);
+    tcp_start_timer(socket, TIMER_REORDERING, least(length, tcp_of(socket)->rtt.rto));
 }
 
 /* Linux 7.0 (tcp_schedule_loss_probe): two round trips; with one segment in flight, long enough
@@ -81,12 +119,13 @@ static bool start_tail_probe(Socket *socket, bool rto_restarts)
 {
     const Tcp *tcp = tcp_of(socket);
     const KernelModel *kernel = socket->kernel;
-    if (!kernel->retransmit.tail_loss_probe || !tcp->sack || tcp->loss.phase != LOSS_NONE)
+    if (!kernel->retransmit.tail_loss_probe || !tcp->sack || tcp->loss.phase != LOSS_NONE ||
+        (tcp->loss.in_disorder && kernel->retransmit.probe_only_in_order))
         return false;
-    SimTime margin = tcp->send.flight.count == 1 ? kernel->retransmit.min : TAIL_PROBE_MARGIN;
+    SimTime margin = tcp->send.flight.count == 1 ? kernel->retransmit.min : TIMER_MARGIN;
     Ticks wait = clock_ticks_covering(&socket->stack->host->clock, 2 * tcp_srtt(socket) + margin);
     Ticks rto = rto_restarts ? tcp->rtt.rto : rto_left_for_oldest(socket);
-    tcp_start_timer(socket, TIMER_TAIL_PROBE, rto > 0 ? least(wait, rto) : wait);
+    start_after_pacing(socket, TIMER_TAIL_PROBE, rto > 0 ? least(wait, rto) : wait);
     return true;
 }
 
@@ -98,6 +137,9 @@ void tcp_time_new_data(Socket *socket, bool first_in_flight, bool is_probe)
         return;
     if (first_in_flight)
         tcp_restart_rto(socket);
+    else if (G_UNLIKELY(tcp_of(socket)->loss.in_disorder) && !tcp_awaits_reordering(socket) &&
+             stands_in_for_rto(socket))
+        resume_rto(socket);
 }
 
 void tcp_time_after_ack(Socket *socket)
@@ -110,8 +152,8 @@ void tcp_time_after_ack(Socket *socket)
     }
     if (!kernel->retransmit.probe_only_after_send && start_tail_probe(socket, true))
         return;
-    if (kernel->retransmit.from_oldest_segment)
-        tcp_start_timer(socket, TIMER_RETRANSMIT, greatest(rto_left_for_oldest(socket), 1));
+    if (kernel->retransmit.from_oldest_segment || stands_in_for_rto(socket))
+        resume_rto(socket);
     else
         tcp_restart_rto(socket);
 }
@@ -182,21 +224,35 @@ static void persist(Socket *socket)
         tcp_note_hold(socket, REASON_HOLD_WINDOW);
 }
 
-/* Linux 7.0 (tcp_send_loss_probe): new data if the window allows, else the last segment again.
- * Only one probe may be out. */
+/* Linux 7.0 (tcp_send_loss_probe): new data if the window allows, else the last segment again. */
+static bool send_tail_probe(Socket *socket)
+{
+    Tcp *tcp = tcp_of(socket);
+    tcp->loss.probe_was_resend = tcp_unsent(socket) == 0 || !tcp_push(socket, PUSH_PROBE);
+    if (!tcp->loss.probe_was_resend)
+        return true;
+    if (tcp_hold(socket) == REASON_HOLD_PACING ||
+        (socket->kernel->retransmit.probe_waits_for_card && tcp_card_has_data(socket)))
+        return false;
+    return tcp_resend(socket, tcp->send.flight.count - 1, REASON_SEND_TAIL_PROBE);
+}
+
+/* Only one probe may be out. */
 static void probe_tail(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
-    bool sent = false;
-    if (tcp->loss.probe_end == 0) {
-        sent = tcp_unsent(socket) > 0 && tcp_push(socket, PUSH_PROBE);
-        tcp->loss.probe_was_resend = !sent;
-        sent = sent || tcp_resend(socket, tcp->send.flight.count - 1, REASON_SEND_TAIL_PROBE);
-    }
-    if (sent)
+    if (tcp->loss.probe_end == 0 && send_tail_probe(socket)) {
         tcp->loss.probe_end = tcp->send.nxt;
-    tcp_start_timer(socket, TIMER_RETRANSMIT,
-                    sent ? tcp->rtt.rto : greatest(rto_left_for_oldest(socket), 1));
+        tcp_restart_rto(socket);
+    } else {
+        resume_rto(socket);
+    }
+}
+
+static void stop_waiting_for_reordering(Socket *socket)
+{
+    tcp_reordering_time_is_up(socket);
+    resume_rto(socket);
 }
 
 static void time_out(Socket *socket)
@@ -221,6 +277,8 @@ void tcp_run_sender_timer(Socket *socket)
         persist(socket);
     else if (kind == TIMER_TAIL_PROBE)
         probe_tail(socket);
+    else if (kind == TIMER_REORDERING)
+        stop_waiting_for_reordering(socket);
     else
         time_out(socket);
     tcp_of(socket)->in_timer = false;

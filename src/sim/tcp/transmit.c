@@ -1,5 +1,6 @@
 /* Filling in a packet's header and handing it to the device. */
 #include "sim/tcp/ack.h"
+#include "sim/tcp/pacing.h"
 #include "sim/tcp/receiver.h"
 #include "sim/tcp/sender.h"
 
@@ -88,6 +89,8 @@ void tcp_transmit(Socket *socket, Packet *packet, Reason reason)
         add_sacks(socket, packet);
     if (packet->length > 0)
         tcp_note_data_sent(socket);
+    if (G_UNLIKELY(tcp_of(socket)->paced))
+        tcp_pace_packet(socket, packet);
     tcp_note_ack_sent(socket, packet);
     tcp_hand_down(socket, packet, reason);
 }

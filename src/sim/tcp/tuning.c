@@ -26,7 +26,8 @@ static void expand_by_powers_of_two(Socket *socket)
     int64_t size = tcp_of(socket)->send.peer_mss_option + kernel->memory.header_room;
     int64_t cost = (INT64_C(1) << g_bit_storage(size - 1)) + kernel->memory.descriptor;
     int64_t segments = tcp_cwnd_bytes(socket) / tcp_of(socket)->send.mss;
-    raise_sndbuf(socket, 2 * greatest(kernel->congestion.initial, segments) * cost);
+    int64_t windows = 2 + tcp_of(socket)->congestion.control->extra_send_windows;
+    raise_sndbuf(socket, windows * greatest(kernel->congestion.initial, segments) * cost);
 }
 
 /* Linux 2.4 and later (tcp_new_space): when the writer has run out of room and cwnd has not. */

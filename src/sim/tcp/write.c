@@ -1,6 +1,6 @@
 /* write(): how each family of kernels divides a call among buffers. One unit fills one. */
+#include "sim/tcp/pacing.h"
 #include "sim/tcp/receiver.h"
-#include "sim/tcp/recovery.h"
 #include "sim/tcp/sender.h"
 
 /* Keeps every buffer's charge within 32 bits. */
@@ -254,6 +254,8 @@ Progress tcp_write(Socket *socket, Transfer *write)
     tcp_lock(socket);
     if (write->awaits_room)
         return await_room(socket, write);
+    if (G_UNLIKELY(tcp_of(socket)->paced) && write->done == 0)
+        tcp_check_app_limited(socket);
     if (tcp_unsent(socket) == 0) {
         fact_sender_got_work(socket);
         if (tcp_of(socket)->send.flight.count == 0)

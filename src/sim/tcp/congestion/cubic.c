@@ -1,72 +1,150 @@
-/* CUBIC (RFC 9438), without HyStart: cwnd follows a cubic in the time since the last loss, flat
- * around the size that it had then. */
+/* CUBIC (RFC 9438) as Linux 6.12 computes it (tcp_cubic.c), in ticks and whole segments: cwnd
+ * follows a cubic in the time since the last loss, flat around the size that it had then. */
 #include <glib.h>
 #include <math.h>
 
-#include "sim/tcp/congestion/congestion.h"
+#include "sim/tcp/congestion/hystart.h"
 
-#define BETA 0.7
-#define SCALE 0.4 /* segments a second cubed */
+#define SCALE (410.0 / 1024) /* segments a second cubed */
 
 enum {
-    /* Linux (bictcp_update): growth stays between half and a hundredth of a segment an ACK. */
+    WHOLE = 1024,
+    BETA = 717, /* the share of the whole that a loss leaves */
+    /* Growth stays between half and a hundredth of a segment an ACK. */
     FEWEST_ACKS_A_STEP = 2,
     ROUND_TRIPS_A_SLOWEST_STEP = 100,
+    MOST_ACKS_A_STEP_BEFORE_A_LOSS = 20,
+    /* With this back-off, a segment in 15/8 round trips gives Reno's mean rate (4.3). */
+    EIGHTHS_A_RENO_STEP = 8 * (WHOLE + BETA) / 3 / (WHOLE - BETA),
+    UPDATES_A_SECOND = 32,
 };
 
 typedef struct Cubic {
-    SimTime epoch; /* 0 until the first step after a loss */
-    double plateau;
+    bool in_epoch; /* from the first step after a loss */
+    Ticks epoch;
     double seconds_to_plateau;
-    double reno_cwnd;
+    int32_t plateau;
+    int32_t cwnd_at_loss; /* 0 if there was none since the start or the last timeout */
+    int32_t reno_cwnd;
+    int32_t reno_acks;
+    int32_t acks_a_step;
+    int32_t updated_cwnd; /* `acks_a_step` was worked out for this cwnd, at this tick */
+    Ticks updated;
+    SimTime least_rtt;
+    HyStart hystart;
 } Cubic;
 
-/* How many acknowledged segments earn one more of cwnd. */
-static int64_t acks_a_step(Cubic *cubic, double cwnd, int64_t acked, const AckSample *ack)
+static void begin_epoch(Cubic *cubic, int32_t cwnd, int64_t acked, Ticks tick)
 {
-    if (cubic->epoch == 0) {
-        cubic->epoch = ack->now;
-        cubic->plateau = fmax(cubic->plateau, cwnd);
-        cubic->seconds_to_plateau = cbrt((cubic->plateau - cwnd) / SCALE);
-        cubic->reno_cwnd = cwnd;
+    cubic->in_epoch = true;
+    cubic->epoch = tick;
+    cubic->plateau = MAX(cubic->cwnd_at_loss, cwnd);
+    cubic->seconds_to_plateau = cbrt((cubic->plateau - cwnd) / SCALE);
+    cubic->reno_cwnd = cwnd;
+    cubic->reno_acks = (int32_t)acked;
+}
+
+/* The pace that meets the curve one round trip from now. */
+static int64_t acks_to_follow_the_curve(const Cubic *cubic, int64_t cwnd, const AckSample *ack)
+{
+    Ticks age = ack->tick - cubic->epoch + divide_up(cubic->least_rtt * ack->hz, TIME_S);
+    double offset = (double)age / (double)ack->hz - cubic->seconds_to_plateau;
+    int64_t gap = cubic->plateau + (int64_t)(SCALE * offset * offset * offset) - cwnd;
+    int64_t acks = gap > 0 ? cwnd / gap : ROUND_TRIPS_A_SLOWEST_STEP * cwnd;
+    return least(acks, cubic->cwnd_at_loss == 0 ? MOST_ACKS_A_STEP_BEFORE_A_LOSS : INT32_MAX);
+}
+
+/* The Reno-friendly region (4.3). */
+static void keep_up_with_reno(Cubic *cubic, int32_t cwnd)
+{
+    int32_t step = (int32_t)((int64_t)cwnd * EIGHTHS_A_RENO_STEP / 8);
+    for (; cubic->reno_acks > step; cubic->reno_acks -= step)
+        cubic->reno_cwnd++;
+    if (cubic->reno_cwnd > cwnd)
+        cubic->acks_a_step = MIN(cubic->acks_a_step, cwnd / (cubic->reno_cwnd - cwnd));
+}
+
+/* Linux (bictcp_update) looks at the curve at most once a tick, and seldom while cwnd stands. */
+static void update_step(Cubic *cubic, int32_t cwnd, int64_t acked, const AckSample *ack)
+{
+    cubic->reno_acks += (int32_t)acked;
+    if (cwnd == cubic->updated_cwnd && ack->tick - cubic->updated <= ack->hz / UPDATES_A_SECOND)
+        return;
+    if (!cubic->in_epoch || ack->tick != cubic->updated) {
+        if (!cubic->in_epoch)
+            begin_epoch(cubic, cwnd, acked, ack->tick);
+        cubic->updated_cwnd = cwnd;
+        cubic->updated = ack->tick;
+        cubic->acks_a_step = (int32_t)acks_to_follow_the_curve(cubic, cwnd, ack);
     }
-    double offset = time_to_s(ack->now + ack->srtt - cubic->epoch) - cubic->seconds_to_plateau;
-    double target = cubic->plateau + SCALE * offset * offset * offset;
-    /* The Reno-friendly region (4.3). */
-    cubic->reno_cwnd += 3 * (1 - BETA) / (1 + BETA) * (double)acked / cwnd;
-    target = fmax(target, cubic->reno_cwnd);
-    double slowest = ROUND_TRIPS_A_SLOWEST_STEP * cwnd;
-    double acks = target > cwnd ? fmin(cwnd / (target - cwnd), slowest) : slowest;
-    return greatest((int64_t)acks, FEWEST_ACKS_A_STEP);
+    keep_up_with_reno(cubic, cwnd);
+    cubic->acks_a_step = MAX(cubic->acks_a_step, FEWEST_ACKS_A_STEP);
 }
 
 static void grow(CongestionWindow *window, const AckSample *ack)
 {
+    Cubic *cubic = window->state;
     int64_t acked = congestion_slow_start(window, ack->acked);
-    if (acked != NO_GROWTH)
-        congestion_avoid(window, acked,
-                         acks_a_step(window->state, (double)window->cwnd, acked, ack));
-}
-
-static void end_epoch(CongestionWindow *window)
-{
-    ((Cubic *)window->state)->epoch = 0;
+    if (acked == NO_GROWTH)
+        return;
+    update_step(cubic, (int32_t)window->cwnd, acked, ack);
+    congestion_avoid(window, acked, cubic->acks_a_step);
 }
 
 static int64_t back_off(CongestionWindow *window, int64_t usable G_GNUC_UNUSED)
 {
     Cubic *cubic = window->state;
-    double cwnd = (double)window->cwnd;
+    int64_t cwnd = window->cwnd;
     /* Fast convergence (4.7): a flow that is losing ground gives up more. */
-    cubic->plateau = cwnd < cubic->plateau ? cwnd * (1 + BETA) / 2 : cwnd;
-    end_epoch(window);
-    return (int64_t)(cwnd * BETA);
+    cubic->cwnd_at_loss =
+        (int32_t)(cwnd < cubic->cwnd_at_loss ? cwnd * (WHOLE + BETA) / 2 / WHOLE : cwnd);
+    cubic->in_epoch = false;
+    return cwnd * BETA / WHOLE;
 }
 
-const CongestionControl cubic_control = {
-    .state_size = sizeof(Cubic),
-    .on_ack = grow,
-    .on_loss = back_off,
-    .on_timeout = end_epoch,
-    .on_idle_restart = end_epoch,
-};
+/* At the start, and at a timeout, which forgets the old maximum (4.8). */
+static void start_afresh(CongestionWindow *window, const SenderSample *sender)
+{
+    Cubic *cubic = window->state;
+    *cubic = (Cubic){0};
+    hystart_begin_round(&cubic->hystart, sender);
+}
+
+/* Time with nothing in flight does not count on the curve (5.8). */
+static void skip_pause(CongestionWindow *window, const SenderSample *sender, Ticks pause)
+{
+    Cubic *cubic = window->state;
+    cubic->epoch = least(cubic->epoch + pause, sender->tick);
+}
+
+/* Round trips in the first second of an epoch still bear the marks of the loss. */
+static bool rtt_is_trusted(const Cubic *cubic, const SenderSample *sender)
+{
+    return !cubic->in_epoch || sender->tick - cubic->epoch >= sender->hz;
+}
+
+static void take_rtt(CongestionWindow *window, const SenderSample *sender, SimTime rtt)
+{
+    Cubic *cubic = window->state;
+    if (rtt_is_trusted(cubic, sender) && (cubic->least_rtt == 0 || rtt < cubic->least_rtt))
+        cubic->least_rtt = rtt;
+}
+
+static void take_rtt_with_hystart(CongestionWindow *window, const SenderSample *sender, SimTime rtt)
+{
+    Cubic *cubic = window->state;
+    take_rtt(window, sender, rtt);
+    if (window->cwnd < window->ssthresh && rtt_is_trusted(cubic, sender))
+        hystart_take_rtt(&cubic->hystart, window, sender, rtt, cubic->least_rtt);
+}
+
+const CongestionControl *cubic_control(bool hystart)
+{
+#define CUBIC_HOOKS                                                                             \
+    .state_size = sizeof(Cubic), .on_ack = grow, .on_loss = back_off, .on_start = start_afresh, \
+    .on_timeout = start_afresh, .on_first_send = skip_pause
+    static const CongestionControl plain = {CUBIC_HOOKS, .on_rtt = take_rtt};
+    static const CongestionControl with_hystart = {CUBIC_HOOKS, .on_rtt = take_rtt_with_hystart};
+#undef CUBIC_HOOKS
+    return hystart ? &with_hystart : &plain;
+}

@@ -1,1 +1,1 @@
-sources += files('cubic.c', 'reno.c')
+sources += files('bbr.c', 'bbr_path.c', 'cubic.c', 'hystart.c', 'reno.c')
