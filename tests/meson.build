@@ -9,6 +9,7 @@ suites = [
   'evidence/cases',
   'evidence/field',
   'evidence/measured',
+  'evidence/network',
   'explain',
   'export',
   'fuzz',

@@ -9,7 +9,7 @@ static const Option options[] = {
      .completion = COMPLETE_FILE},
     {.name = "pcap-at",
      .value = "HOST",
-     .help = "Capture what this host sends and receives (default: every packet, as it is sent)"},
+     .help = "Capture at this host or router (default: every packet, as it is sent)"},
     {.name = "pcap-snaplen",
      .value = "N",
      .help = "Keep only the first N bytes of each packet; 128 holds every header (default 0: all)"},
@@ -20,8 +20,8 @@ static Observer *start(const RunContext *run, OutputFile *file, GError **error)
 {
     const Scenario *scenario = run->chosen->scenario;
     const char *host = arguments_text(run->arguments, "pcap-at");
-    CaptureOptions capture = {.host = scenario_find_host(scenario, host, error)};
-    if (host && capture.host == NOWHERE) {
+    CaptureOptions capture = {.node = scenario_find_node(scenario, host, error)};
+    if (host && capture.node == NOWHERE) {
         input_blame_option(error, "pcap-at");
         return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "base/text/json_text.h"
 #include "scenario/document/format.h"
+#include "scenario/document/host_copies.h"
 
 static cJSON *member_of(const cJSON *object, const char *key)
 {
@@ -89,7 +90,14 @@ cJSON *edit_difference(const Edit *edit)
 
 cJSON *edit_member(const Edit *edit, const char *section, const char *name)
 {
-    return member_of(member_of(edit->root, section), name);
+    cJSON *members = member_of(edit->root, section);
+    cJSON *member = member_of(members, name);
+    /* A change to one of a host's copies is a change to all. */
+    for (cJSON *written = members->child; !member && written; written = written->next) {
+        if (is_name_of_copy(name, written->string))
+            member = written;
+    }
+    return member;
 }
 
 void edit_put(cJSON *object, const char *key, cJSON *value)
@@ -102,6 +110,14 @@ void edit_put(cJSON *object, const char *key, cJSON *value)
         cJSON_AddItemToObject(object, key, value);
 }
 
+static const Step *next_written_step(const Step *step, const Step *end)
+{
+    do
+        step++;
+    while (step != end && step->is_further_copy);
+    return step;
+}
+
 /* The compiler keeps the steps in order, and leaves out only flags that are switched off, none of
  * which a cure changes. Returns the Step after those of the list. */
 static const Step *pair_steps(Edit *edit, const cJSON *list, const Step *step, const Step *end)
@@ -110,10 +126,12 @@ static const Step *pair_steps(Edit *edit, const cJSON *list, const Step *step, c
         const StepForm *form = step_form_find(node);
         if (step == end || form->kind == STEP_DRAIN ||
             (form->kind >= STEP_CONNECT && form->kind <= STEP_CLOSE)) {
-            step += step != end && step->kind == form->kind;
+            if (step != end && step->kind == form->kind)
+                step = next_written_step(step, end);
             continue;
         }
-        g_hash_table_insert(edit->steps, (void *)node, (void *)step++);
+        g_hash_table_insert(edit->steps, (void *)node, (void *)step);
+        step = next_written_step(step, end);
         if (member_of(node, "do"))
             step = pair_steps(edit, member_of(node, "do"), step, end) + 1;
     }

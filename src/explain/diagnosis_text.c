@@ -92,13 +92,20 @@ static const char *flight_text(const DiagnosedEnd *diagnosed)
                   phrase_time(diagnosed->phrases, (SimTime)(in_flight / bytes * (double)TIME_S)));
 }
 
+static SimTime round_trip(const DiagnosedEnd *diagnosed)
+{
+    return 2 * scenario_route_delay(diagnosed->scenario, diagnosed->end.connection);
+}
+
 static char *round_trips_text(const DiagnosedEnd *diagnosed)
 {
     g_assert(diagnosed->link);
     double idle = diagnosed->diagnosis->time.used[USE_OTHER];
     return g_strdup_printf(
-        "Round trips limit the rate, not a TCP timer. The link %s delays each by %s.%s %s%s",
-        diagnosed->link->name, phrase_time(diagnosed->phrases, 2 * diagnosed->link->delay),
+        "Round trips limit the rate, not a TCP timer. The %s %s delays each by %s.%s %s%s",
+        diagnosed->scenario->connections[diagnosed->end.connection].hop_count > 1 ? "route through"
+                                                                                  : "link",
+        diagnosed->link->name, phrase_time(diagnosed->phrases, round_trip(diagnosed)),
         flight_text(diagnosed), send_limit_text(diagnosed),
         idle < diagnosed->whole / 4
             ? ""
@@ -262,7 +269,7 @@ static Confirmation confirm_limit(const DiagnosedEnd *diagnosed)
     const char *sign = signs[diagnosis->send_limit];
     return (Confirmation){
         SS, g_strdup_printf("a minrtt (which ss gives in ms) near %s on %s's socket%s%s",
-                            phrase_time(diagnosed->phrases, 2 * diagnosed->link->delay),
+                            phrase_time(diagnosed->phrases, round_trip(diagnosed)),
                             diagnosed->sender, sign ? ", and " : "", sign ? sign : "")};
 }
 

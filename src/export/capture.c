@@ -49,7 +49,9 @@ static bool is_seen(const Capture *capture, const Record *record)
     const ConnectionSpec *spec = &capture->scenario->connections[record->place.connection];
     if (spec->transport == TRANSPORT_UNIX)
         return false;
-    if (capture->options.host != NOWHERE && capture->options.host != record->place.host)
+    if (record->kind == RECORD_FORWARDED)
+        return capture->options.node == record_router(capture->scenario, record);
+    if (capture->options.node != NOWHERE && capture->options.node != record->place.host)
         return false;
     return record->kind == RECORD_SENT || spec->link != NO_LINK;
 }
@@ -61,7 +63,7 @@ static void observe_packet(Observer *observer, const Record *record)
         return;
     Side side = record->place.side;
     FrameRoute route =
-        route_of(capture, &record->place, record->kind == RECORD_SENT ? side : side_other(side));
+        route_of(capture, &record->place, record->kind == RECORD_ARRIVED ? side_other(side) : side);
     memset(capture->frame, 0, FRAME_MAX_HEADERS);
     bpf_u_int32 length =
         frame_put_headers(capture->frame, &route, &record->segment) + record->segment.length;
@@ -90,12 +92,20 @@ static bool open_dumper(Capture *capture, OutputFile *file)
     return capture->dumper != NULL;
 }
 
+static unsigned kinds_seen_at(const Scenario *scenario, int node)
+{
+    if (node == NOWHERE)
+        return RECORD_BIT(RECORD_SENT);
+    return scenario_is_router(scenario, node)
+               ? RECORD_BIT(RECORD_FORWARDED)
+               : RECORD_BIT(RECORD_SENT) | RECORD_BIT(RECORD_ARRIVED);
+}
+
 Observer *capture_new(const Scenario *scenario, CaptureOptions options, OutputFile *file,
                       GError **error)
 {
     Capture *capture = g_malloc0(sizeof(Capture) + scenario->connection_count * sizeof(int64_t));
-    unsigned arrivals = options.host == NOWHERE ? 0 : RECORD_BIT(RECORD_ARRIVED);
-    capture->observer = (Observer){RECORD_BIT(RECORD_SENT) | arrivals, observe_packet};
+    capture->observer = (Observer){kinds_seen_at(scenario, options.node), observe_packet};
     capture->scenario = scenario;
     capture->options = options;
     capture->frame = g_malloc0(CAPTURE_MAX_SNAP_LENGTH);

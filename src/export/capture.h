@@ -9,8 +9,9 @@ enum {
 };
 
 typedef struct CaptureOptions {
-    /* What this host sends and receives; or with NOWHERE, every packet as it is sent. */
-    int host;
+    /* What this host sends and receives, or what reaches this router; with NOWHERE, every packet
+     * as it is sent. */
+    int node;
     int snap_length;
 } CaptureOptions;
 

@@ -8,7 +8,7 @@
 enum {
     /* Twice what the keys, numbers and words of the longest record, a stall, can take. */
     LINE_SIZE_WITHOUT_NAMES = 2048,
-    NAMES_IN_A_LINE = 4,
+    NAMES_IN_A_LINE = 5,
 };
 
 typedef struct Events {
@@ -120,6 +120,12 @@ static char *put_segment(char *end, const Scenario *scenario, const Record *reco
     end = put_integer(end, "header_bytes", segment->header_bytes);
     if (record->kind == RECORD_SENT)
         end = put_time(end, "arrival_s", segment->arrival);
+    int link = record_link(scenario, record);
+    if (link != NO_LINK && record->kind == RECORD_FORWARDED)
+        end =
+            put_word(end, "router", scenario_node_name(scenario, record_router(scenario, record)));
+    if (link != NO_LINK)
+        end = put_word(end, "link", scenario->links[link].name);
     if (scenario->connections[record->place.connection].transport != TRANSPORT_TCP)
         return end;
     end = put_tcp_flags(end, segment->flags);
@@ -193,6 +199,7 @@ static char *put_details(char *end, const Scenario *scenario, const Record *reco
     switch (record->kind) {
     case RECORD_SENT:
     case RECORD_ARRIVED:
+    case RECORD_FORWARDED:
     case RECORD_DROPPED:
         return put_segment(end, scenario, record);
     case RECORD_HELD:
@@ -241,8 +248,10 @@ static void write_line(Observer *observer, const Record *record)
 static size_t longest_name(const Scenario *scenario)
 {
     size_t longest = 0;
-    for (int i = 0; i < scenario->host_count; i++)
-        longest = MAX(longest, strlen(scenario->hosts[i].name));
+    for (int i = 0; i < scenario->host_count + scenario->router_count; i++)
+        longest = MAX(longest, strlen(scenario_node_name(scenario, i)));
+    for (int i = 0; i < scenario->link_count; i++)
+        longest = MAX(longest, strlen(scenario->links[i].name));
     for (int i = 0; i < scenario->process_count; i++)
         longest = MAX(longest, strlen(scenario->processes[i].name));
     for (int i = 0; i < scenario->connection_count; i++)

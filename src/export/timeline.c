@@ -166,6 +166,9 @@ static void observe_packet(Timeline *timeline, const Record *record)
         return;
     const SegmentRecord *segment = &record->segment;
     add_explanation(events, record->reason);
+    int link = record_link(timeline->scenario, record);
+    if (link != NO_LINK)
+        trace_events_word(events, "link", timeline->scenario->links[link].name);
     trace_events_integer(events, "bytes", segment->length);
     if (segment->flags != 0) {
         trace_events_integer(events, "seq", segment->seq);

@@ -112,9 +112,10 @@ typedef struct Step {
     bool more;
     bool waitall;
     bool poll;
-    int mark;     /* an index into Scenario.marks */
-    int partner;  /* the index of the step at the loop's other end */
-    int sequence; /* an index into Scenario.sequences */
+    bool is_further_copy; /* of the step before, for the next copy of its connection */
+    int mark;             /* an index into Scenario.marks */
+    int partner;          /* the index of the step at the loop's other end */
+    int sequence;         /* an index into Scenario.sequences */
     SocketOptions options;
     RelayRoute *routes;
     int route_count;

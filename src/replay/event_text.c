@@ -73,6 +73,16 @@ static const char *packet_label(const TextContext *context, const Record *record
     return packet_flag(segment);
 }
 
+/* Where a route has several links, the one that lost the packet. */
+static const char *place_of_drop(const TextContext *context, const Record *record)
+{
+    const Scenario *scenario = context->scenario;
+    int link = record_link(scenario, record);
+    if (link == NO_LINK || scenario->connections[record->place.connection].hop_count == 1)
+        return "";
+    return SAY(" at the link %s", scenario->links[link].name);
+}
+
 static EventText describe_packet(const TextContext *context, const LadderEvent *event)
 {
     const Record *record = &event->record;
@@ -83,7 +93,8 @@ static EventText describe_packet(const TextContext *context, const LadderEvent *
         return (EventText){SHAPE_ARRIVAL, "", SAY("%s's host receives %s.", name, packet)};
     if (record->kind == RECORD_DROPPED)
         return (EventText){SHAPE_DROP, SAY("dropped: %s", reason_name(record->reason)),
-                           SAY("A packet for %s (%s) is dropped%s.", name, packet, why)};
+                           SAY("A packet for %s (%s) is dropped%s%s.", name, packet,
+                               place_of_drop(context, record), why)};
     return (EventText){record->segment.length > 0 ? SHAPE_DATA : SHAPE_CONTROL,
                        packet_label(context, record),
                        SAY("%s's kernel %s %s%s.", name,

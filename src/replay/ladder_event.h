@@ -41,7 +41,7 @@ typedef void (*EventSink)(void *context, const LadderEvent *event);
 
 typedef struct EventFilter EventFilter;
 
-#define LADDER_RECORDS (RECORD_ALL & ~RECORD_BIT(RECORD_RETURN))
+#define LADDER_RECORDS (RECORD_ALL & ~RECORD_BIT(RECORD_RETURN) & ~RECORD_BIT(RECORD_FORWARDED))
 
 EventFilter *event_filter_new(const Scenario *scenario, const Conversation *conversation,
                               EventSink sink, void *context);

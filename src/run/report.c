@@ -162,6 +162,44 @@ static void add_traffic(Report *report)
     add_table(report, table, report->scenario->connection_count);
 }
 
+static void add_wire(Report *report, TextTable *table, Hop hop)
+{
+    const Scenario *scenario = report->scenario;
+    const LinkSpec *link = &scenario->links[hop.link];
+    const WireSummary *wire = &report->summary->links[hop.link].from[hop.from];
+    bool used = wire->packets > 0;
+    text_table_add(table, "%s\t%s -> %s\t%s\t%s\t%s\t%s\t%s", hop.from == 0 ? link->name : "",
+                   scenario_node_name(scenario, link->nodes[hop.from]),
+                   scenario_node_name(scenario, scenario_hop_target(scenario, hop)),
+                   keep(report, human_share(summary_wire_busy(report->summary, wire))),
+                   number(report, (double)wire->queue_drops), number(report, (double)wire->losses),
+                   used ? duration(report, summary_wire_mean_wait(wire)) : "-",
+                   used ? duration(report, wire->longest_wait) : "-");
+}
+
+static int busier_first(const void *left, const void *right, void *links)
+{
+    const WireSummary *first = ((const LinkSummary *)links)[*(const int *)left].from;
+    const WireSummary *second = ((const LinkSummary *)links)[*(const int *)right].from;
+    SimTime difference = MAX(second[0].busy, second[1].busy) - MAX(first[0].busy, first[1].busy);
+    return (difference > 0) - (difference < 0);
+}
+
+/* The busiest come first, so that a large network's bottleneck is among those listed. */
+static void add_links(Report *report)
+{
+    int count = report->scenario->link_count;
+    g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int i = 0; i < count; i++)
+        g_array_append_val(links, i);
+    g_array_sort_with_data(links, busier_first, report->summary->links);
+    g_autoptr(TextTable) table = text_table_new("llrrrrr");
+    text_table_add(table, "Link\tDirection\tBusy\tDropped\tLost\tMean wait\tLongest");
+    for (int i = 0; i < 2 * MIN(count, MAX_LISTED); i++)
+        add_wire(report, table, (Hop){g_array_index(links, int, i / 2), i % 2});
+    add_table(report, table, count);
+}
+
 static void take_buffer_sizes(SocketOptions *asked, const SocketOptions *options)
 {
     asked->given |= options->given;
@@ -359,6 +397,7 @@ char *report_text(const Scenario *scenario, const Summary *summary, const char *
     add_bursts(&report);
     add_traffic(&report);
     add_sockets(&report);
+    add_links(&report);
     add_hosts(&report);
     add_groups(&report);
     add_processes(&report);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scenario/document/changes.h"
+#include "scenario/document/host_copies.h"
 #include "scenario/document/params.h"
 #include "scenario/document/paths.h"
 #include "scenario/expanded.h"
@@ -165,7 +166,13 @@ Reader expanded_scenario_reader(const ExpandedScenario *expanded, GError **error
 
 Scenario *expanded_scenario_build(const ExpandedScenario *expanded, GError **error)
 {
-    const Reader reader = expanded_scenario_reader(expanded, error);
+    Reader reader = expanded_scenario_reader(expanded, error);
+    g_autoptr(Document) written_out = NULL;
+    if (host_copies_are_used(reader.document)) {
+        reader.document = written_out = host_copies_write_out(&reader);
+        if (!written_out)
+            return NULL;
+    }
     const ScenarioFile *file = expanded->file;
     Scenario *scenario = build_scenario(&reader, file->models);
     if (scenario)

@@ -119,7 +119,7 @@ static bool has_packets_under_way(const World *world)
             return true;
     }
     for (int i = 0; i < 2 * world->scenario->link_count; i++) {
-        if (world->network.wires[i].frames.first || !card_is_quiet(&world->cards[i]))
+        if (!wire_is_empty(&world->network.wires[i]) || !card_is_quiet(&world->cards[i]))
             return true;
     }
     return false;
@@ -153,6 +153,7 @@ void world_tally(World *world)
         summary->hosts[i].cpu_busy = host_busy_share(&world->hosts[i]);
         host_tally_groups(&world->hosts[i]);
     }
+    wires_tally(&world->network);
     process_table_tally(&world->processes);
 }
 
@@ -173,7 +174,7 @@ void world_free(World *world)
     }
     wires_clear(&world->network);
     network_clear(&world->network);
-    ring_clear(&world->ledger.waiting);
+    ledger_clear(&world->ledger);
     event_queue_clear(&world->queue);
     g_clear_pointer(&world->ledger.summary, summary_free);
     g_free(world->flows);

@@ -143,6 +143,35 @@ static void walk_hosts(Walk *walk)
     }
 }
 
+static void walk_wire(Walk *walk, const WireSummary *wire)
+{
+    bool used = wire->packets > 0;
+    put(walk, "busy", real(summary_wire_busy(walk->summary, wire)));
+    put(walk, "packets", integer(wire->packets));
+    put(walk, "queue_drops", integer(wire->queue_drops));
+    put(walk, "losses", integer(wire->losses));
+    enter(walk, "queue_delay_ms");
+    put(walk, "mean", null_unless(used, real(time_to_ms(summary_wire_mean_wait(wire)))));
+    put(walk, "max", null_unless(used, real(time_to_ms(wire->longest_wait))));
+    leave(walk);
+}
+
+static void walk_links(Walk *walk)
+{
+    for (int i = 0; i < walk->scenario->link_count; i++) {
+        const LinkSpec *link = &walk->scenario->links[i];
+        enter(walk, link->name);
+        enter(walk, "from");
+        for (int from = 0; from < 2; from++) {
+            enter(walk, scenario_node_name(walk->scenario, link->nodes[from]));
+            walk_wire(walk, &walk->summary->links[i].from[from]);
+            leave(walk);
+        }
+        leave(walk);
+        leave(walk);
+    }
+}
+
 static void walk_stalls(Walk *walk)
 {
     const StallSummary *stalls = &walk->summary->stalls;
@@ -189,7 +218,7 @@ static const struct {
 } groups[] = {
     {"processes", walk_processes}, {"marks", walk_marks},     {"connections", walk_connections},
     {"hosts", walk_hosts},         {"stalls", walk_stalls},   {"engine", walk_engine},
-    {"bursts", walk_bursts},       {"figures", walk_figures},
+    {"bursts", walk_bursts},       {"figures", walk_figures}, {"links", walk_links},
 };
 
 void summary_walk(const Scenario *scenario, const Summary *summary, const SummaryVisitor *visitor)

@@ -101,8 +101,9 @@ static bool check_values(GridCheck *check, int axis, GError **error)
     return true;
 }
 
-/* A numeric setting cannot change which summary paths exist. So it is enough to build every
- * combination of the other axes, each with one choice of the numbers. */
+/* A numeric setting changes which summary paths exist only by a host's copies, and check_values has
+ * seen the most of those. So it is enough to build every combination of the other axes, each with
+ * one choice of the numbers. */
 static void collect_paths(GridCheck *check)
 {
     const Grid *grid = check->grid;

@@ -10,11 +10,13 @@ typedef struct Expected {
 } Expected;
 
 static const Expected table[] = {
+    {"behind-a-bulk-flow", "link", "12s", 1},
     {"both-directions", "nagle-delayed-ack", "500ms", 1000},
     {"bulk", "link", "100ms", 1},
     {"cork-left-on", "cork", NULL, 1000},
     {"dillon-stall", "persist", NULL, 1000},
     {"header-then-body", "nagle-delayed-ack", NULL, 1000},
+    {"incast", "loss", "2s", 1},
     {"lahaise-gigabit", "round-trips", "5s", 5},
     {"lahaise-loopback", "sndbuf-delayed-ack", "500ms", 1000},
     {"larger-buffer-is-slower", "nagle-delayed-ack", "5s", 40},

@@ -49,19 +49,24 @@ void put_time(GString *text, const char *key, SimTime time)
     g_string_append_printf(text, "\"%s\": \"%" G_GINT64_FORMAT "ns\", ", key, time);
 }
 
-static void draw_link(Drawing *drawing)
+static void draw_link(Drawing *drawing, const char *from, const char *to, int64_t mtu)
 {
     GString *text = drawing->text;
-    g_string_append(text, "\n \"links\": {\"wire\": {\"between\": [\"near\", \"far\"], ");
+    g_string_append_printf(text, "\n  \"to-%s\": {\"between\": [\"%s\", \"%s\"], ", to, from, to);
     g_string_append_printf(text, "\"rate\": \"%dkbit/s\", ", (int)spread(drawing, 56, 100000000));
     put_time(text, "delay", chance(drawing, 10) ? 0 : spread(drawing, TIME_US, 500 * TIME_MS));
     if (chance(drawing, 25))
         put_time(text, "jitter", spread(drawing, TIME_US, 50 * TIME_MS));
-    if (chance(drawing, 40))
-        put_number(text, "mtu", spread(drawing, 128, 65535));
+    put_number(text, "mtu", mtu);
+    if (chance(drawing, 20))
+        g_string_append(text, "\"discipline\": \"fq_codel\", ");
+    if (chance(drawing, 15)) {
+        g_string_append_printf(text, "\"reorder\": \"%d%%\", ", (int)spread(drawing, 1, 50));
+        put_time(text, "reorder_delay", spread(drawing, TIME_US, 100 * TIME_MS));
+    }
     if (chance(drawing, 30))
         put_number(text, "queue", spread(drawing, 1, 100));
-    if (chance(drawing, 35))
+    if (g_str_equal(to, "far") && chance(drawing, 35))
         g_string_append_printf(text, "\"loss\": \"%d%%\", ", (int)spread(drawing, 1, 15));
     if (chance(drawing, 15))
         put_number(text, "switches", between(drawing, 1, 3));
@@ -69,9 +74,20 @@ static void draw_link(Drawing *drawing)
         int first = between(drawing, 1, 8);
         int second = first + between(drawing, 1, 8);
         g_string_append_printf(text, "\"drop\": {\"%s\": [%d, %d]}",
-                               chance(drawing, 50) ? "near" : "far", first, second);
+                               chance(drawing, 50) ? from : to, first, second);
     }
-    g_string_append(text, "}},");
+    g_string_append(text, "},");
+}
+
+static void draw_route(Drawing *drawing)
+{
+    static const char *const routers[] = {"one", "two"};
+    int64_t mtu = chance(drawing, 40) ? spread(drawing, 128, 65535) : 1500;
+    int64_t count = ONE_OF(drawing, 0, 0, 1, 2);
+    g_string_append(drawing->text, "\n \"routers\": {\"one\": {}, \"two\": {}}, \"links\": {");
+    for (int i = 0; i <= count; i++)
+        draw_link(drawing, i == 0 ? "near" : routers[i - 1], i == count ? "far" : routers[i], mtu);
+    g_string_append(drawing->text, "},");
 }
 
 static void draw_connection(Drawing *drawing, const char *client)
@@ -164,7 +180,7 @@ static const char *draw_network(Drawing *drawing)
         drawing->kernels[SIDE_SERVER] = draw_host(drawing, "far");
     g_string_append(drawing->text, "},");
     if (two_hosts)
-        draw_link(drawing);
+        draw_route(drawing);
     return two_hosts ? "far" : "near";
 }
 

@@ -5,6 +5,7 @@ suite_files = files(
   'test_document.c',
   'test_migration.c',
   'test_models.c',
+  'test_network.c',
   'test_program.c',
   'test_source.c',
   'test_units.c',

@@ -3,6 +3,7 @@
 #include "base/text/json_text.h"
 #include "run/report.h"
 #include "summary/summary_walk.h"
+#include "support/test.h"
 
 /* A second summary, made from the records alone. */
 typedef struct Books {
@@ -10,6 +11,7 @@ typedef struct Books {
     const Scenario *scenario;
     Summary *summary;
     SimTime latest;
+    GHashTable *arrivals; /* by id: when the record of a packet's sending says that it arrives */
     uint64_t most_events;
     uint64_t events;
     uint64_t events_at_last_read;
@@ -23,6 +25,20 @@ static void enter_stall(Books *books, const StallRecord *stall)
     books->summary->stalls.by_cause[stall->cause] += MAX(length, 0);
 }
 
+static void enter_packet(Books *books, const Record *record)
+{
+    void *id = GSIZE_TO_POINTER(record->segment.id);
+    const SimTime *promised = g_hash_table_lookup(books->arrivals, id);
+    if (record->kind == RECORD_SENT) {
+        g_hash_table_insert(books->arrivals, id,
+                            g_memdup2(&record->segment.arrival, sizeof(SimTime)));
+    } else if (record->kind == RECORD_ARRIVED || record_link(books->scenario, record) != NO_LINK) {
+        g_assert_nonnull(promised);
+        g_assert_cmpint(*promised, ==, record->kind == RECORD_ARRIVED ? record->time : TIME_NEVER);
+        g_hash_table_remove(books->arrivals, id);
+    }
+}
+
 static void enter(Observer *observer, const Record *record)
 {
     Books *books = (Books *)observer;
@@ -32,6 +48,9 @@ static void enter(Observer *observer, const Record *record)
     books->latest = record->time;
     if (record->kind == RECORD_READ)
         books->events_at_last_read = books->events;
+    if (record->kind == RECORD_SENT || record->kind == RECORD_ARRIVED ||
+        record->kind == RECORD_DROPPED)
+        enter_packet(books, record);
     if (record->time < books->scenario->warmup)
         return;
     if (record->kind == RECORD_READ)
@@ -81,6 +100,8 @@ static void audit_summary(const Books *books, const Summary *summary)
                         summary->stalls.by_cause[cause]);
     for (int i = 0; i < scenario->mark_count; i++)
         g_assert_cmpint(books->summary->marks[i].count, ==, summary->marks[i].count);
+    for (int i = 0; i < 2 * scenario->link_count; i++)
+        assert_between(summary_wire_busy(summary, &summary->links[i / 2].from[i % 2]), 0, 1);
     for (int i = 0; i < scenario->host_count; i++)
         g_assert_true(summary->hosts[i].cpu_busy >= 0 && summary->hosts[i].cpu_busy <= 1);
 }
@@ -123,9 +144,11 @@ static void audit_deadlock(Books *books, const Summary *first)
 Audit audit_run(const Scenario *scenario, uint64_t most_events)
 {
     g_autoptr(Summary) recorded = summary_new(scenario);
+    g_autoptr(GHashTable) arrivals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Books books = {.observer = {RECORD_ALL, enter},
                    .scenario = scenario,
                    .summary = recorded,
+                   .arrivals = arrivals,
                    .most_events = most_events};
     Observer *observer = &books.observer;
     RunOptions options = {&observer, 1, keep_going, &books};

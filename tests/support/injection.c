@@ -88,7 +88,8 @@ static void stand_in_for_sender(Event *event)
     Injection *injection = OWNER_OF(event, Injection, due);
     Side side = injection->words[1][0] == 'C' ? SIDE_CLIENT : SIDE_SERVER;
     injection->sender = injection->world->flows[0].made->ends[side];
-    injection->deaf = (EndpointHooks){hear_only_the_handshake, tcp_calls.hooks.release};
+    injection->deaf = tcp_calls.hooks;
+    injection->deaf.input = hear_only_the_handshake;
     injection->sender->endpoint.hooks = &injection->deaf;
     event->fire = interrupt;
     event_schedule(&injection->world->queue, event,

@@ -42,8 +42,23 @@ static bool allocate_sections(Builder *builder)
     scenario->connections = g_new0(ConnectionSpec, scenario->connection_count);
     scenario->sequences = g_new0(SequenceSpec, scenario->sequence_count);
     builder->sequence_summaries = g_new0(SequenceSummary, scenario->sequence_count);
-    return found && (scenario->process_count > 0 ||
-                     reader_fail(reader, builder->processes, "expected at least one process"));
+    if (!found)
+        return false;
+    builder->host_names = name_index_new(builder->hosts);
+    builder->router_names = name_index_new(builder->routers);
+    builder->process_names = name_index_new(builder->processes);
+    builder->connection_names = name_index_new(builder->connections);
+    return scenario->process_count > 0 ||
+           reader_fail(reader, builder->processes, "expected at least one process");
+}
+
+static void free_look_ups(Builder *builder)
+{
+    route_map_free(builder->routes);
+    g_clear_pointer(&builder->host_names, g_hash_table_unref);
+    g_clear_pointer(&builder->router_names, g_hash_table_unref);
+    g_clear_pointer(&builder->process_names, g_hash_table_unref);
+    g_clear_pointer(&builder->connection_names, g_hash_table_unref);
 }
 
 static bool build_texts(const Reader *reader, const cJSON *root, Scenario *scenario)
@@ -124,7 +139,7 @@ Scenario *build_scenario(const Reader *reader, ModelCache *models)
     scenario->mark_count = (int)builder.marks->len;
     g_ptr_array_add(builder.marks, NULL);
     scenario->marks = (char **)g_ptr_array_free(builder.marks, FALSE);
-    route_map_free(builder.routes);
+    free_look_ups(&builder);
     g_free(builder.sequence_summaries);
     built = built && build_bursts(reader, scenario) && build_figures(reader, scenario);
     return built ? g_steal_pointer(&scenario) : NULL;

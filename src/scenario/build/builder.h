@@ -37,6 +37,12 @@ typedef struct Builder {
     const cJSON *connections;
     const cJSON *sequences;
     SequenceSummary *sequence_summaries;
+    /* From name_index_new, as copies can make thousands of each. */
+    GHashTable *host_names;
+    GHashTable *router_names;
+    GHashTable *process_names;
+    GHashTable *connection_names;
+    int64_t copied_steps;
     RouteMap *routes;
     GPtrArray *marks;
     const cJSON *endless_loop; /* the first in a foreground process */
@@ -63,8 +69,9 @@ bool build_figures(const Reader *reader, Scenario *scenario);
 bool build_path(const Builder *builder, const cJSON *node, ConnectionSpec *connection, int from,
                 int to);
 
-/* Refuses `node` if it names a router, where `wanted`, such as "a host", is needed. */
-bool builder_refuse_router(const Builder *builder, const cJSON *node, const char *wanted);
+/* The host or the process that `node` names. A router is neither. */
+bool builder_find_host(const Builder *builder, const cJSON *node, int *host);
+bool builder_find_process(const Builder *builder, const cJSON *node, int *process);
 
 /* Reads the socket options among the members of `object`, for one end of a connection. */
 bool build_options(const Builder *builder, const cJSON *object, EndRef end, SocketOptions *options);

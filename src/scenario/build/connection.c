@@ -90,9 +90,7 @@ static bool build_end(const Builder *builder, const cJSON *node, EndRef ref)
     const Reader *reader = builder->reader;
     EndSpec *end = &builder->scenario->connections[ref.connection].ends[ref.side];
     if (!shape_check(reader, node, ref.side == SIDE_CLIENT ? &client_shape : &server_shape) ||
-        !builder_refuse_router(builder, reader_member(node, "process"), "a process") ||
-        !reader_reference(reader, reader_member(node, "process"), builder->processes, "process",
-                          &end->process))
+        !builder_find_process(builder, reader_member(node, "process"), &end->process))
         return false;
     ProcessSpec *process = &builder->scenario->processes[end->process];
     end->slot = process->end_count++;

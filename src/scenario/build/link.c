@@ -19,23 +19,36 @@ bool build_router(Builder *builder, const cJSON *node, int index)
 {
     const char *description = NULL;
     builder->scenario->routers[index] = g_strdup(node->string);
-    if (node_index(builder->hosts, node->string) >= 0)
+    if (name_index_find(builder->host_names, node->string) >= 0)
         return reader_fail(builder->reader, node, "a host is already called \"%s\"", node->string);
     return shape_check(builder->reader, node, &router_shape) &&
            reader_text(builder->reader, reader_member(node, "description"), &description);
 }
 
-bool builder_refuse_router(const Builder *builder, const cJSON *node, const char *wanted)
+static bool find_member(const Builder *builder, const cJSON *node, const cJSON *members,
+                        GHashTable *names, const char *what, int *index)
 {
-    if (!builder->routers || !cJSON_IsString(node))
-        return true;
-    g_autofree char *name = g_strstrip(g_strdup(node->valuestring));
-    bool is_process =
-        g_str_equal(node->string, "process") && node_index(builder->processes, name) >= 0;
-    return node_index(builder->routers, name) < 0 || is_process ||
-           reader_fail(builder->reader, node,
-                       "\"%s\" is a router, which only forwards packets; expected %s", name,
-                       wanted);
+    const char *text = "";
+    if (!reader_text(builder->reader, node, &text))
+        return false;
+    g_autofree char *name = g_strstrip(g_strdup(text));
+    *index = name_index_find(names, name);
+    if (*index < 0 && name_index_find(builder->router_names, name) >= 0)
+        return reader_fail(builder->reader, node,
+                           "\"%s\" is a router, which only forwards packets; expected a %s", name,
+                           what);
+    return *index >= 0 || reader_find(builder->reader, node, name, members, what, index);
+}
+
+bool builder_find_host(const Builder *builder, const cJSON *node, int *host)
+{
+    return find_member(builder, node, builder->hosts, builder->host_names, "host", host);
+}
+
+bool builder_find_process(const Builder *builder, const cJSON *node, int *process)
+{
+    return find_member(builder, node, builder->processes, builder->process_names, "process",
+                       process);
 }
 
 static bool read_node(const Builder *builder, const cJSON *item, int *node)
@@ -45,8 +58,9 @@ static bool read_node(const Builder *builder, const cJSON *item, int *node)
     if (!reader_text(builder->reader, item, &text))
         return false;
     g_autofree char *name = g_strstrip(g_strdup(text));
-    int router = builder->routers ? node_index(builder->routers, name) : -1;
-    *node = router >= 0 ? scenario->host_count + router : node_index(builder->hosts, name);
+    int router = name_index_find(builder->router_names, name);
+    *node =
+        router >= 0 ? scenario->host_count + router : name_index_find(builder->host_names, name);
     if (*node >= 0)
         return true;
     int count = scenario->host_count + scenario->router_count;

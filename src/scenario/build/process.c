@@ -12,9 +12,7 @@ bool build_process(Builder *builder, const cJSON *node, int index)
     *process = (ProcessSpec){.name = g_strdup(node->string), .copies = 1, .counter = COUNTER_FULL};
     const cJSON *counter = reader_member(node, "counter");
     return shape_check(reader, node, &process_shape) &&
-           builder_refuse_router(builder, reader_member(node, "host"), "a host") &&
-           reader_reference(reader, reader_member(node, "host"), builder->hosts, "host",
-                            &process->host) &&
+           builder_find_host(builder, reader_member(node, "host"), &process->host) &&
            build_membership(builder, reader_member(node, "group"), process) &&
            reader_flag(reader, reader_member(node, "background"), &process->background) &&
            reader_int(reader, reader_member(node, "copies"), 1, LIMIT_COPIES, &process->copies) &&

@@ -1,5 +1,6 @@
 #include "scenario/build/amount.h"
 #include "scenario/build/builder.h"
+#include "scenario/document/host_copies.h"
 
 /* A loop that is being compiled. */
 typedef struct Loop {
@@ -37,6 +38,17 @@ static ConnectionSpec *connection_of(const Compiler *compiler, int end)
     return &compiler->builder->scenario->connections[compiler->process->ends[end].connection];
 }
 
+/* The first of the process's ends from `from` on whose connection is a copy of `name`; or -1. */
+static int next_copied_end(const Compiler *compiler, const char *name, int from)
+{
+    for (int end = from; end < compiler->process->end_count; end++) {
+        if (is_name_of_copy(connection_of(compiler, end)->name, name))
+            return end;
+    }
+    return -1;
+}
+
+/* Of several copies, the first. */
 static bool find_end(const Compiler *compiler, const cJSON *node, const char *name, int *end)
 {
     int count = compiler->process->end_count;
@@ -44,12 +56,23 @@ static bool find_end(const Compiler *compiler, const cJSON *node, const char *na
         if (g_str_equal(connection_of(compiler, *end)->name, name))
             return true;
     }
-    if (node_index(compiler->builder->connections, name) >= 0)
+    *end = next_copied_end(compiler, name, 0);
+    if (*end >= 0 && name_index_find(compiler->builder->connection_names, name) < 0)
+        return true;
+    if (name_index_find(compiler->builder->connection_names, name) >= 0)
         return reader_fail(compiler->reader, node,
                            "the process \"%s\" is at neither end of the connection \"%s\"",
                            compiler->process->name, name);
     return reader_find(compiler->reader, node, name, compiler->builder->connections, "connection",
                        end);
+}
+
+/* The end after `end` that `name` also stands for, or -1. */
+static int further_end(const Compiler *compiler, const char *name, int end)
+{
+    return name && !g_str_equal(connection_of(compiler, end)->name, name)
+               ? next_copied_end(compiler, name, end + 1)
+               : -1;
 }
 
 static bool choose_end(const Compiler *compiler, const cJSON *node, Step *step)
@@ -196,11 +219,8 @@ static bool compile_opening(const Compiler *compiler, const cJSON *verb, const S
     return true;
 }
 
-static bool compile_socket_step(const Compiler *compiler, const cJSON *node, const cJSON *verb,
-                                Step *step)
+static bool compile_call(const Compiler *compiler, const cJSON *node, const cJSON *verb, Step *step)
 {
-    if (!choose_end(compiler, node, step))
-        return false;
     EndRef end = compiler->process->ends[step->end];
     switch (step->kind) {
     case STEP_WRITE:
@@ -221,6 +241,36 @@ static bool compile_socket_step(const Compiler *compiler, const cJSON *node, con
     }
 }
 
+/* A step on a connection of which the process has several copies is done on each in turn. */
+static bool compile_socket_step(const Compiler *compiler, const cJSON *node, const cJSON *verb,
+                                Step *step)
+{
+    const StepKind kind = step->kind;
+    const char *on = cJSON_GetStringValue(reader_member(node, "on"));
+    if (!choose_end(compiler, node, step) || !compile_call(compiler, node, verb, step))
+        return false;
+    for (int end = step->end; (end = further_end(compiler, on, end)) >= 0;) {
+        if (++compiler->builder->copied_steps > LIMIT_VALUES)
+            return reader_fail(compiler->reader, node,
+                               "with their copies, the steps exceed the limit of %d", LIMIT_VALUES);
+        step = add_step(compiler, kind);
+        step->end = end;
+        step->is_further_copy = true;
+        if (!compile_call(compiler, node, verb, step))
+            return false;
+    }
+    return true;
+}
+
+static bool find_single_end(const Compiler *compiler, const cJSON *node, const char *name, int *end)
+{
+    return find_end(compiler, node, name, end) &&
+           (further_end(compiler, name, *end) < 0 ||
+            reader_fail(compiler->reader, node,
+                        "the process \"%s\" has several copies of \"%s\"; name one, such as \"%s\"",
+                        compiler->process->name, name, connection_of(compiler, *end)->name));
+}
+
 static bool compile_relay(const Compiler *compiler, const cJSON *node, const cJSON *routes,
                           Step *step)
 {
@@ -232,8 +282,8 @@ static bool compile_relay(const Compiler *compiler, const cJSON *node, const cJS
     FOR_EACH_CHILD (member, routes) {
         RelayRoute *route = &step->routes[step->route_count++];
         const char *to = NULL;
-        if (!find_end(compiler, member, member->string, &route->from) ||
-            !reader_text(reader, member, &to) || !find_end(compiler, member, to, &route->to))
+        if (!find_single_end(compiler, member, member->string, &route->from) ||
+            !reader_text(reader, member, &to) || !find_single_end(compiler, member, to, &route->to))
             return false;
         sends_datagrams |= connection_of(compiler, route->to)->transport == TRANSPORT_UDP;
     }
@@ -362,6 +412,7 @@ static bool compile_step(Compiler *compiler, const cJSON *node)
     default:
         if (!compile_socket_step(compiler, node, verb, step))
             return false;
+        step = step_at(compiler, (int)compiler->steps->len - 1);
         compiler->timed_steps += step->kind != STEP_SET || step->options.given;
         return true;
     }

@@ -52,7 +52,7 @@ const Shape over_shape = {
 
 const Shape host_shape = {
     .keys = KEYS("kernel", "machine", "card", "patches", "hz", "cpus", "loopback_mtu",
-                 "tick_offset", "sysctl", "route", "groups", "overrides"),
+                 "tick_offset", "copies", "sysctl", "route", "groups", "overrides"),
     .required = KEYS("kernel"),
     .children = CHILDREN({"patches", &plain_list}, {"overrides", &overrides_shape},
                          {"sysctl", &sysctl_shape}, {"route", &route_shape},

@@ -3,6 +3,7 @@ sources += files(
   'document.c',
   'expression.c',
   'format.c',
+  'host_copies.c',
   'json_parser.c',
   'node.c',
   'params.c',

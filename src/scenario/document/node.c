@@ -100,6 +100,20 @@ int node_index(const cJSON *object, const char *key)
     return -1;
 }
 
+GHashTable *name_index_new(const cJSON *object)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    int position = 0;
+    for (const cJSON *member = node_first_child(object); member; member = member->next)
+        g_hash_table_insert(index, member->string, GINT_TO_POINTER(++position));
+    return index;
+}
+
+int name_index_find(GHashTable *index, const char *key)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(index, key)) - 1;
+}
+
 char *node_describe(const cJSON *node)
 {
     if (cJSON_IsString(node))

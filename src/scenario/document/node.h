@@ -42,5 +42,10 @@ const char **node_keys(const cJSON *object);
 /* The position of `key` among an object's members, or -1. `object` may be NULL. */
 int node_index(const cJSON *object, const char *key);
 
+/* For many look-ups in one object, which may be NULL and must outlive the table. */
+GHashTable *name_index_new(const cJSON *object);
+/* As node_index. */
+int name_index_find(GHashTable *index, const char *key);
+
 /* For messages: a value's text, or "a list" or "an object". The caller frees it. */
 char *node_describe(const cJSON *node);

@@ -1,5 +1,6 @@
 #include "scenario/warnings/warnings.h"
 
+#include "scenario/document/host_copies.h"
 #include "scenario/warnings/finder.h"
 
 static const cJSON *section(const Finder *finder, const char *key)
@@ -21,11 +22,10 @@ static void check_sleep(const Finder *finder, const cJSON *node, const HostSpec 
 
 static void check_set_step(const Finder *finder, const cJSON *step, const ProcessSpec *process)
 {
-    int connection = -1;
-    reader_reference(&finder->reader, reader_member(step, "on"), section(finder, "connections"),
-                     "connection", &connection);
+    const char *on = cJSON_GetStringValue(reader_member(step, "on"));
     for (int i = 0; i < process->end_count; i++) {
-        if (connection < 0 || process->ends[i].connection == connection)
+        const char *name = finder->scenario->connections[process->ends[i].connection].name;
+        if (!on || g_str_equal(name, on) || is_name_of_copy(name, on))
             find_in_options(finder, reader_member(step, "set"), process->ends[i], OPTIONS_OF_STEP);
     }
 }
@@ -69,19 +69,38 @@ static void find_in_connection(const Finder *finder, const cJSON *node, int inde
                     (Finding){NO_EFFECT, .reason = "the connection's type is unix"});
 }
 
-static void find_in_link(const Finder *finder, const cJSON *node, int index)
+static void warn_of_link_key(const Finder *finder, const cJSON *node, const char *reason)
 {
-    for (int i = 0; i < finder->scenario->connection_count; i++) {
-        const ConnectionSpec *connection = &finder->scenario->connections[i];
-        for (int hop = 0; hop < connection->hop_count; hop++) {
-            if (connection->route[hop].link == index)
-                return;
-        }
-    }
+    if (cJSON_IsString(node) || cJSON_IsNumber(node))
+        finder_warn(finder, node, NULL, (Finding){NO_EFFECT, .reason = reason});
+}
+
+static void find_in_link(const Finder *finder, const cJSON *node, const LinkSpec *link,
+                         bool is_crossed)
+{
     FOR_EACH_CHILD (member, node) {
-        if (cJSON_IsString(member) || cJSON_IsNumber(member))
-            finder_warn(finder, member, NULL,
-                        (Finding){NO_EFFECT, .reason = "no connection crosses this link"});
+        if (!is_crossed)
+            warn_of_link_key(finder, member, "no connection crosses this link");
+        else if (g_str_has_prefix(member->string, "codel_") && link->discipline == DISCIPLINE_FIFO)
+            warn_of_link_key(finder, member, "the link's discipline is fifo");
+        else if (g_str_equal(member->string, "reorder_delay") && !reader_member(node, "reorder"))
+            warn_of_link_key(finder, member, "the link has no \"reorder\"");
+    }
+}
+
+static void find_in_links(const Finder *finder)
+{
+    const Scenario *scenario = finder->scenario;
+    g_autofree bool *is_crossed = g_new0(bool, scenario->link_count);
+    for (int i = 0; i < scenario->connection_count; i++) {
+        for (int hop = 0; hop < scenario->connections[i].hop_count; hop++)
+            is_crossed[scenario->connections[i].route[hop].link] = true;
+    }
+    int index = 0;
+    FOR_EACH_CHILD (link, section(finder, "links")) {
+        if (!is_further_copy(link))
+            find_in_link(finder, link, &scenario->links[index], is_crossed[index]);
+        index++;
     }
 }
 
@@ -89,8 +108,11 @@ static void find_in_members(const Finder *finder, const char *key,
                             void (*find)(const Finder *finder, const cJSON *node, int index))
 {
     int index = 0;
-    FOR_EACH_CHILD (member, section(finder, key))
-        find(finder, member, index++);
+    FOR_EACH_CHILD (member, section(finder, key)) {
+        if (!is_further_copy(member))
+            find(finder, member, index);
+        index++;
+    }
 }
 
 void warnings_find(const Reader *reader, const Scenario *scenario, WarningContext context,
@@ -102,7 +124,7 @@ void warnings_find(const Reader *reader, const Scenario *scenario, WarningContex
     Finder finder = {*reader, false, context, scenario, hosts, list};
     finder.reader.error = NULL;
     find_in_members(&finder, "hosts", find_in_host);
-    find_in_members(&finder, "links", find_in_link);
+    find_in_links(&finder);
     find_in_members(&finder, "connections", find_in_connection);
     find_in_members(&finder, "processes", find_in_process);
 }

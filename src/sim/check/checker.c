@@ -174,6 +174,16 @@ static int64_t check_flow(Checker *checker, const Flow *flow, int64_t *things)
     return packets;
 }
 
+/* Returns how many packets it holds. */
+static int64_t check_fair_queue(const Checker *checker, const Wire *wire)
+{
+    const Place *place = NULL;
+    g_autoptr(GPtrArray) packets = fq_codel_packets(wire->fair);
+    REQUIRE(packets->len == fq_codel_length(wire->fair) && packets->len <= wire->spec->queue);
+    REQUIRE(packets->len == 0 || event_pending(&wire->departure));
+    return packets->len;
+}
+
 void check_world(World *world)
 {
     Checker *checker = world->checker;
@@ -186,8 +196,11 @@ void check_world(World *world)
         found += check_flow(checker, &world->flows[i], &things);
     for (int i = 0; i < 2 * scenario->link_count; i++) {
         const Card *card = &world->cards[i];
-        found += count_packets(world->network.wires[i].frames.first) +
-                 count_packets(card->arrived.first) + count_packets(card->taken.first);
+        const Wire *wire = &world->network.wires[i];
+        found +=
+            count_packets(wire->late.first) + (wire->fair ? check_fair_queue(checker, wire) : 0);
+        found += count_packets(wire->frames.first) + count_packets(card->arrived.first) +
+                 count_packets(card->taken.first);
     }
     for (int i = 0; i < scenario->host_count; i++) {
         const Host *host = &world->hosts[i];

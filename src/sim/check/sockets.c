@@ -128,6 +128,14 @@ static int64_t walk_card(const Endpoint *endpoint)
         if (frame->from == endpoint && frame->generation == endpoint->generation)
             charge += frame->charge;
     }
+    if (!endpoint->card || endpoint->in_own_fair_queue == 0)
+        return charge;
+    g_autoptr(GPtrArray) packets = fq_codel_packets(endpoint->card->wire->fair);
+    for (guint i = 0; i < packets->len; i++) {
+        const Packet *packet = packets->pdata[i];
+        if (packet->to == endpoint->peer && !packet_is_stale(packet))
+            charge += packet->held_charge;
+    }
     return charge;
 }
 
@@ -156,6 +164,8 @@ int64_t socket_list_lengths(const Socket *socket)
 {
     const Card *card = socket->endpoint.card;
     int64_t length = INT64_C(1) + socket->receive_queue.count + (card ? card->sent.count : 0);
+    if (card && card->wire->fair)
+        length += fq_codel_length(card->wire->fair);
     if (socket->calls != &tcp_calls)
         return length;
     const Tcp *tcp = tcp_of(socket);

@@ -1,5 +1,7 @@
 #include "sim/net/card.h"
 
+#include "sim/net/transit.h"
+
 static void free_reported_frames(Card *card, Cpu *cpu)
 {
     while (card->reported > 0) {
@@ -98,10 +100,37 @@ static void await_completion(Card *card, Endpoint *from, int32_t charge, SimTime
         event_schedule(card->host->queue, &card->completion, left);
 }
 
+void card_note_departure(Card *card, const Packet *frame, SimTime time)
+{
+    if (packet_is_stale(frame))
+        return;
+    Endpoint *from = frame->to->peer;
+    if (--from->in_own_fair_queue == 0)
+        from->last_leaves = time;
+    if (frame->held_charge > 0 || card->model->interrupts.on_completion)
+        await_completion(card, from, frame->held_charge, time);
+    if (from->hooks->departs)
+        from->hooks->departs(from, frame->id, time);
+}
+
+/* Other flows' frames may yet go first, so it is not known when this one leaves. */
+static void queue_fairly(Endpoint *from, Packet *frame, Reason reason, SimTime now, SimTime ready)
+{
+    from->in_own_fair_queue++;
+    from->last_leaves = TIME_NEVER;
+    frame->arrives = ready;
+    packet_note_sent(from, frame, reason, now);
+    transit_join_fair_queue(from->card->wire, frame, ready);
+}
+
 static void send_frame(Endpoint *from, Packet *frame, Reason reason, SimTime now)
 {
     Card *card = from->card;
     SimTime ready = now + card->model->frames.send_latency;
+    if (G_UNLIKELY(card->wire->fair)) {
+        queue_fairly(from, frame, reason, now, ready);
+        return;
+    }
     Reason drop = wire_send(card->wire, frame, ready);
     from->last_leaves = card->wire->free_at;
     from->last_arrives = greatest(from->last_arrives, frame->arrives);
@@ -161,6 +190,7 @@ void card_init(Card *card, Host *host, Network *network, Hop hop)
         .completion_delay.fire = report_completions,
         .jitter = random_stream(scenario->seed, "interrupt", link->name, hop.from),
     };
+    card->wire->sender = card;
     network_wire(network, (Hop){hop.link, 1 - hop.from})->receiver = card;
 }
 

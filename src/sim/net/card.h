@@ -38,6 +38,9 @@ void card_clear(Card *card);
 
 void card_send(Endpoint *from, Packet *packet, Reason reason, Cpu *cpu);
 
+/* For a fair queue, which has dropped the frame or begun to send it. It is gone at `time`. */
+void card_note_departure(Card *card, const Packet *frame, SimTime time);
+
 /* For the wire, as the last thing that its event does. */
 void card_receive(Card *card, Packet *packet);
 

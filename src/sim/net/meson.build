@@ -1,1 +1,1 @@
-sources += files('card.c', 'loopback.c', 'packet.c', 'wire.c')
+sources += files('card.c', 'fq_codel.c', 'loopback.c', 'packet.c', 'transit.c', 'wire.c')

@@ -1,4 +1,4 @@
-#include "sim/net/packet.h"
+#include "sim/net/card.h"
 
 void network_clear(Network *network)
 {
@@ -26,7 +26,7 @@ void packet_record(const Packet *packet, RecordKind kind, Reason reason, SimTime
 {
     const Endpoint *to = packet->to;
     const Endpoint *from = to->peer;
-    Place place = kind == RECORD_SENT ? from->place : to->place;
+    Place place = kind == RECORD_SENT || kind == RECORD_FORWARDED ? from->place : to->place;
     if (packet_is_stale(packet))
         return;
     SegmentRecord *segment = &ledger_add(to->network->ledger, kind, reason, time, &place)->segment;
@@ -47,6 +47,11 @@ void packet_record(const Packet *packet, RecordKind kind, Reason reason, SimTime
         .hop = packet->hop,
         .arrival = packet->lost ? TIME_NEVER : packet->arrives,
     };
+    if (kind == RECORD_SENT && from->card && !from->card->wire->direct && !packet->lost) {
+        SimTime delay = scenario_route_delay(from->network->scenario, place.connection);
+        segment->arrival = greatest(segment->arrival, time + delay);
+        segment->arrival_is_open = true;
+    }
     memcpy(segment->sacks, packet->sacks, packet->sack_count * sizeof(SeqRange));
     if (packet->timestamps) {
         segment->ts_value = header_timestamp(from->host, packet->stamp);

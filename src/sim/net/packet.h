@@ -11,6 +11,8 @@ typedef struct EndpointHooks {
     void (*input)(Endpoint *endpoint, Packet *packet, Cpu *cpu);
     /* The card has freed a packet that was sent with this `held_charge`. */
     void (*release)(Endpoint *endpoint, int32_t charge, Cpu *cpu);
+    /* Optional. A fair queue has settled when the frame with this id leaves the card. */
+    void (*departs)(Endpoint *endpoint, uint64_t id, SimTime time);
 } EndpointHooks;
 
 /* What the network knows of a socket. Its storage outlives it and is used again. */
@@ -22,9 +24,15 @@ struct Endpoint {
     struct Card *card; /* NULL on loopback */
     struct Loopback *loopback;
     DirectionSummary *sent;
-    SimTime last_leaves;  /* when the latest packet sent has left the card */
+    SimTime last_leaves;  /* when the latest packet sent has left the card; TIME_NEVER if open */
     SimTime last_arrives; /* the latest arrival, at any node, that is set for one of them */
-    int64_t unshared_to;  /* on loopback: the peer has freed its copy of the data before this */
+    union {
+        int64_t unshared_to; /* on loopback: the peer has freed its copy of the data before this */
+        struct {
+            int32_t in_fair_queues;    /* with a card: its frames that wait under fq_codel */
+            int32_t in_own_fair_queue; /* and those of them that are still in its host */
+        };
+    };
     Place place;
     uint32_t generation; /* tells this socket's packets from those of the last in its place */
 };
@@ -146,7 +154,7 @@ static inline void packet_free(Network *network, Packet *packet)
     network->spare = packet;
 }
 
-/* `kind` is RECORD_SENT, RECORD_ARRIVED or RECORD_DROPPED. */
+/* `kind` is RECORD_SENT, RECORD_FORWARDED, RECORD_ARRIVED or RECORD_DROPPED. */
 void packet_record(const Packet *packet, RecordKind kind, Reason reason, SimTime time);
 
 /* Counts, records and reports a drop. The caller still owns the packet. */

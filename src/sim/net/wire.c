@@ -1,6 +1,7 @@
 #include "sim/net/wire.h"
 
 #include "sim/net/card.h"
+#include "sim/net/transit.h"
 
 /* IEEE 802.3: preamble, header, checksum and gap; and the least payload. */
 enum {
@@ -9,44 +10,21 @@ enum {
     UDP_HEADER = 8,
 };
 
-/* A router stores a whole frame, and queues it for the next link at no cost. */
-static void forward(Network *network, Packet *packet)
-{
-    Endpoint *from = packet->to->peer;
-    const ConnectionSpec *spec = &network->scenario->connections[from->place.connection];
-    SimTime now = packet->arrives;
-    Wire *next = network_wire(network, connection_hop(spec, from->place.side, ++packet->hop));
-    Reason drop = wire_send(next, packet, now);
-    if (!packet_is_stale(packet)) {
-        from->last_arrives = greatest(from->last_arrives, packet->arrives);
-        fact_packet_travels(packet);
-        if (drop != REASON_NONE)
-            packet_note_drop(packet, drop, now);
-    }
-    if (drop == REASON_DROP_QUEUE)
-        packet_free(network, packet);
-}
-
 static void arrive(Event *event)
 {
     Wire *wire = OWNER_OF(event, Wire, arrival);
-    Packet *packet = packet_list_take(&wire->frames);
-    if (packet == wire->first_queued) {
-        wire->first_queued = wire->frames.first;
-        wire->queued--;
-    }
-    if (wire->frames.first) {
-        event_schedule(wire->queue, event, wire->frames.first->arrives);
-        packet_prefetch(wire->frames.first->next);
-        if (G_UNLIKELY(wire->network->look_ahead))
-            wire->network->look_ahead(wire->frames.first);
-    }
+    Packet *packet = wire_take_arrival(wire);
     if (packet->lost)
         packet_free(wire->network, packet);
-    else if (wire->receiver)
-        card_receive(wire->receiver, packet);
     else
-        forward(wire->network, packet);
+        card_receive(wire->receiver, packet);
+}
+
+static bool is_direct(const Scenario *scenario, const LinkSpec *spec)
+{
+    return !scenario_is_router(scenario, spec->nodes[0]) &&
+           !scenario_is_router(scenario, spec->nodes[1]) && spec->discipline == DISCIPLINE_FIFO &&
+           spec->reorder == 0;
 }
 
 void wires_init(Network *network, EventQueue *queue)
@@ -62,10 +40,15 @@ void wires_init(Network *network, EventQueue *queue)
             .network = network,
             .spec = spec,
             .direction = direction,
+            .direct = is_direct(scenario, spec),
+            .counted_from = scenario->warmup,
+            .counted_until = scenario->duration,
             .loses = spec->loss > 0 || spec->drop_count[direction] > 0,
             .loss = random_stream(scenario->seed, "loss", spec->name, direction),
             .jitter = random_stream(scenario->seed, "jitter", spec->name, direction),
         };
+        if (!network->wires[i].direct)
+            transit_init(&network->wires[i]);
     }
 }
 
@@ -74,8 +57,58 @@ void wires_clear(Network *network)
     for (int i = 0; i < 2 * network->scenario->link_count; i++) {
         random_stream_clear(&network->wires[i].loss);
         random_stream_clear(&network->wires[i].jitter);
+        transit_clear(&network->wires[i]);
     }
     g_free(network->wires);
+}
+
+/* If the programs ended the run, what the wire had yet to send is taken off again. */
+void wires_tally(const Network *network)
+{
+    const Ledger *ledger = network->ledger;
+    for (int i = 0; i < 2 * network->scenario->link_count; i++) {
+        const Wire *wire = &network->wires[i];
+        WireSummary *counts = &ledger->summary->links[i / 2].from[i % 2];
+        SimTime unsent = greatest(least(wire->free_at, wire->counted_until) - ledger->end, 0);
+        *counts = wire->counts;
+        counts->busy = greatest(counts->busy - unsent, 0);
+    }
+}
+
+bool wire_is_empty(const Wire *wire)
+{
+    return !wire->frames.first && !wire->late.first &&
+           (!wire->fair || fq_codel_length(wire->fair) == 0);
+}
+
+static bool counts_at(const Wire *wire, SimTime time)
+{
+    return time >= wire->counted_from && time <= wire->counted_until;
+}
+
+void wire_count_drop(Wire *wire, Reason reason, SimTime time)
+{
+    if (counts_at(wire, time))
+        ++*(reason == REASON_DROP_LOSS ? &wire->counts.losses : &wire->counts.queue_drops);
+}
+
+/* The frame is sent from `departs` to the wire's `free_at`. */
+G_ALWAYS_INLINE static inline void count_frame(Wire *wire, SimTime ready, SimTime departs)
+{
+    WireSummary *counts = &wire->counts;
+    if (G_LIKELY(ready >= wire->counted_from && wire->free_at <= wire->counted_until)) {
+        counts->busy += wire->free_at - departs;
+    } else {
+        counts->busy += greatest(
+            least(wire->free_at, wire->counted_until) - greatest(departs, wire->counted_from), 0);
+        if (!counts_at(wire, ready))
+            return;
+    }
+    counts->packets++;
+    if (departs > ready) {
+        counts->waited += (double)(departs - ready);
+        counts->longest_wait = greatest(counts->longest_wait, departs - ready);
+    }
 }
 
 static bool queue_is_full(Wire *wire, SimTime now)
@@ -107,7 +140,7 @@ static FrameTiming time_frames(const Wire *wire, const Packet *packet)
                          bytes * 8 * TIME_S % rate};
 }
 
-static SimTime sending_time(Wire *wire, const Packet *packet)
+G_ALWAYS_INLINE static inline SimTime sending_time(Wire *wire, const Packet *packet)
 {
     FrameTiming *timing = &wire->timing;
     if (packet->length != timing->length || packet->header_bytes != timing->header_bytes)
@@ -133,30 +166,43 @@ static bool is_lost(Wire *wire, int64_t frames)
     return lost;
 }
 
-Reason wire_send(Wire *wire, Packet *packet, SimTime ready)
+G_ALWAYS_INLINE static inline Reason launch(Wire *wire, Packet *packet, SimTime ready)
 {
     const LinkSpec *spec = wire->spec;
-    if (queue_is_full(wire, ready)) {
-        packet->lost = true;
-        packet->departs = packet->arrives = ready;
-        return REASON_DROP_QUEUE;
-    }
     SimTime length = sending_time(wire, packet);
     packet->departs = greatest(ready, wire->free_at);
     wire->free_at = packet->departs + length;
+    count_frame(wire, ready, packet->departs);
     SimTime arrives = wire->free_at + spec->switches * length + spec->delay;
     if (spec->jitter > 0)
         arrives += random_between(&wire->jitter, 0, spec->jitter);
     /* Frames stay in order, and behind a switch they are still sent one at a time. */
     arrives = greatest(arrives, wire->last_arrival + (spec->switches > 0 ? length : 0));
     packet->arrives = wire->last_arrival = arrives;
-    if (wire->loses)
-        packet->lost = is_lost(wire, wire->timing.frames);
 
     if (!wire->frames.first)
         event_schedule(wire->queue, &wire->arrival, arrives);
     packet_list_add(&wire->frames, packet);
     if (wire->queued++ == 0)
         wire->first_queued = packet;
-    return packet->lost ? REASON_DROP_LOSS : REASON_NONE;
+    if (!wire->loses || !is_lost(wire, wire->timing.frames))
+        return REASON_NONE;
+    packet->lost = true;
+    wire_count_drop(wire, REASON_DROP_LOSS, ready);
+    return REASON_DROP_LOSS;
+}
+
+Reason wire_launch(Wire *wire, Packet *packet, SimTime ready)
+{
+    return launch(wire, packet, ready);
+}
+
+Reason wire_send(Wire *wire, Packet *packet, SimTime ready)
+{
+    if (!queue_is_full(wire, ready))
+        return launch(wire, packet, ready);
+    packet->lost = true;
+    packet->departs = packet->arrives = ready;
+    wire_count_drop(wire, REASON_DROP_QUEUE, ready);
+    return REASON_DROP_QUEUE;
 }

@@ -1,7 +1,9 @@
 /* Where a run writes down what happens: records for the observers, and the summary's counters.
  *
  * A CPU stamps its work with its own clock, which runs a little ahead of the event queue, so
- * records come slightly out of order. They wait here until no earlier one can come. */
+ * records come slightly out of order. They wait here until no earlier one can come.
+ * A packet's arrival across routers is not known when it is sent, so that record, and with it all
+ * later ones, also waits until the packet has arrived or is lost. */
 #pragma once
 
 #include "base/event_queue.h"
@@ -19,13 +21,20 @@ typedef struct Ledger {
     const EventQueue *queue;
     Observer *const *observers;
     int observer_count;
-    Ring waiting; /* of Record, in time order */
+    Ring waiting;         /* of Record, in time order */
+    GHashTable *arrivals; /* by id, for waiting records; NULL until one is settled */
 } Ledger;
 
 void ledger_listen(Ledger *ledger, Observer *const *observers, int count);
 
-/* Delivers every record up to the end, and frees what the ledger holds but the summary. */
+/* Delivers every record up to the end. */
 void ledger_close(Ledger *ledger);
+
+/* Frees what the ledger holds but the summary. */
+void ledger_clear(Ledger *ledger);
+
+/* For a sent record with `arrival_is_open`. The time is TIME_NEVER if the packet is lost. */
+void ledger_settle_arrival(Ledger *ledger, uint64_t id, SimTime time);
 
 /* CPUs and sockets keep a copy of the ledger's `kinds`, since every unit of work asks often. */
 static inline bool kinds_include(unsigned kinds, RecordKind kind)

@@ -1,1 +1,1 @@
-sources += files('ledger.c', 'names.c', 'summary.c')
+sources += files('ledger.c', 'names.c', 'route_record.c', 'summary.c')

@@ -24,7 +24,7 @@ static const struct {
     {"persist", "a closed or too small window held data until the persist timer"},
     {"cork", "TCP_CORK or MSG_MORE held data until a timer"},
     {"receive-overflow", "the receiver dropped data for want of memory, and a timer resent it"},
-    {"loss", "the link dropped data, and a timer resent it"},
+    {"loss", "a link or its queue dropped data, and a timer resent it"},
     {"tail-loss-probe", "a probe drew out the ACK that the sender waited for"},
     {"tick-sleep", "the writer slept until a tick although it had room"},
     {"run-queue", "a runnable end waited for an unrelated process to leave the CPU"},
@@ -47,7 +47,8 @@ const char *record_kind_name(RecordKind kind)
     static const char *const names[RECORD_KIND_COUNT] = {
         "sent",      "arrived",       "dropped",     "held",    "ack-delayed", "read-no-ack",
         "timer-set", "timer-stopped", "timer-fired", "buffers", "call",        "return",
-        "read",      "process",       "cpu",         "mark",    "stall"};
+        "read",      "process",       "cpu",         "mark",    "stall",       "forwarded",
+    };
     return names[kind];
 }
 

@@ -16,14 +16,15 @@ typedef enum {
     RECORD_TIMER_SET,   /* timer */
     RECORD_TIMER_STOPPED,
     RECORD_TIMER_FIRED,
-    RECORD_BUFFERS, /* buffers: an end's state after a step that may have changed it */
-    RECORD_CALL,    /* call: a process entered the kernel */
-    RECORD_RETURN,  /* call: `bytes` is the result */
-    RECORD_READ,    /* call: `bytes` were copied to the process; these add up to the summary */
-    RECORD_PROCESS, /* process: its state changed; a blocked one has a reason */
-    RECORD_CPU,     /* cpu: it began another activity */
-    RECORD_MARK,    /* mark */
-    RECORD_STALL,   /* stall: given once it is over, so its start lies in the past */
+    RECORD_BUFFERS,   /* buffers: an end's state after a step that may have changed it */
+    RECORD_CALL,      /* call: a process entered the kernel */
+    RECORD_RETURN,    /* call: `bytes` is the result */
+    RECORD_READ,      /* call: `bytes` were copied to the process; these add up to the summary */
+    RECORD_PROCESS,   /* process: its state changed; a blocked one has a reason */
+    RECORD_CPU,       /* cpu: it began another activity */
+    RECORD_MARK,      /* mark */
+    RECORD_STALL,     /* stall: given once it is over, so its start lies in the past */
+    RECORD_FORWARDED, /* segment: it reached a router; the place is the sending end */
     RECORD_KIND_COUNT,
 } RecordKind;
 
@@ -77,11 +78,12 @@ typedef struct SegmentRecord {
     bool retransmission;
     bool timestamps;
     bool sack_permitted;
+    bool arrival_is_open; /* the run ended with the packet on its way, and `arrival` is a least */
     uint16_t mss_option;
     uint32_t ts_value;
     uint32_t ts_echo;
     int sack_count;
-    int hop; /* in a dropped record: how many links of its route it had crossed */
+    int hop; /* in a dropped or forwarded record: the place in its route of the link at hand */
     SeqRange sacks[MAX_SACK_BLOCKS];
     SimTime arrival; /* in a sent record: when it will arrive, or TIME_NEVER */
 } SegmentRecord;
@@ -222,6 +224,12 @@ typedef struct Observer {
     unsigned kinds; /* RECORD_BITs */
     void (*observe)(struct Observer *observer, const Record *record);
 } Observer;
+
+/* The link that lost a dropped packet, or that a forwarded one takes next; else NO_LINK. */
+int record_link(const Scenario *scenario, const Record *record);
+
+/* The node of the router that a forwarded packet has reached. */
+int record_router(const Scenario *scenario, const Record *record);
 
 const char *record_kind_name(RecordKind kind);
 const char *timer_kind_name(TimerKind kind);

@@ -51,3 +51,14 @@ double summary_per_s(const Summary *summary, int64_t amount)
     SimTime covered = summary->end - summary->start;
     return covered > 0 ? (double)amount / time_to_s(covered) : 0;
 }
+
+double summary_wire_busy(const Summary *summary, const WireSummary *wire)
+{
+    SimTime covered = summary->end - summary->start;
+    return covered > 0 ? (double)wire->busy / (double)covered : 0;
+}
+
+SimTime summary_wire_mean_wait(const WireSummary *wire)
+{
+    return wire->packets > 0 ? llround(wire->waited / (double)wire->packets) : 0;
+}

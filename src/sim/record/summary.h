@@ -48,9 +48,9 @@ typedef struct ConnectionSummary {
     EndSummary ends[2];
 } ConnectionSummary;
 
-/* One direction of a link. A packet counts when it starts to be sent. */
+/* One direction of a link. A packet counts by when it joined the queue. */
 typedef struct WireSummary {
-    int64_t packets;
+    int64_t packets;     /* that the queue did not drop */
     SimTime busy;        /* sending */
     int64_t queue_drops; /* by a full queue or by CoDel */
     int64_t losses;
@@ -114,3 +114,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 /* An amount divided by the seconds that the summary covers; 0 if it covers none. */
 double summary_per_s(const Summary *summary, int64_t amount);
+
+/* The share of the covered time in which the wire was sending. */
+double summary_wire_busy(const Summary *summary, const WireSummary *wire);
+
+/* 0 if it carried no packet. */
+SimTime summary_wire_mean_wait(const WireSummary *wire);

@@ -181,7 +181,8 @@ TimerKind stall_awaited_timer(const Socket *sender, SimTime end)
     const Socket *peer = socket_peer(sender);
     bool in_motion = sender->endpoint.last_arrives > end || peer->endpoint.last_arrives > end ||
                      end_is_busy(sender, end) || end_is_busy(peer, end) ||
-                     tcp_awaits_pacing(sender);
+                     tcp_awaits_pacing(sender) || stall_has_queued_packets(sender) ||
+                     stall_has_queued_packets(peer);
     if (in_motion || (peer->connected && !socket_awaits(peer, AWAIT_DATA | AWAIT_POLL)))
         return TIMER_NONE;
     if (tcp_hold(sender) == REASON_HOLD_CORK && writer_is_in_application(sender))

@@ -43,6 +43,8 @@ static void count(Socket *socket, StallRecord *stall, SimTime now)
 static SimTime link_idle_since(const Socket *socket)
 {
     const Socket *peer = socket_peer(socket);
+    if (stall_has_queued_packets(socket) || stall_has_queued_packets(peer))
+        return TIME_NEVER;
     if (socket->calls == &tcp_calls)
         return greatest(socket->watch->quiet_since, peer->watch->quiet_since);
     return greatest(socket->endpoint.last_arrives, peer->endpoint.last_arrives);
@@ -114,7 +116,7 @@ static void suspect(Socket *sender, StallCause cause, SimTime limit, SimTime now
      */
     if (tcp_hold(sender) == REASON_HOLD_WINDOW || cause == CAUSE_RECEIVE_OVERFLOW)
         start = greatest(start, socket_peer(sender)->watch->last_read);
-    if (cause == CAUSE_NONE || start >= limit)
+    if (cause == CAUSE_NONE || start >= limit || stall_has_queued_packets(sender))
         return;
     watch->suspected = cause;
     watch->start = start;

@@ -36,6 +36,12 @@ static inline void stall_note_activity(Socket *sender, SimTime time)
     sender->watch->quiet_since = greatest(sender->watch->quiet_since, time);
 }
 
+/* They are under way, though no time is known for them that could count as activity. */
+static inline bool stall_has_queued_packets(const Socket *sender)
+{
+    return sender->endpoint.card && sender->endpoint.in_fair_queues > 0;
+}
+
 static inline bool stall_is_suspected(const Socket *sender)
 {
     return sender->watch->suspected != CAUSE_NONE;

@@ -92,7 +92,7 @@ static void clear(Socket *socket)
 
 const TransportCalls tcp_calls = {
     .socket_size = sizeof(TcpSocket),
-    .hooks = {.input = tcp_input, .release = release_clone},
+    .hooks = {.input = tcp_input, .release = release_clone, .departs = tcp_note_departure},
     .connect = tcp_connect,
     .write = tcp_write,
     .read = tcp_read,

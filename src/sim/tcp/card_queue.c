@@ -5,15 +5,21 @@
 
 /* A packet that the card may not have sent yet. */
 typedef struct Queued {
-    SimTime leaves;
+    SimTime leaves; /* TIME_NEVER while it waits in a fair queue */
     int64_t charge;
+    uint64_t last_frame;
 } Queued;
+
+static bool waits_for_card(const Socket *socket)
+{
+    Reason hold = tcp_of(socket)->phase == TCP_ESTABLISHED ? tcp_hold(socket) : REASON_NONE;
+    return hold == REASON_HOLD_AUTOCORK || hold == REASON_HOLD_SMALL_QUEUE;
+}
 
 static void push_after_completion(Work *work, Cpu *cpu)
 {
     Socket *socket = &OWNER_OF(work, TcpSocket, tcp.card.completion_work)->socket;
-    Reason hold = tcp_of(socket)->phase == TCP_ESTABLISHED ? tcp_hold(socket) : REASON_NONE;
-    if (hold != REASON_HOLD_AUTOCORK && hold != REASON_HOLD_SMALL_QUEUE)
+    if (!waits_for_card(socket))
         return;
     socket_enter(socket, cpu);
     tcp_push(socket, PUSH_PLAIN);
@@ -31,7 +37,23 @@ static void push_again_at(Socket *socket, SimTime time)
     TcpCardQueue *card = &tcp_of(socket)->card;
     card->completion.fire = card_has_sent;
     card->completion_work.run = push_after_completion;
-    event_schedule_by(socket->stack->host->queue, &card->completion, time);
+    if (time != TIME_NEVER)
+        event_schedule_by(socket->stack->host->queue, &card->completion, time);
+}
+
+/* A socket's frames leave a fair queue in their order. */
+void tcp_note_departure(Endpoint *endpoint, uint64_t id, SimTime time)
+{
+    Socket *socket = socket_of(endpoint);
+    Ring *packets = &tcp_of(socket)->card.packets;
+    bool frees_something = endpoint->last_leaves != TIME_NEVER;
+    for (uint32_t i = 0; i < packets->count && RING_AT(packets, Queued, i)->last_frame <= id; i++) {
+        Queued *packet = RING_AT(packets, Queued, i);
+        frees_something |= packet->leaves == TIME_NEVER;
+        packet->leaves = least(packet->leaves, time);
+    }
+    if (frees_something && waits_for_card(socket))
+        push_again_at(socket, time);
 }
 
 /* Linux 3.14 and later (tcp_should_autocork): a short buffer may as well grow while an earlier
@@ -66,7 +88,8 @@ void tcp_note_queued_in_card(Socket *socket, int32_t charge)
 {
     TcpCardQueue *card = &tcp_of(socket)->card;
     forget_what_has_left(socket);
-    *RING_PUSH(&card->packets, Queued) = (Queued){socket->endpoint.last_leaves, charge};
+    *RING_PUSH(&card->packets, Queued) =
+        (Queued){socket->endpoint.last_leaves, charge, socket->endpoint.network->last_id};
     card->charge += charge;
 }
 

@@ -44,6 +44,7 @@ void tcp_note_hold(Socket *socket, Reason reason);
 bool tcp_autocorks(Socket *socket, int64_t length);
 bool tcp_card_has_enough(Socket *socket, int64_t length);
 bool tcp_card_has_data(Socket *socket);
+void tcp_note_departure(Endpoint *endpoint, uint64_t id, SimTime time);
 void tcp_note_queued_in_card(Socket *socket, int32_t charge);
 
 /* send_rules.c */
