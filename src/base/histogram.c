@@ -29,9 +29,9 @@ void histogram_add(Histogram *histogram, int64_t value)
     histogram->max = MAX(histogram->max, value);
 }
 
-int64_t histogram_percentile(const Histogram *histogram, int percent)
+int64_t histogram_quantile(const Histogram *histogram, int64_t parts, int64_t whole)
 {
-    int64_t rank = MAX(1, (histogram->count * percent + 99) / 100);
+    int64_t rank = MAX(1, (histogram->count * parts + whole - 1) / whole);
     for (int octave = 0; octave < HISTOGRAM_OCTAVES; octave++) {
         const HistogramBucket *buckets = histogram->octaves[octave];
         for (int i = 0; buckets && i < BUCKETS; i++) {

@@ -24,4 +24,9 @@ void histogram_clear(Histogram *histogram);
 void histogram_add(Histogram *histogram, int64_t value);
 
 /* By nearest rank; 0 if the histogram is empty. */
-int64_t histogram_percentile(const Histogram *histogram, int percent);
+int64_t histogram_quantile(const Histogram *histogram, int64_t parts, int64_t whole);
+
+static inline int64_t histogram_percentile(const Histogram *histogram, int percent)
+{
+    return histogram_quantile(histogram, percent, 100);
+}

@@ -54,8 +54,8 @@ typedef struct Command {
     const Option *(*more_options)(size_t index); /* optional: further lists, then NULL */
     const Example *examples;
     /* The frame prints the error and picks the exit status: 2 for INPUT_ERROR, CLI_ERROR_USAGE,
-     * RUN_ERROR_WARMUP and OUTPUT_ERROR_REFUSED, and 1 for any other. It also reports a failed
-     * write to standard output. */
+     * RUN_ERROR_WARMUP, RUN_ERROR_OVERLOAD and OUTPUT_ERROR_REFUSED, and 1 for any other. It also
+     * reports a failed write to standard output. */
     bool (*run)(const Arguments *arguments, GError **error);
 } Command;
 

@@ -71,6 +71,7 @@ static bool is_bad_input(const GError *error)
 {
     return error->domain == INPUT_ERROR || g_error_matches(error, CLI_ERROR, CLI_ERROR_USAGE) ||
            g_error_matches(error, RUN_ERROR, RUN_ERROR_WARMUP) ||
+           g_error_matches(error, RUN_ERROR, RUN_ERROR_OVERLOAD) ||
            g_error_matches(error, OUTPUT_ERROR, OUTPUT_ERROR_REFUSED);
 }
 

@@ -76,6 +76,8 @@ static char *put_place(char *end, const Scenario *scenario, const Place *place)
     }
     if (place->process != NOWHERE || place->connection != NOWHERE)
         end = put_integer(end, "copy", place->copy);
+    if (place->process != NOWHERE && place->process_copy != place->copy)
+        end = put_integer(end, "process_copy", place->process_copy);
     return end;
 }
 
@@ -225,7 +227,13 @@ static char *put_details(char *end, const Scenario *scenario, const Record *reco
         return put_word(end, "activity", cpu_activity_name(record->cpu));
     case RECORD_MARK:
         end = put_word(end, "mark", scenario->marks[record->mark.mark]);
-        return put_time(end, "interval_s", record->mark.interval);
+        end = put_time(end, "interval_s", record->mark.interval);
+        return put_time(end, "latency_s",
+                        record->mark.latency == NO_LATENCY ? TIME_NEVER : record->mark.latency);
+    case RECORD_TASK:
+        end = put_integer(end, "task", record->task.id);
+        end = put_word(end, "state", process_state_name(record->task.state));
+        return put_time(end, "since_s", record->task.since);
     case RECORD_STALL:
         return put_stall(end, scenario, &record->stall);
     case RECORD_KIND_COUNT:

@@ -123,7 +123,7 @@ static void observe_cpu(Timeline *timeline, const Record *record)
 
 static void observe_process(Timeline *timeline, const Record *record)
 {
-    ProcessTracks *tracks = &timeline->processes[record->place.process][record->place.copy];
+    ProcessTracks *tracks = &timeline->processes[record->place.process][record->place.process_copy];
     if (record->kind == RECORD_PROCESS) {
         end_state_slice(timeline, &tracks->state, record->time);
         tracks->state =

@@ -157,6 +157,17 @@ typedef enum {
     PROBE_ONE_BYTE
 } ProbeRule;
 
+typedef enum {
+    ACCEPT_QUEUE_BACKLOG,
+    ACCEPT_QUEUE_ONE_MORE,
+    ACCEPT_QUEUE_HALF_MORE
+} AcceptQueueRule;
+typedef enum {
+    SYN_QUEUE_UNLIMITED,
+    SYN_QUEUE_DROP,
+    SYN_QUEUE_COOKIES
+} SynQueueRule;
+
 typedef struct KernelModel {
     struct {
         int64_t hz;
@@ -347,6 +358,18 @@ typedef struct KernelModel {
         SimTime answer_gap;
         bool from_round_trip;
     } persist;
+    struct {
+        int64_t somaxconn;
+        AcceptQueueRule accept_queue;
+        SynQueueRule syn_queue;
+        bool last_ack_needs_room;
+        bool abort_on_overflow;
+        int64_t syn_linear_timeouts;
+        int64_t syn_retries;
+        int64_t synack_retries;
+        bool one_segment_after_loss;
+        SimTime last_ack_delay;
+    } handshake;
     struct {
         int64_t unix_buffer;
         int64_t unix_room;

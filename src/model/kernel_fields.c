@@ -34,6 +34,8 @@ CHOICES(idles, "keep", "reset", "halve");
 CHOICES(rtos, "classic", "cwnd-scaled", "variance-floor");
 CHOICES(recoveries, "reno", "newreno");
 CHOICES(collapses, "never", "short-pair", "to-mss");
+CHOICES(accept_queues, "backlog", "one-more", "half-more");
+CHOICES(syn_queues, "unlimited", "drop", "cookies");
 CHOICES(probes, "empty", "one-byte");
 
 static const Field rows[] = {
@@ -259,6 +261,25 @@ static const Field rows[] = {
     ROW_TIME(persist, answer_gap, 0, MAX_TIMER, "The least time between answers to empty probes"),
     ROW_FLAG(persist, from_round_trip,
              "The interval backs off from the round trip, not the RTO, and at most 64-fold"),
+
+    ROW_COUNT(handshake, somaxconn, 0, G_MAXINT32, "The largest backlog; 0 stands for 128"),
+    ROW_RULE(handshake, accept_queue, accept_queues,
+             "How many connections may wait to be accepted, for a given backlog"),
+    ROW_RULE(handshake, syn_queue, syn_queues,
+             "What a SYN meets when more than the backlog are half open"),
+    ROW_FLAG(handshake, last_ack_needs_room,
+             "A full accept queue drops the handshake's last ACK too, not only SYNs"),
+    ROW_FLAG(handshake, abort_on_overflow, "Such an ACK is answered with a reset"),
+    ROW_COUNT(handshake, syn_linear_timeouts, 0, 127,
+              "How many of a SYN's timeouts do not double the next"),
+    ROW_COUNT(handshake, syn_retries, 0, 127,
+              "How often a SYN is resent beyond those before connect fails; 0 for ever"),
+    ROW_COUNT(handshake, synack_retries, 0, 127,
+              "How often a SYN-ACK is resent before the server forgets it; 0 for ever"),
+    ROW_FLAG(handshake, one_segment_after_loss,
+             "The first congestion window is one segment after two resends in the handshake"),
+    ROW_TIME(handshake, last_ack_delay, 0, MAX_TIMER,
+             "How long a client that cleared TCP_QUICKACK keeps back the handshake's last ACK"),
 
     ROW_SIZE(other_sockets, unix_buffer, 1, MAX_BUFFER, "The default buffer of an AF_UNIX socket"),
     ROW_SIZE(other_sockets, unix_room, 0, 4096,

@@ -78,10 +78,10 @@ typedef struct Amount {
 } Amount;
 
 typedef enum {
-    STEP_WRITE,    /* amount, more */
+    STEP_WRITE,    /* amount, more, poll, nonblocking */
     STEP_READ,     /* amount, chunk, waitall, poll */
     STEP_READ_ALL, /* chunk, waitall, poll */
-    STEP_RECV,     /* amount, waitall, poll */
+    STEP_RECV,     /* amount, waitall, poll, nonblocking */
     STEP_SET,      /* options */
     STEP_DRAIN,    /* wait until everything written is acknowledged */
     STEP_RELAY,    /* routes, chunk: poll, read, forward, until every source has ended */
@@ -91,12 +91,20 @@ typedef enum {
     STEP_CLOSE,
     STEP_COMPUTE,  /* amount */
     STEP_SLEEP,    /* amount */
-    STEP_MARK,     /* mark */
-    STEP_REPEAT,   /* amount, which may be 0; partner */
-    STEP_FOREVER,  /* partner */
-    STEP_EACH,     /* sequence: once for each of its rows; partner */
+    STEP_MARK,     /* mark, slot, has_start */
+    STEP_REPEAT,   /* amount, which may be 0; every, partner */
+    STEP_FOREVER,  /* every, partner */
+    STEP_EACH,     /* sequence: once for each of its rows; every, partner */
     STEP_LOOP_END, /* partner */
+    STEP_START,    /* mark, slot: begins the work that a later mark ends */
+    /* The steps from one of these two to its partner are a task's. Several that follow one another
+     * share one event loop, and the process goes on when all of them are over. */
+    STEP_SERVE,    /* end: a task for each connection that is accepted, for ever; partner */
+    STEP_SPAWN,    /* amount: that many tasks, or SPAWN_FOREVER; every, partner */
+    STEP_TASK_END, /* partner */
 } StepKind;
+
+#define SPAWN_FOREVER INT64_MAX
 
 /* Both are indices into ProcessSpec.ends. */
 typedef struct RelayRoute {
@@ -113,7 +121,12 @@ typedef struct Step {
     bool waitall;
     bool poll;
     bool is_further_copy; /* of the step before, for the next copy of its connection */
+    bool nonblocking;     /* one call, which moves what it can and never waits */
+    bool has_start;       /* a start step, and not the previous mark, begins this mark's work */
+    bool paced;           /* it has an `every`; a loop's end says so too */
+    Amount every;         /* from when one round or task is due to when the next is */
     int mark;             /* an index into Scenario.marks */
+    int slot;             /* numbers the marks of one program from 0 */
     int partner;          /* the index of the step at the loop's other end */
     int sequence;         /* an index into Scenario.sequences */
     SocketOptions options;
@@ -125,7 +138,13 @@ typedef struct Program {
     Step *steps;
     int step_count;
     int loop_depth; /* the deepest nesting of loops */
+    int mark_slots;
 } Program;
+
+static inline bool step_makes_tasks(const Step *step)
+{
+    return step->kind == STEP_SERVE || step->kind == STEP_SPAWN;
+}
 
 /* `count` rows alike, but for values that are drawn afresh for each. */
 typedef struct RowClass {

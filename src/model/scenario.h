@@ -109,14 +109,15 @@ typedef struct EndSpec {
     int process;
     int slot; /* this end's index in that process's `ends` */
     SocketOptions options;
-    bool opened_by_program; /* its program has connect or accept steps for this end */
+    bool opened_by_program; /* its program has connect, accept or serve steps for this end */
+    bool opened_by_tasks;   /* each task has a socket of its own: it is served, or it connects */
 } EndSpec;
 
 enum {
     NO_LINK = -1
 };
 
-/* It has as many copies as its two processes; copy i joins copy i of each. */
+/* It has a copy for each copy of its client, or under a pool for each place in each pool. */
 typedef struct ConnectionSpec {
     char *name;
     Transport transport;
@@ -125,7 +126,11 @@ typedef struct ConnectionSpec {
     Hop *route;      /* from the client to the server; replies take the same links back */
     int hop_count;   /* 0 within one host */
     EndSpec ends[2]; /* by Side */
-    SocketOptions listener;
+    SocketOptions listener; /* set after listen(), and before any client connects */
+    bool shared_listener;   /* one for all the server's copies, and not one each */
+    bool has_backlog;
+    int backlog; /* as passed to listen() */
+    int pool;    /* if not 0, a client's tasks take turns with this many connections */
 } ConnectionSpec;
 
 typedef struct EndRef {
@@ -201,9 +206,35 @@ static inline bool process_is_bystander(const ProcessSpec *process)
     return process->background && process->end_count == 0;
 }
 
+static inline int scenario_end_copies(const Scenario *scenario, int connection, Side side)
+{
+    return scenario->processes[scenario->connections[connection].ends[side].process].copies;
+}
+
+static inline int connection_copies_a_client(const ConnectionSpec *connection)
+{
+    return connection->pool > 0 ? connection->pool : 1;
+}
+
 static inline int scenario_connection_copies(const Scenario *scenario, int connection)
 {
-    return scenario->processes[scenario->connections[connection].ends[SIDE_CLIENT].process].copies;
+    return scenario_end_copies(scenario, connection, SIDE_CLIENT) *
+           connection_copies_a_client(&scenario->connections[connection]);
+}
+
+static inline int scenario_listeners(const Scenario *scenario, int connection)
+{
+    return scenario->connections[connection].shared_listener
+               ? 1
+               : scenario_end_copies(scenario, connection, SIDE_SERVER);
+}
+
+/* The copy of the client that opens a copy of a connection, or the listener that it goes to. Each
+ * listener has the number of the first of the server's copies that accepts from it. */
+static inline int scenario_copy_at(const Scenario *scenario, int connection, int copy, Side side)
+{
+    int client = copy / connection_copies_a_client(&scenario->connections[connection]);
+    return side == SIDE_CLIENT ? client : client % scenario_listeners(scenario, connection);
 }
 
 /* The host that one end of a connection runs on. */

@@ -55,7 +55,7 @@ G_ALWAYS_INLINE static inline void fetch_what_process_points_to(const Socket *so
     const Process *process = process_of(socket->owner);
     __builtin_prefetch(socket_peer(socket)->watch);
     __builtin_prefetch(&process->descriptors->socket);
-    __builtin_prefetch(process->walker.loops);
+    __builtin_prefetch(process->at.walker.loops);
 }
 
 /* Each stage reads only what the one after it fetched when the previous frame arrived. */

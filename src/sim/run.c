@@ -29,6 +29,10 @@ Summary *world_run(World *world, const RunOptions *options, GError **error)
         g_set_error(error, RUN_ERROR, RUN_ERROR_STOPPED, "the run was stopped");
         return NULL;
     }
+    if (world->processes.overload) {
+        g_set_error_literal(error, RUN_ERROR, RUN_ERROR_OVERLOAD, world->processes.overload);
+        return NULL;
+    }
     if (scenario->warmup > 0 && world->ledger.end <= scenario->warmup) {
         char end[G_ASCII_DTOSTR_BUF_SIZE];
         g_set_error(error, RUN_ERROR, RUN_ERROR_WARMUP,

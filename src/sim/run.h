@@ -8,8 +8,9 @@
 GQuark run_error_quark(void);
 
 typedef enum {
-    RUN_ERROR_WARMUP,  /* the run ended before its warm-up did: bad input */
-    RUN_ERROR_STOPPED, /* keep_going said no */
+    RUN_ERROR_WARMUP,   /* the run ended before its warm-up did: bad input */
+    RUN_ERROR_STOPPED,  /* keep_going said no */
+    RUN_ERROR_OVERLOAD, /* work piled up beyond what a run keeps: bad input */
 } RunError;
 
 typedef struct RunOptions {

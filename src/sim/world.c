@@ -38,31 +38,68 @@ static void build_hosts(World *world)
     }
 }
 
-/* Gives one end's process its descriptor for the flow, and says where its sockets live. */
-static Descriptor *bind_end(World *world, const Flow *flow, Side side, Binding *binding)
+static Process *process_at(const World *world, int connection, Side side, int copy)
 {
-    const ConnectionSpec *spec = flow->spec;
-    const EndSpec *end = &spec->ends[side];
-    Process *process =
-        &world->processes.all[world->processes.first_copy[end->process] + flow->copy];
-    int host = process->spec->host;
-    *binding = (Binding){.stack = &world->stacks[host], .owner = &process->task};
+    int process = world->scenario->connections[connection].ends[side].process;
+    return &world->processes.all[world->processes.first_copy[process] + copy];
+}
+
+/* Says where the sockets of one end live. */
+static Binding bind_end(const World *world, int connection, Side side, Process *process)
+{
+    const ConnectionSpec *spec = &world->scenario->connections[connection];
+    Binding binding = {.stack = &world->stacks[process->spec->host], .owner = &process->task};
     if (spec->hop_count > 0) {
         Hop first = connection_hop(spec, side, 0);
-        binding->card = &world->cards[2 * first.link + first.from];
+        binding.card = &world->cards[2 * first.link + first.from];
     }
-    Descriptor *descriptor = &process->descriptors[end->slot];
-    *descriptor = (Descriptor){.spec = spec, .connection = flow->index, .side = side};
+    return binding;
+}
+
+static Descriptor *give_descriptor(const World *world, int connection, Side side, Process *process)
+{
+    const ConnectionSpec *spec = &world->scenario->connections[connection];
+    Descriptor *descriptor = &process->descriptors[spec->ends[side].slot];
+    *descriptor = (Descriptor){.spec = spec, .connection = connection, .side = side};
     return descriptor;
 }
 
-static void build_flow(World *world, Flow *flow)
+static void build_listeners(const World *world, int connection, Listener *listeners)
 {
-    Descriptor *client = bind_end(world, flow, SIDE_CLIENT, &flow->client);
-    Descriptor *server = bind_end(world, flow, SIDE_SERVER, &flow->listener->binding);
+    const Scenario *scenario = world->scenario;
+    for (int copy = 0; copy < scenario_end_copies(scenario, connection, SIDE_SERVER); copy++) {
+        Process *process = process_at(world, connection, SIDE_SERVER, copy);
+        Descriptor *server = give_descriptor(world, connection, SIDE_SERVER, process);
+        Listener *listener = &listeners[copy % scenario_listeners(scenario, connection)];
+        server->listener = listener;
+        if (listener->holders++ == 0) {
+            listener->binding = bind_end(world, connection, SIDE_SERVER, process);
+            listener_listen(listener, server->spec);
+        }
+        if (!descriptor_is_opened_by_program(server))
+            listener_await(listener, &server->acceptor, &process->task);
+    }
+}
+
+/* A pool's flows follow one another, and its process's descriptor has the first. */
+static void build_flow(const World *world, int connection, int copy, Listener *listeners,
+                       Flow *flow)
+{
+    const Scenario *scenario = world->scenario;
+    const ConnectionSpec *spec = &scenario->connections[connection];
+    Process *process = process_at(world, connection, SIDE_CLIENT,
+                                  scenario_copy_at(scenario, connection, copy, SIDE_CLIENT));
+    *flow =
+        (Flow){.spec = spec,
+               .calls = transports[spec->transport],
+               .client = bind_end(world, connection, SIDE_CLIENT, process),
+               .listener = &listeners[scenario_copy_at(scenario, connection, copy, SIDE_SERVER)],
+               .index = connection,
+               .copy = copy};
+    if (copy % connection_copies_a_client(spec) > 0)
+        return;
+    Descriptor *client = give_descriptor(world, connection, SIDE_CLIENT, process);
     client->flow = flow;
-    server->listener = flow->listener;
-    flow->listener->awaited = !descriptor_is_opened_by_program(server);
     if (!descriptor_is_opened_by_program(client))
         descriptor_connect_at_start(client);
 }
@@ -70,20 +107,18 @@ static void build_flow(World *world, Flow *flow)
 static void build_flows(World *world)
 {
     const Scenario *scenario = world->scenario;
-    for (int i = 0; i < scenario->connection_count; i++)
-        world->flow_count += scenario_connection_copies(scenario, i);
-    Flow *flow = world->flows = g_new(Flow, world->flow_count);
-    Listener *listener = world->listeners = g_new0(Listener, world->flow_count);
+    int listener_count = 0;
     for (int i = 0; i < scenario->connection_count; i++) {
-        const ConnectionSpec *spec = &scenario->connections[i];
-        for (int copy = 0; copy < scenario_connection_copies(scenario, i); copy++, flow++) {
-            *flow = (Flow){.spec = spec,
-                           .calls = transports[spec->transport],
-                           .listener = listener++,
-                           .index = i,
-                           .copy = copy};
-            build_flow(world, flow);
-        }
+        world->flow_count += scenario_connection_copies(scenario, i);
+        listener_count += scenario_listeners(scenario, i);
+    }
+    Flow *flow = world->flows = g_new(Flow, world->flow_count);
+    Listener *listeners = world->listeners = g_new0(Listener, listener_count);
+    for (int i = 0; i < scenario->connection_count; i++) {
+        build_listeners(world, i, listeners);
+        for (int copy = 0; copy < scenario_connection_copies(scenario, i); copy++)
+            build_flow(world, i, copy, listeners, flow++);
+        listeners += scenario_listeners(scenario, i);
     }
 }
 

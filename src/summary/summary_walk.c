@@ -70,6 +70,18 @@ static void walk_processes(Walk *walk)
     }
 }
 
+static void walk_latency(Walk *walk, const LatencySummary *latency)
+{
+    bool timed = latency->count > 0;
+    enter(walk, "latency_ms");
+    put(walk, "p50", null_unless(timed, real(time_to_ms(latency->p50))));
+    put(walk, "p90", null_unless(timed, real(time_to_ms(latency->p90))));
+    put(walk, "p99", null_unless(timed, real(time_to_ms(latency->p99))));
+    put(walk, "p999", null_unless(timed, real(time_to_ms(latency->p999))));
+    put(walk, "max", null_unless(timed, real(time_to_ms(latency->max))));
+    leave(walk);
+}
+
 static void walk_marks(Walk *walk)
 {
     for (int i = 0; i < walk->scenario->mark_count; i++) {
@@ -83,6 +95,7 @@ static void walk_marks(Walk *walk)
         put(walk, "p99", null_unless(timed, real(time_to_ms(mark->p99))));
         put(walk, "max", null_unless(timed, real(time_to_ms(mark->max))));
         leave(walk);
+        walk_latency(walk, &mark->latency);
         leave(walk);
     }
 }
@@ -105,6 +118,7 @@ static void walk_connection(Walk *walk, const ConnectionSummary *connection)
         put(walk, "sndbuf", integer(end->sndbuf));
         put(walk, "rcvbuf", integer(end->rcvbuf));
         put(walk, "mss", null_unless(end->mss > 0, integer(end->mss)));
+        put(walk, "loop_wait_s", real(time_to_s(connection->loop_wait[side])));
         leave(walk);
     }
 }

@@ -39,6 +39,7 @@ TEST(report, a_deadlock_says_who_waits_for_what)
 {
     g_autoptr(SampleRun) run = sample_run_new();
     run->summary->ended = ENDED_DEADLOCK;
+    run->summary->processes[0].deadlocked = run->summary->processes[1].deadlocked = true;
     run->summary->processes[0].waiting = REASON_WAIT_SNDBUF;
     run->summary->processes[1].waiting = REASON_WAIT_DATA;
     g_autofree char *text = report_of(run);

@@ -164,7 +164,7 @@ static const Refusal refusals[] = {
     {"unknown_step", {PROGRAM "[{'on': 'rpc', 'wirte': 1}]"}, "did you mean 'write'?"},
     {"unknown_step_after_its_key", {PROGRAM "[{'chunk': 1, 'raed': 1}]"}, "did you mean 'read'?"},
     {"two_verbs", {PROGRAM "[{'write': 1, 'read': 1}]"}, "a step does one thing"},
-    {"foreign_key", {PROGRAM "[{'write': 1, 'chunk': 1}]"}, "expected one of: write, more, on"},
+    {"foreign_key", {PROGRAM "[{'write': 1, 'chunk': 1}]"}, "expected one of: write, more, poll"},
     {"empty_write", {WRITE("0")}, "0 is out of range"},
     {"null_write", {WRITE("null")}, "expected a size, not null"},
     {"more", {WRITE("1, 'more': true")}, "has no MSG_MORE"},

@@ -54,13 +54,16 @@ TEST(summary_walk, gives_every_path_in_order)
     assert_contains(rows, "connections.rpc.server.sndbuf=16384\n"
                           "connections.rpc.server.rcvbuf=4096\n"
                           "connections.rpc.server.mss=1448\n"
+                          "connections.rpc.server.loop_wait_s=0\n"
                           "hosts.box.cpu_busy=0.00125\n"
                           "stalls.count=250\n"
                           "stalls.longest_ms=40\n"
                           "stalls.main_cause=nagle-delayed-ack\n"
                           "stalls.by_cause.nagle-delayed-ack=9.99\n"
                           "stalls.by_cause.sndbuf-delayed-ack=0\n");
-    assert_contains(rows, "stalls.by_cause.deadlock=0\nengine.events=5000\nengine.segments=1003\n");
+    assert_contains(rows, "stalls.by_cause.deadlock=0\nstalls.by_cause.cpu-quota=0\n"
+                          "stalls.by_cause.listen-overflow=0\n"
+                          "engine.events=5000\nengine.segments=1003\n");
 }
 
 TEST(summary_walk, rates_cover_the_time_after_the_warmup)

@@ -114,7 +114,10 @@ static bool check_copies(const Builder *builder)
         processes += scenario->processes[i].copies;
         ends += (int64_t)scenario->processes[i].copies * scenario->processes[i].end_count;
     }
-    return MAX(processes, ends / 2) <= LIMIT_COPIES ||
+    int64_t flows = 0;
+    for (int i = 0; i < scenario->connection_count; i++)
+        flows += scenario_connection_copies(scenario, i);
+    return MAX(MAX(processes, flows), ends / 2) <= LIMIT_COPIES ||
            reader_fail(builder->reader, builder->processes,
                        "with their copies, the processes or the connections exceed the limit of %d",
                        LIMIT_COPIES);
@@ -135,6 +138,7 @@ Scenario *build_scenario(const Reader *reader, ModelCache *models)
                  build_members(&builder, builder.connections, build_connection) &&
                  build_members(&builder, builder.sequences, build_sequence) &&
                  build_members(&builder, builder.processes, build_program) &&
+                 build_members(&builder, builder.connections, check_openings) &&
                  check_copies(&builder) && build_run(&builder, root);
     scenario->mark_count = (int)builder.marks->len;
     g_ptr_array_add(builder.marks, NULL);

@@ -55,6 +55,10 @@ bool build_process(Builder *builder, const cJSON *node, int index);
 bool build_connection(Builder *builder, const cJSON *node, int index);
 bool build_sequence(Builder *builder, const cJSON *node, int index);
 bool build_program(Builder *builder, const cJSON *process_node, int index);
+bool check_openings(Builder *builder, const cJSON *connection_node, int index);
+
+/* For a connection whose two ends are known. */
+bool build_listener(const Builder *builder, const cJSON *connection_node, int index);
 
 /* Parts of a host and of a process. */
 bool build_tunables(const Builder *builder, const cJSON *node, HostSpec *host);

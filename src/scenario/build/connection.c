@@ -99,16 +99,6 @@ static bool build_end(const Builder *builder, const cJSON *node, EndRef ref)
     return build_options(builder, node, ref, &end->options);
 }
 
-static bool build_listener(const Builder *builder, const cJSON *node, int index)
-{
-    ConnectionSpec *connection = &builder->scenario->connections[index];
-    if (!shape_check(builder->reader, node, &options_shape) ||
-        !build_options(builder, node, (EndRef){index, SIDE_SERVER}, &connection->listener))
-        return false;
-    return connection->transport != TRANSPORT_UDP || !connection->listener.given ||
-           reader_fail(builder->reader, node, "a connection of type udp has no listener");
-}
-
 static bool build_route(const Builder *builder, const cJSON *node, ConnectionSpec *connection)
 {
     const Scenario *scenario = builder->scenario;
@@ -118,11 +108,6 @@ static bool build_route(const Builder *builder, const cJSON *node, ConnectionSpe
         return reader_fail(builder->reader, node,
                            "both ends are in the process \"%s\"; expected two processes",
                            client->name);
-    if (client->copies != server->copies)
-        return reader_fail(
-            builder->reader, node,
-            "both ends need equally many copies, but \"%s\" has %d and \"%s\" has %d", client->name,
-            client->copies, server->name, server->copies);
     connection->link = NO_LINK;
     if (client->host == server->host)
         return true;
@@ -158,6 +143,5 @@ bool build_connection(Builder *builder, const cJSON *node, int index)
            build_protocol(builder->reader, node, connection) &&
            build_end(builder, reader_member(node, "client"), (EndRef){index, SIDE_CLIENT}) &&
            build_end(builder, server, (EndRef){index, SIDE_SERVER}) &&
-           build_listener(builder, reader_member(server, "listener"), index) &&
-           build_route(builder, node, connection);
+           build_listener(builder, node, index) && build_route(builder, node, connection);
 }

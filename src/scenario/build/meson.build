@@ -7,6 +7,8 @@ sources += files(
   'group.c',
   'host.c',
   'link.c',
+  'listener.c',
+  'marks.c',
   'metric.c',
   'process.c',
   'program.c',
@@ -14,4 +16,5 @@ sources += files(
   'scenario_free.c',
   'sequence.c',
   'sysctl.c',
+  'tasks.c',
 )

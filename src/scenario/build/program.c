@@ -1,41 +1,13 @@
+/* Compiles a program's steps. */
 #include "scenario/build/amount.h"
-#include "scenario/build/builder.h"
+#include "scenario/build/compiler.h"
 #include "scenario/document/host_copies.h"
 
-/* A loop that is being compiled. */
-typedef struct Loop {
-    const struct Loop *outer;
-    int depth;
-    int sequence; /* -1 unless it is an "each" */
-} Loop;
-
-typedef struct Compiler {
-    Builder *builder;
-    const Reader *reader;
-    ProcessSpec *process;
-    GArray *steps;
-    const Loop *loop; /* the innermost, or NULL */
-    int timed_steps;  /* how many steps so far can take time */
-} Compiler;
-
-static bool compile_steps(Compiler *compiler, const cJSON *list);
-
-static Step *step_at(const Compiler *compiler, int index)
-{
-    return &g_array_index(compiler->steps, Step, index);
-}
-
-/* The pointer is valid until the next step is added. */
-static Step *add_step(const Compiler *compiler, StepKind kind)
+Step *add_step(const Compiler *compiler, StepKind kind)
 {
     const Step step = {.kind = kind};
     g_array_append_val(compiler->steps, step);
     return step_at(compiler, (int)compiler->steps->len - 1);
-}
-
-static ConnectionSpec *connection_of(const Compiler *compiler, int end)
-{
-    return &compiler->builder->scenario->connections[compiler->process->ends[end].connection];
 }
 
 /* The first of the process's ends from `from` on whose connection is a copy of `name`; or -1. */
@@ -49,7 +21,7 @@ static int next_copied_end(const Compiler *compiler, const char *name, int from)
 }
 
 /* Of several copies, the first. */
-static bool find_end(const Compiler *compiler, const cJSON *node, const char *name, int *end)
+bool find_end(const Compiler *compiler, const cJSON *node, const char *name, int *end)
 {
     int count = compiler->process->end_count;
     for (*end = 0; *end < count; ++*end) {
@@ -82,6 +54,10 @@ static bool choose_end(const Compiler *compiler, const cJSON *node, Step *step)
     const char *name = NULL;
     if (on)
         return reader_text(compiler->reader, on, &name) && find_end(compiler, on, name, &step->end);
+    if (compiler->task >= 0 && step_at(compiler, compiler->task)->kind == STEP_SERVE) {
+        step->end = step_at(compiler, compiler->task)->end;
+        return true;
+    }
     if (process->end_count == 0)
         return reader_fail(compiler->reader, node,
                            "this step needs a socket, but no connection has the process \"%s\"",
@@ -158,7 +134,7 @@ static bool read_column(const Compiler *compiler, const cJSON *node, Range range
     return true;
 }
 
-static bool read_amount(const Compiler *compiler, const cJSON *node, Range range, Amount *amount)
+bool read_amount(const Compiler *compiler, const cJSON *node, Range range, Amount *amount)
 {
     if (cJSON_IsString(node) && node->valuestring[0] == '@')
         return read_column(compiler, node, range, amount);
@@ -177,6 +153,18 @@ static bool limit_datagram(const Compiler *compiler, const cJSON *node, Amount *
     return true;
 }
 
+static bool read_manner_of_waiting(const Reader *reader, const cJSON *node, Step *step)
+{
+    const cJSON *nonblocking = reader_member(node, "nonblocking");
+    return reader_flag(reader, reader_member(node, "waitall"), &step->waitall) &&
+           reader_flag(reader, reader_member(node, "poll"), &step->poll) &&
+           reader_flag(reader, nonblocking, &step->nonblocking) &&
+           (!step->nonblocking || !(step->waitall || step->poll) ||
+            reader_fail(reader, nonblocking,
+                        "a non-blocking step never waits, so it takes no \"%s\"",
+                        step->poll ? "poll" : "waitall"));
+}
+
 static bool compile_write(const Compiler *compiler, const cJSON *node, const cJSON *size,
                           Step *step)
 {
@@ -184,6 +172,7 @@ static bool compile_write(const Compiler *compiler, const cJSON *node, const cJS
     EndRef end = compiler->process->ends[step->end];
     bool has_cork = builder_end_host(compiler->builder, end)->kernel.options.cork;
     return read_amount(compiler, size, RANGE_SIZE, &step->amount) &&
+           read_manner_of_waiting(compiler->reader, node, step) &&
            reader_flag(compiler->reader, more, &step->more) &&
            (!step->more ||
             builder_require_tcp(compiler->builder, more, end, "MSG_MORE", has_cork)) &&
@@ -199,11 +188,10 @@ static bool compile_read(const Compiler *compiler, const cJSON *node, const cJSO
     else if (!read_amount(compiler, size, RANGE_SIZE, &step->amount))
         return false;
     return reader_integer(reader, reader_member(node, "chunk"), RANGE_SIZE, &step->chunk) &&
-           reader_flag(reader, reader_member(node, "waitall"), &step->waitall) &&
-           reader_flag(reader, reader_member(node, "poll"), &step->poll);
+           read_manner_of_waiting(reader, node, step);
 }
 
-static bool compile_opening(const Compiler *compiler, const cJSON *verb, const Step *step)
+bool compile_opening(const Compiler *compiler, const cJSON *verb, const Step *step)
 {
     ConnectionSpec *connection = connection_of(compiler, step->end);
     Side side = compiler->process->ends[step->end].side;
@@ -215,7 +203,11 @@ static bool compile_opening(const Compiler *compiler, const cJSON *verb, const S
         return reader_fail(compiler->reader, verb, "the process \"%s\" is the %s of \"%s\"; use %s",
                            compiler->process->name, side == SIDE_CLIENT ? "client" : "server",
                            connection->name, side == SIDE_CLIENT ? "\"connect\"" : "\"accept\"");
+    if (step->kind == STEP_ACCEPT && compiler->task >= 0)
+        return reader_fail(compiler->reader, verb,
+                           "a task cannot accept; \"serve\" accepts for its tasks");
     connection->ends[side].opened_by_program = true;
+    connection->ends[side].opened_by_tasks |= compiler->task >= 0 || step->kind == STEP_SERVE;
     return true;
 }
 
@@ -285,6 +277,10 @@ static bool compile_relay(const Compiler *compiler, const cJSON *node, const cJS
         if (!find_single_end(compiler, member, member->string, &route->from) ||
             !reader_text(reader, member, &to) || !find_single_end(compiler, member, to, &route->to))
             return false;
+        if (compiler->task >= 0 && !end_of(compiler, route->from)->opened_by_tasks)
+            return reader_fail(reader, member,
+                               "a task relays only from the connection that it serves, or one "
+                               "that it has opened with \"connect\"");
         sends_datagrams |= connection_of(compiler, route->to)->transport == TRANSPORT_UDP;
     }
     step->end = step->routes[0].from;
@@ -293,21 +289,13 @@ static bool compile_relay(const Compiler *compiler, const cJSON *node, const cJS
     return reader_integer(reader, reader_member(node, "chunk"), range, &step->chunk);
 }
 
-static bool compile_mark(const Compiler *compiler, const cJSON *node, Step *step)
+bool compile_pace(const Compiler *compiler, const cJSON *node, Step *step)
 {
-    GPtrArray *marks = compiler->builder->marks;
-    const char *name = NULL;
-    if (!reader_text(compiler->reader, node, &name) ||
-        !reader_check_name(compiler->reader, node, name, ""))
+    const cJSON *every = reader_member(node, "every");
+    if (every && !read_amount(compiler, every, RANGE_TIME, &step->every))
         return false;
-    guint index = 0;
-    if (!g_ptr_array_find_with_equal_func(marks, name, g_str_equal, &index)) {
-        index = marks->len;
-        g_ptr_array_add(marks, g_strdup(name));
-    }
-    step->mark = (int)index;
-    return index < LIMIT_MEMBERS ||
-           reader_fail(compiler->reader, node, "more marks than the limit of %d", LIMIT_MEMBERS);
+    step->paced = every && amount_most(&step->every) > 0;
+    return true;
 }
 
 static bool compile_loop_head(const Compiler *compiler, const cJSON *verb, Step *step)
@@ -319,8 +307,7 @@ static bool compile_loop_head(const Compiler *compiler, const cJSON *verb, Step 
     if (!reader_is_word(verb, "forever"))
         return read_amount(compiler, verb, RANGE_COUNT, &step->amount);
     step->kind = STEP_FOREVER;
-    if (!compiler->process->background && !builder->endless_loop)
-        builder->endless_loop = verb;
+    note_endless(compiler, verb);
     return true;
 }
 
@@ -337,10 +324,13 @@ static bool compile_loop(Compiler *compiler, const cJSON *node, const cJSON *ver
     Program *program = &compiler->process->program;
     program->loop_depth = MAX(program->loop_depth, loop.depth + 1);
     compiler->loop = &loop;
-    bool compiled = compile_steps(compiler, reader_member(node, "do"));
+    bool compiled =
+        compile_pace(compiler, node, step) && compile_steps(compiler, reader_member(node, "do"));
     compiler->loop = loop.outer;
     if (!compiled)
         return false;
+    bool paced = step_at(compiler, head)->paced;
+    compiler->timed_steps += paced;
     if (is_skipped)
         compiler->timed_steps = timed_before;
     else if (compiler->timed_steps == timed_before)
@@ -348,7 +338,9 @@ static bool compile_loop(Compiler *compiler, const cJSON *node, const cJSON *ver
                            "this loop takes no time; it needs a socket call, or a \"compute\" or "
                            "\"sleep\" above 0");
     step_at(compiler, head)->partner = (int)compiler->steps->len;
-    add_step(compiler, STEP_LOOP_END)->partner = head;
+    Step *end = add_step(compiler, STEP_LOOP_END);
+    end->partner = head;
+    end->paced = paced;
     return true;
 }
 
@@ -398,6 +390,10 @@ static bool compile_step(Compiler *compiler, const cJSON *node)
     case STEP_REPEAT:
     case STEP_EACH:
         return compile_loop(compiler, node, verb, step);
+    case STEP_SERVE:
+    case STEP_SPAWN:
+        return compile_tasks(compiler, node, verb, step);
+    case STEP_START:
     case STEP_MARK:
         return compile_mark(compiler, verb, step);
     case STEP_COMPUTE:
@@ -418,7 +414,7 @@ static bool compile_step(Compiler *compiler, const cJSON *node)
     }
 }
 
-static bool compile_steps(Compiler *compiler, const cJSON *list)
+bool compile_steps(Compiler *compiler, const cJSON *list)
 {
     if (!reader_list(compiler->reader, list))
         return false;
@@ -434,8 +430,14 @@ bool build_program(Builder *builder, const cJSON *process_node, int index)
     Compiler compiler = {.builder = builder,
                          .reader = builder->reader,
                          .process = &builder->scenario->processes[index],
-                         .steps = g_array_new(FALSE, FALSE, sizeof(Step))};
-    bool compiled = compile_steps(&compiler, reader_member(process_node, "program"));
+                         .steps = g_array_new(FALSE, FALSE, sizeof(Step)),
+                         .task = -1,
+                         .marks = g_array_new(FALSE, FALSE, sizeof(MarkUse)),
+                         .slots = g_array_new(FALSE, TRUE, sizeof(int))};
+    bool compiled = compile_steps(&compiler, reader_member(process_node, "program")) &&
+                    match_starts(&compiler, 0);
+    g_array_unref(compiler.marks);
+    g_array_unref(compiler.slots);
     Program *program = &compiler.process->program;
     program->step_count = (int)compiler.steps->len;
     program->steps = (Step *)(void *)g_array_free(compiler.steps, FALSE);

@@ -28,6 +28,7 @@ static void clear_process(ProcessSpec *process)
 {
     for (int i = 0; i < process->program.step_count; i++) {
         g_free(process->program.steps[i].amount.choices);
+        g_free(process->program.steps[i].every.choices);
         g_free(process->program.steps[i].routes);
     }
     g_free(process->program.steps);

@@ -85,15 +85,17 @@ const Shape connection_shape = {
 };
 
 const Shape client_shape = {
-    .keys = KEYS("process", SOCKET_OPTIONS),
+    .keys = KEYS("process", "pool", SOCKET_OPTIONS),
     .required = KEYS("process"),
 };
 
 const Shape server_shape = {
     .keys = KEYS("process", "listener", SOCKET_OPTIONS),
     .required = KEYS("process"),
-    .children = CHILDREN({"listener", &options_shape}),
+    .children = CHILDREN({"listener", &listener_shape}),
 };
+
+const Shape listener_shape = {.keys = KEYS("backlog", "shared", SOCKET_OPTIONS)};
 
 const Shape options_shape = {.keys = KEYS(SOCKET_OPTIONS)};
 
@@ -108,7 +110,8 @@ const Shape step_shape = {
     .children =
         CHILDREN({"do", &program_shape}, {"set", &options_shape}, {"relay", NAMED(NULL)},
                  {"write", &amount_shape}, {"read", &amount_shape}, {"recv", &amount_shape},
-                 {"compute", &amount_shape}, {"sleep", &amount_shape}, {"repeat", &amount_shape}),
+                 {"compute", &amount_shape}, {"sleep", &amount_shape}, {"repeat", &amount_shape},
+                 {"spawn", &amount_shape}, {"every", &amount_shape}),
 };
 
 const Shape amount_shape = {
@@ -133,9 +136,9 @@ const Shape part_shape = {
 };
 
 static const StepForm step_forms[] = {
-    {STEP_WRITE, {"write", "more", "on"}},
+    {STEP_WRITE, {"write", "more", "poll", "nonblocking", "on"}},
     {STEP_READ, {"read", "chunk", "waitall", "poll", "on"}},
-    {STEP_RECV, {"recv", "waitall", "poll", "on"}},
+    {STEP_RECV, {"recv", "waitall", "poll", "nonblocking", "on"}},
     {STEP_SET, {"set", "on"}},
     {STEP_DRAIN, {"drain", "on"}},
     {STEP_RELAY, {"relay", "chunk"}},
@@ -145,9 +148,12 @@ static const StepForm step_forms[] = {
     {STEP_CLOSE, {"close", "on"}},
     {STEP_COMPUTE, {"compute"}},
     {STEP_SLEEP, {"sleep"}},
+    {STEP_START, {"start"}},
     {STEP_MARK, {"mark"}},
-    {STEP_REPEAT, {"repeat", "do"}},
-    {STEP_EACH, {"each", "do"}},
+    {STEP_REPEAT, {"repeat", "every", "do"}},
+    {STEP_EACH, {"each", "every", "do"}},
+    {STEP_SERVE, {"serve", "do"}},
+    {STEP_SPAWN, {"spawn", "every", "do"}},
 };
 
 bool shape_check(const Reader *reader, const cJSON *node, const Shape *shape)

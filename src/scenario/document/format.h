@@ -33,6 +33,7 @@ extern const Shape link_shape;
 extern const Shape connection_shape;
 extern const Shape client_shape;
 extern const Shape server_shape;
+extern const Shape listener_shape;
 extern const Shape options_shape;
 extern const Shape process_shape;
 extern const Shape step_shape; /* its keys are those of its StepForm */

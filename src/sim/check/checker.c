@@ -96,6 +96,7 @@ static void check_socket(Checker *checker, const Socket *socket, bool at_any_cos
     check_socket_positions(checker, socket);
     check_socket_timers(checker, socket);
     check_sleeper(checker, socket->owner);
+    check_waiting_tasks(checker, socket);
     int64_t steps = at_any_cost ? 0 : socket_list_lengths(socket);
     if (steps <= checker->steps_earned) {
         checker->steps_earned -= steps;

@@ -42,5 +42,6 @@ int64_t socket_list_lengths(const Socket *socket);
 
 /* sleepers.c. Whatever waits has something left to wake it. */
 void check_socket_timers(const Checker *checker, const Socket *socket);
+void check_waiting_tasks(const Checker *checker, const Socket *socket);
 void check_sleeper(const Checker *checker, const Task *task);
 void check_run_queue(const Checker *checker, const Host *host);

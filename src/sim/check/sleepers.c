@@ -3,6 +3,7 @@
  * past which nothing more would happen. */
 #include "sim/check/checker.h"
 #include "sim/host/group.h"
+#include "sim/program/loop.h"
 #include "sim/socket/other_transports.h"
 #include "sim/tcp/tcp.h"
 
@@ -50,8 +51,8 @@ static bool has_sent_everything(const Socket *socket)
 static void check_relay(const Checker *checker, const Process *process)
 {
     const Place *place = &process->task.place;
-    for (int i = 0; i < process->step->route_count; i++) {
-        const Socket *source = process->descriptors[process->step->routes[i].from].socket;
+    for (int i = 0; i < process->at.step->route_count; i++) {
+        const Socket *source = process->descriptors[process->at.step->routes[i].from].socket;
         REQUIRE(!source->poll_set || !poll_can_return(source));
     }
 }
@@ -59,18 +60,42 @@ static void check_relay(const Checker *checker, const Process *process)
 static void check_opening(const Checker *checker, const Process *process)
 {
     const Place *place = &process->task.place;
-    const Descriptor *end = process->descriptor;
+    const Descriptor *end = process->at.descriptor;
     /* Until its first step, it is woken by each connection and then looks at the next. */
-    if (process->stage == STAGE_STARTING) {
+    if (process->at.stage == STAGE_STARTING) {
         if (process->task.since == 0)
             return;
         end = &process->descriptors[process->descriptors_up];
     }
     const Socket *socket = end->socket;
     if (end->side == SIDE_SERVER)
-        REQUIRE(end->listener->queued == 0 && end->listener->awaited);
+        REQUIRE((end->listener->queued == 0 || end->spec->shared_listener) && end->acceptor.data);
     else
         REQUIRE(!socket || !(socket->connected || socket->broken));
+}
+
+static void check_loop(const Checker *checker, const EventLoop *loop)
+{
+    const Place *place = &loop->process->task.place;
+    REQUIRE(!loop->running && loop->ready.length == 0 && loop->to_run.length == 0);
+    for (const TaskSource *source = loop->sources; source < loop->sources + loop->source_count;
+         source++) {
+        if (source->step->kind == STEP_SERVE)
+            REQUIRE(loop->process->descriptors[source->step->end].acceptor.data);
+        else
+            REQUIRE(source->left == 0 || event_pending(&source->alarm));
+    }
+}
+
+void check_waiting_tasks(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    unsigned wanted = socket->waiter ? socket->waiter->wanted : 0;
+    REQUIRE(!(wanted & AWAIT_DATA) ||
+            !(socket->calls == &udp_calls ? socket_unread(socket) > 0 : poll_can_return(socket)));
+    REQUIRE(!(wanted & AWAIT_ROOM) || !has_sent_everything(socket) || socket->send_charge > 0);
+    REQUIRE(!(wanted & AWAIT_ACKS) || !has_sent_everything(socket));
+    REQUIRE(!(wanted & AWAIT_CONNECTION) || !(socket->connected || socket->broken));
 }
 
 void check_sleeper(const Checker *checker, const Task *task)
@@ -83,20 +108,24 @@ void check_sleeper(const Checker *checker, const Task *task)
         REQUIRE(event_pending(&task->alarm));
         return;
     }
-    REQUIRE(!event_pending(&task->alarm));
+    REQUIRE(!event_pending(&task->alarm) || process->at.stage == STAGE_STARTING);
     if (task->waiting == REASON_WAIT_CONNECTION) {
         check_opening(checker, process);
         return;
     }
-    if (!process->descriptor) {
+    if (process->loop) {
+        check_loop(checker, process->loop);
+        return;
+    }
+    if (!process->at.descriptor) {
         check_relay(checker, process);
         return;
     }
-    const Socket *socket = process->descriptor->socket;
+    const Socket *socket = process->at.descriptor->socket;
     REQUIRE(socket->awaited != 0 &&
             (socket->calls != &tcp_calls || !tcp_of(socket)->prequeue.first));
     if (task->waiting == REASON_WAIT_DATA)
-        REQUIRE(!read_can_return(socket, &process->transfer));
+        REQUIRE(!read_can_return(socket, &process->at.transfer));
     else if (task->waiting == REASON_WAIT_POLL)
         REQUIRE(!poll_can_return(socket));
     else if (task->waiting == REASON_WAIT_ACKS)

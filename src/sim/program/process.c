@@ -1,4 +1,5 @@
 /* A process in user mode: it turns its program's steps into system calls. */
+#include "sim/program/loop.h"
 #include "sim/program/relay.h"
 
 /* What a read asks for when its step sets no limit. */
@@ -12,64 +13,97 @@ enum {
 static void record_call(const Process *process, RecordKind kind, int64_t bytes, const Cpu *cpu)
 {
     Place place = process->task.place;
-    const Socket *socket = process->descriptor ? process->descriptor->socket : NULL;
+    const Socket *socket = process->at.descriptor ? process->at.descriptor->socket : NULL;
     if (socket) {
         place = socket->endpoint.place;
-    } else if (process->descriptor) {
-        place.connection = process->descriptor->connection;
-        place.side = process->descriptor->side;
+    } else if (process->at.descriptor) {
+        place.connection = process->at.descriptor->connection;
+        place.side = process->at.descriptor->side;
     }
     place.cpu = cpu->index;
     ledger_add(process->table->ledger, kind, REASON_NONE, cpu->clock, &place)->call =
-        (CallRecord){process->call, bytes};
+        (CallRecord){process->at.call, bytes};
 }
 
 void process_plan_call(Process *process, CallKind call, int descriptor, int64_t amount)
 {
-    process->stage = STAGE_BEFORE_CALL;
-    process->call = call;
-    process->descriptor = descriptor == NOWHERE ? NULL : &process->descriptors[descriptor];
-    process->transfer = (Transfer){
-        .wanted = amount, .more = process->step->more, .waitall = process->step->waitall};
+    process->at.stage = STAGE_BEFORE_CALL;
+    process->at.call = call;
+    process->at.call_has_begun = process->at.nonblocking = false;
+    process->at.descriptor = descriptor == NOWHERE ? NULL : process_descriptor(process, descriptor);
+    process->at.transfer = (Transfer){
+        .wanted = amount, .more = process->at.step->more, .waitall = process->at.step->waitall};
 }
 
 void process_plan_read(Process *process, int descriptor)
 {
-    int64_t chunk = process->step->chunk;
+    int64_t chunk = process->at.step->chunk;
     process_plan_call(process, CALL_READ, descriptor,
-                      least(process->left_to_read, chunk ? chunk : LARGEST_READ));
+                      least(process->at.left_to_move, chunk ? chunk : LARGEST_READ));
 }
 
 static void plan_poll_or_read(Process *process)
 {
-    if (process->step->poll)
-        process_plan_call(process, CALL_POLL, process->step->end, 0);
+    const Step *step = process->at.step;
+    if (step->poll && !process->loop)
+        process_plan_call(process, CALL_POLL, step->end, 0);
     else
-        process_plan_read(process, process->step->end);
+        process_plan_read(process, step->end);
+    process->at.nonblocking = step->nonblocking;
+}
+
+static void plan_write(Process *process)
+{
+    const Step *step = process->at.step;
+    process_plan_call(process, CALL_WRITE, step->end, process->at.left_to_move);
+    process->at.nonblocking = step->nonblocking | step->poll;
+}
+
+SimTime process_begin_sleep(Process *process, const Cpu *cpu)
+{
+    Context *at = &process->at;
+    SimTime length = at->transfer.wanted;
+    SimTime end = length > 0 ? host_sleep_end(cpu->host, cpu->clock, length) : cpu->clock;
+    SimTime due = at->stopwatch ? at->stopwatch->due : -1;
+    stopwatch_note_sleep(at->stopwatch, end - cpu->clock);
+    /* A round is due when it is, however late the sleep for it ends. */
+    if (at->step->paced)
+        stopwatch_set_due(at->stopwatch, due);
+    return end;
+}
+
+static void await_round(Process *process, const Step *step, const Cpu *cpu)
+{
+    SimTime due = walker_round_due(&process->at.walker, step, cpu->clock);
+    stopwatch_set_due(process->at.stopwatch, due);
+    process->at.step = step;
+    if (due > cpu->clock)
+        process_plan_call(process, CALL_SLEEP, NOWHERE, due - cpu->clock);
+}
+
+void context_clear(Context *context)
+{
+    stopwatch_free(context->stopwatch, context->walker.program);
+    walker_clear(&context->walker);
+    relay_free(context->relay);
+}
+
+bool process_has_alarm(const Process *process)
+{
+    return event_pending(&process->task.alarm) || (process->loop && process->loop->alarms > 0);
+}
+
+bool process_is_idle_server(const Process *process)
+{
+    return process->loop && process->loop->tasks.length == 0 && process->loop->alarms == 0;
 }
 
 static void exit_early(Process *process)
 {
-    process->table->ledger->summary->processes[process->task.place.process].cut_short = true;
-    process->stage = STAGE_EXITING;
-}
-
-static void count_mark(Process *process, const Step *step, const Cpu *cpu)
-{
-    ProcessTable *table = process->table;
-    SimTime *last = &process->last_marks[process->mark_slots[step - process->spec->program.steps]];
-    SimTime interval = *last < 0 ? 0 : cpu->clock - *last;
-    if (ledger_counts(table->ledger, cpu->clock)) {
-        table->ledger->summary->marks[step->mark].count++;
-        if (*last >= 0)
-            histogram_add(&table->intervals[step->mark], interval);
-    }
-    *last = cpu->clock;
-    if (cpu_records(cpu, RECORD_MARK)) {
-        process->task.place.cpu = cpu->index;
-        ledger_add(table->ledger, RECORD_MARK, REASON_NONE, cpu->clock, &process->task.place)
-            ->mark = (MarkRecord){step->mark, interval};
-    }
+    /* That is how the work for a client usually ends. */
+    bool serves = process->loop && loop_note_failure(process->loop);
+    process->table->ledger->summary->processes[process->task.place.process].cut_short |= !serves;
+    process->at.stage = STAGE_EXITING;
 }
 
 static void begin_step(Process *process, const Step *step, const Cpu *cpu)
@@ -79,16 +113,17 @@ static void begin_step(Process *process, const Step *step, const Cpu *cpu)
         [STEP_CONNECT] = CALL_CONNECT,   [STEP_ACCEPT] = CALL_ACCEPT,
         [STEP_SHUTDOWN] = CALL_SHUTDOWN, [STEP_CLOSE] = CALL_CLOSE,
     };
-    Walker *walker = &process->walker;
-    process->step = step;
+    Walker *walker = &process->at.walker;
+    process->at.step = step;
     switch (step->kind) {
     case STEP_WRITE:
-        process_plan_call(process, CALL_WRITE, step->end, walker_amount(walker, &step->amount));
+        process->at.left_to_move = walker_amount(walker, &step->amount);
+        plan_write(process);
         break;
     case STEP_READ:
     case STEP_RECV:
     case STEP_READ_ALL:
-        process->left_to_read =
+        process->at.left_to_move =
             step->kind == STEP_READ_ALL ? INT64_MAX : walker_amount(walker, &step->amount);
         plan_poll_or_read(process);
         break;
@@ -102,7 +137,19 @@ static void begin_step(Process *process, const Step *step, const Cpu *cpu)
         process_plan_call(process, CALL_SLEEP, NOWHERE, walker_amount(walker, &step->amount));
         break;
     case STEP_MARK:
-        count_mark(process, step, cpu);
+        process_count_mark(process, step, cpu);
+        if (G_UNLIKELY(process->loop))
+            loop_give_up_turn(process->loop, cpu);
+        break;
+    case STEP_START:
+        process_start_work(process, step, cpu);
+        break;
+    case STEP_SERVE:
+    case STEP_SPAWN:
+        loop_begin(process, cpu);
+        break;
+    case STEP_TASK_END:
+        process->at.stage = STAGE_EXITING;
         break;
     default:
         process_plan_call(process, plain_calls[step->kind], step->end, 0);
@@ -112,65 +159,94 @@ static void begin_step(Process *process, const Step *step, const Cpu *cpu)
 
 static void take_steps(Process *process, const Cpu *cpu)
 {
-    for (int i = 0; i < FREE_STEPS_A_UNIT && process->stage == STAGE_BETWEEN_STEPS &&
+    for (int i = 0; i < FREE_STEPS_A_UNIT && process->at.stage == STAGE_BETWEEN_STEPS &&
                     process->task.compute_left == 0;
          i++) {
-        const Step *step = walker_next(&process->walker);
+        const Step *step = walker_next(&process->at.walker);
         if (!step)
-            process->stage = STAGE_EXITING;
+            process->at.stage = STAGE_EXITING;
         else if (!step_is_loop(step))
             begin_step(process, step, cpu);
+        else if (G_UNLIKELY(step->paced))
+            await_round(process, step, cpu);
     }
 }
 
 static void after_call(Process *process)
 {
-    const Step *step = process->step;
-    process->stage = STAGE_BETWEEN_STEPS;
+    const Step *step = process->at.step;
+    process->at.stage = STAGE_BETWEEN_STEPS;
     if (step->kind == STEP_RELAY) {
         relay_continue(process);
-    } else if (process->call == CALL_POLL) {
+    } else if (step_makes_tasks(step)) {
+        process->at.stage = STAGE_IN_LOOP;
+    } else if (process->at.call == CALL_POLL && step->kind == STEP_WRITE) {
+        plan_write(process);
+    } else if (process->at.call == CALL_POLL) {
         process_plan_read(process, step->end);
-    } else if (process->call == CALL_READ && process->transfer.done == 0) {
+    } else if (process->at.call == CALL_READ && process->at.transfer.done == 0) {
         if (step->kind != STEP_READ_ALL)
             exit_early(process);
-    } else if (process->call == CALL_READ && step->kind != STEP_RECV) {
-        process->left_to_read -= process->transfer.done;
-        if (process->left_to_read > 0)
+    } else if (process->at.call == CALL_READ && step->kind != STEP_RECV) {
+        process->at.left_to_move -= process->at.transfer.done;
+        if (process->at.left_to_move > 0)
             plan_poll_or_read(process);
+    }
+}
+
+/* A read that got something has simply returned. Any other call is made again when the socket is
+ * ready, unless its step is content. */
+static void after_would_block(Process *process, Cpu *cpu)
+{
+    Context *at = &process->at;
+    if (at->step->nonblocking) {
+        at->stage = STAGE_BETWEEN_STEPS;
+    } else if (at->call == CALL_READ && at->transfer.done > 0) {
+        after_call(process);
+    } else if (process->loop) {
+        loop_retry_when_ready(process->loop, cpu);
+    } else {
+        at->left_to_move -= at->transfer.done;
+        process_plan_call(process, CALL_POLL, at->step->end, 0);
     }
 }
 
 static void run_call(Process *process, Cpu *cpu)
 {
     cpu_show(cpu, CPU_KERNEL);
-    if (process->stage == STAGE_ENTERING) {
-        process->stage = STAGE_IN_CALL;
-        process->call_has_begun = false;
+    if (process->at.stage == STAGE_ENTERING) {
+        process->at.stage = STAGE_IN_CALL;
         process->moved_at = cpu->clock;
         if (cpu_records(cpu, RECORD_CALL))
-            record_call(process, RECORD_CALL, process->transfer.wanted, cpu);
+            record_call(process, RECORD_CALL, process->at.transfer.wanted, cpu);
         cpu_spend(cpu, cpu->host->machine.costs.system_call);
     }
-    int64_t done = process->transfer.done;
+    int64_t done = process->at.transfer.done;
     Progress progress = process_call(process, cpu);
-    if (process->transfer.done > done)
+    if (process->at.transfer.done > done)
         process->moved_at = cpu->clock;
-    process->call_has_begun = true;
+    process->at.call_has_begun = true;
     if (progress == CALL_GOES_ON)
         return;
     process->task.in_call = false;
     if (cpu_records(cpu, RECORD_RETURN))
-        record_call(process, RECORD_RETURN, process->transfer.done, cpu);
-    if (progress == CALL_FAILS)
+        record_call(process, RECORD_RETURN, process->at.transfer.done, cpu);
+    if (G_LIKELY(progress == CALL_RETURNS))
+        after_call(process);
+    else if (progress == CALL_FAILS)
         exit_early(process);
     else
-        after_call(process);
+        after_would_block(process, cpu);
 }
 
 static void run_exit(Process *process, Cpu *cpu)
 {
     cpu_show(cpu, CPU_KERNEL);
+    if (process->loop) {
+        loop_end_task(process->loop, cpu);
+        process->task.in_call = false;
+        return;
+    }
     for (int i = 0; i < process->spec->end_count; i++)
         descriptor_release(&process->descriptors[i], cpu);
     process->task.in_call = false;
@@ -188,28 +264,34 @@ static void await_connections(Process *process, Cpu *cpu)
             continue;
         if (end->side == SIDE_SERVER ? !descriptor_accept(end, cpu)
                                      : !socket || !(socket->connected || socket->broken)) {
+            if (end->side == SIDE_SERVER)
+                listener_await(end->listener, &end->acceptor, &process->task);
             task_block(&process->task, REASON_WAIT_CONNECTION);
             return;
         }
         end->socket->awaited = 0;
     }
-    process->stage = STAGE_BETWEEN_STEPS;
+    process->at.stage = STAGE_BETWEEN_STEPS;
 }
 
 /* Returns whether the process has entered the kernel, and can go on in this unit. */
 static bool run_in_user_mode(Process *process, Cpu *cpu)
 {
     Task *task = &process->task;
-    if (G_UNLIKELY(process->stage == STAGE_STARTING))
+    if (G_UNLIKELY(process->at.stage == STAGE_STARTING))
         await_connections(process, cpu);
-    if (process->stage == STAGE_BETWEEN_STEPS)
+    else if (G_UNLIKELY(process->at.stage == STAGE_IN_LOOP))
+        loop_choose(process->loop, cpu);
+    if (process->at.stage == STAGE_BETWEEN_STEPS)
         take_steps(process, cpu);
-    if (process->stage == STAGE_BEFORE_CALL) {
-        process->stage = STAGE_ENTERING;
-        if (process->call != CALL_SLEEP)
+    if (process->at.stage == STAGE_BEFORE_CALL) {
+        if (G_UNLIKELY(process->loop) && !loop_admit_call(process->loop, cpu))
+            return false;
+        process->at.stage = STAGE_ENTERING;
+        if (process->at.call != CALL_SLEEP)
             task->compute_left = cpu->host->machine.costs.user_per_call;
     }
-    if ((process->stage != STAGE_ENTERING && process->stage != STAGE_EXITING) ||
+    if ((process->at.stage != STAGE_ENTERING && process->at.stage != STAGE_EXITING) ||
         task->compute_left > 0)
         return false;
     task->in_call = true;
@@ -222,7 +304,7 @@ void process_step(Task *task, Cpu *cpu)
     Process *process = process_of(task);
     if (!task->in_call && !run_in_user_mode(process, cpu))
         return;
-    if (process->stage == STAGE_EXITING)
+    if (process->at.stage == STAGE_EXITING)
         run_exit(process, cpu);
     else
         run_call(process, cpu);

@@ -1,37 +1,22 @@
 /* Making the processes of a run, and what they add to its summary. */
-#include "sim/program/relay.h"
+#include "sim/program/loop.h"
 
-/* Numbers the marks that one program uses. The entry after its steps is their count. */
-static int *number_marks(const Scenario *scenario, const Program *program)
-{
-    int *slots = g_new0(int, program->step_count + 1);
-    g_autofree int *slot_after = g_new0(int, scenario->mark_count);
-    for (int i = 0; i < program->step_count; i++) {
-        const Step *step = &program->steps[i];
-        if (step->kind != STEP_MARK)
-            continue;
-        if (slot_after[step->mark] == 0)
-            slot_after[step->mark] = ++slots[program->step_count];
-        slots[i] = slot_after[step->mark] - 1;
-    }
-    return slots;
-}
+/* Of each thing that can pile up, beside two for each process. It takes some 300 MB at most. */
+#define MOST_UNFINISHED INT64_C(100000)
+
+#define GAP_BETWEEN_COPIES (20 * TIME_US)
 
 static void build_process(ProcessTable *table, Process *process, int index, int copy, Host *hosts)
 {
     const ProcessSpec *spec = &table->scenario->processes[index];
-    int marks = table->mark_slots[index][spec->program.step_count];
     process->table = table;
     process->spec = spec;
     process->descriptors = g_new0(Descriptor, spec->end_count);
-    process->mark_slots = table->mark_slots[index];
-    process->last_marks = g_new(SimTime, marks);
-    for (int i = 0; i < marks; i++)
-        process->last_marks[i] = -1;
-    walker_init(&process->walker, table->scenario, spec, copy, table->sequences);
+    process->at.stopwatch = stopwatch_new(&spec->program);
+    walker_init(&process->at.walker, table->scenario, spec, copy, table->sequences);
     Task *task = &process->task;
     task->step = process_step;
-    task->place = (Place){spec->host, NOWHERE, index, NOWHERE, copy, SIDE_CLIENT, 0};
+    task->place = (Place){spec->host, NOWHERE, index, NOWHERE, copy, SIDE_CLIENT, 0, copy};
     task_init(task, &hosts[spec->host], spec, REASON_WAIT_CONNECTION);
     table->foreground_left += !spec->background;
 }
@@ -42,11 +27,10 @@ void process_table_init(ProcessTable *table, Host *hosts)
     table->sequences = sequences_deal(scenario);
     table->intervals = g_new0(Histogram, scenario->mark_count);
     table->first_copy = g_new(int, scenario->process_count);
-    table->mark_slots = g_new(int *, scenario->process_count);
+    table->latencies = g_new0(Histogram, scenario->mark_count);
     for (int i = 0; i < scenario->process_count; i++) {
         table->first_copy[i] = table->count;
         table->count += scenario->processes[i].copies;
-        table->mark_slots[i] = number_marks(scenario, &scenario->processes[i].program);
     }
     Process *process = table->all = g_new0(Process, table->count);
     for (int i = 0; i < scenario->process_count; i++) {
@@ -64,11 +48,28 @@ static bool waits_for_a_connection(const Process *process)
     return false;
 }
 
+static bool connects_to_a_shared_listener(const Process *process)
+{
+    for (int i = 0; i < process->spec->end_count; i++) {
+        const Descriptor *end = &process->descriptors[i];
+        if (end->side == SIDE_CLIENT && end->spec->shared_listener)
+            return true;
+    }
+    return false;
+}
+
+/* Real processes are started one after another. In step to the nanosecond, two on different CPUs
+ * would always race for the last place in a listener's queue, which real ones seldom do. */
 void process_table_start(ProcessTable *table)
 {
-    for (int i = 0; i < table->count; i++) {
-        if (!waits_for_a_connection(&table->all[i]))
-            task_wake(&table->all[i].task, NULL);
+    for (Process *process = table->all; process < table->all + table->count; process++) {
+        Task *task = &process->task;
+        if (waits_for_a_connection(process))
+            continue;
+        if (task->place.copy > 0 && connects_to_a_shared_listener(process))
+            event_schedule(task->host->queue, &task->alarm, task->place.copy * GAP_BETWEEN_COPIES);
+        else
+            task_wake(task, NULL);
     }
 }
 
@@ -84,6 +85,24 @@ void process_table_note_exit(ProcessTable *table, const Process *process, SimTim
     event_schedule(queue, table->end_of_run, queue->now);
 }
 
+bool process_table_bears(const Process *process, int64_t count, const char *what)
+{
+    ProcessTable *table = process->table;
+    if (count <= MOST_UNFINISHED + 2 * (int64_t)table->count)
+        return true;
+    if (table->overload)
+        return false;
+    EventQueue *queue = process->task.host->queue;
+    char time[G_ASCII_DTOSTR_BUF_SIZE];
+    table->overload = g_strdup_printf(
+        "processes.%s: the load is more than can be served: after %s s, over %" G_GINT64_FORMAT
+        " %s; lower the load or shorten the run",
+        process->spec->name, g_ascii_formatd(time, sizeof(time), "%.6g", time_to_s(queue->now)),
+        MOST_UNFINISHED, what);
+    event_schedule(queue, table->end_of_run, queue->now);
+    return false;
+}
+
 static void tally_processes(const ProcessTable *table)
 {
     for (int i = 0; i < table->count; i++) {
@@ -93,19 +112,16 @@ static void tally_processes(const ProcessTable *table)
         if (!ended && summary->finished != TIME_NEVER && task->state == PROCESS_BLOCKED)
             summary->waiting = task->waiting;
         summary->finished = greatest(summary->finished, ended ? task->since : TIME_NEVER);
+        if (table->all[i].loop)
+            loop_count_unfinished_waits(table->all[i].loop);
     }
 }
 
 static void tally_marks(const ProcessTable *table)
 {
-    for (int i = 0; i < table->scenario->mark_count; i++) {
-        const Histogram *intervals = &table->intervals[i];
-        MarkSummary *mark = &table->ledger->summary->marks[i];
-        mark->intervals = intervals->count;
-        mark->p50 = histogram_percentile(intervals, 50);
-        mark->p99 = histogram_percentile(intervals, 99);
-        mark->max = intervals->max;
-    }
+    for (int i = 0; i < table->scenario->mark_count; i++)
+        summary_set_mark_times(&table->ledger->summary->marks[i], &table->intervals[i],
+                               &table->latencies[i]);
 }
 
 void process_table_tally(const ProcessTable *table)
@@ -118,18 +134,21 @@ void process_table_clear(ProcessTable *table)
 {
     const Scenario *scenario = table->scenario;
     for (Process *process = table->all; process < table->all + table->count; process++) {
-        walker_clear(&process->walker);
-        relay_free(process->relay);
+        if (process->loop)
+            loop_free(process->loop);
+        context_clear(&process->at);
+        for (int i = 0; i < process->spec->end_count; i++)
+            descriptor_clear(&process->descriptors[i]);
         g_free(process->descriptors);
-        g_free(process->last_marks);
     }
-    for (int i = 0; i < scenario->process_count; i++)
-        g_free(table->mark_slots[i]);
-    for (int i = 0; i < scenario->mark_count; i++)
+    for (int i = 0; i < scenario->mark_count; i++) {
         histogram_clear(&table->intervals[i]);
+        histogram_clear(&table->latencies[i]);
+    }
     sequences_free(table->sequences, scenario->sequence_count);
     g_free(table->intervals);
-    g_free(table->mark_slots);
+    g_free(table->latencies);
+    g_free(table->overload);
     g_free(table->first_copy);
     g_free(table->all);
 }

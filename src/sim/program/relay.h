@@ -12,6 +12,8 @@ typedef struct Relay {
 } Relay;
 
 void relay_begin(Process *process);
+/* Whether a source is readable. If so, its route is the next to be served. */
+bool relay_choose_route(Process *process);
 Progress relay_poll(Process *process);
 /* Plans the next call, if there is one. */
 void relay_continue(Process *process);

@@ -16,6 +16,15 @@ void walker_init(Walker *walker, const Scenario *scenario, const ProcessSpec *pr
     };
 }
 
+/* A task has a stream of its own, so that what it draws does not depend on how tasks interleave. */
+void walker_init_task(Walker *walker, const Walker *parent, const Step *head, int64_t id)
+{
+    *walker = *parent;
+    walker->loops = g_memdup2(parent->loops, parent->program->loop_depth * sizeof(Loop));
+    walker->next = (int)(head - parent->program->steps) + 1;
+    walker->random = random_stream(parent->random.seed, "task", "", id);
+}
+
 void walker_clear(Walker *walker)
 {
     g_free(walker->loops);
@@ -35,7 +44,7 @@ int64_t walker_amount(Walker *walker, const Amount *amount)
 static void enter_loop(Walker *walker, const Step *step, int64_t rounds, const int64_t *row)
 {
     if (rounds > 0)
-        walker->loops[walker->depth++] = (Loop){rounds, row};
+        walker->loops[walker->depth++] = (Loop){rounds, row, -1};
     else
         walker->next = step->partner + 1;
 }
@@ -69,4 +78,16 @@ const Step *walker_next(Walker *walker)
                    step->kind == STEP_FOREVER ? INT64_MAX : walker_amount(walker, &step->amount),
                    NULL);
     return step;
+}
+
+SimTime walker_round_due(Walker *walker, const Step *step, SimTime now)
+{
+    const Step *steps = walker->program->steps;
+    const Step *head = step->kind == STEP_LOOP_END ? &steps[step->partner] : step;
+    if (&steps[walker->next] != head + 1)
+        return -1;
+    Loop *loop = &walker->loops[walker->depth - 1];
+    SimTime due = loop->due < 0 ? now : loop->due;
+    loop->due = due + walker_amount(walker, &head->every);
+    return due;
 }

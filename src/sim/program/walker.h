@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/random.h"
+#include "base/sim_time.h"
 #include "sim/program/sequence.h"
 
 typedef struct Loop {
     int64_t rounds_left;
     const int64_t *row; /* in an `each` loop */
+    SimTime due;        /* of a paced loop's next round; -1 before its first */
 } Loop;
 
 typedef struct Walker {
@@ -20,6 +22,8 @@ typedef struct Walker {
 
 void walker_init(Walker *walker, const Scenario *scenario, const ProcessSpec *process, int copy,
                  const Sequence *sequences);
+/* For a task of the serve or spawn step `head`, in the loops that `parent` is in. */
+void walker_init_task(Walker *walker, const Walker *parent, const Step *head, int64_t id);
 void walker_clear(Walker *walker);
 
 static inline bool step_is_loop(const Step *step)
@@ -35,3 +39,7 @@ const Step *walker_next(Walker *walker);
 
 /* Ask once for each step: it may draw. */
 int64_t walker_amount(Walker *walker, const Amount *amount);
+
+/* For a loop's step that is `paced` and has just been returned. When the round that it began is
+ * due, or -1 if it began none. */
+SimTime walker_round_due(Walker *walker, const Step *step, SimTime now);

@@ -30,6 +30,7 @@ static const struct {
     {"run-queue", "a runnable end waited for an unrelated process to leave the CPU"},
     {"deadlock", "every process waits and nothing will wake one"},
     {"cpu-quota", "a runnable end was throttled, because its group had used up its CPU quota"},
+    {"listen-overflow", "a full listen queue dropped a packet, and a timer resent it"},
 };
 
 const char *cause_name(StallCause cause)
@@ -45,9 +46,10 @@ const char *cause_description(StallCause cause)
 const char *record_kind_name(RecordKind kind)
 {
     static const char *const names[RECORD_KIND_COUNT] = {
-        "sent",      "arrived",       "dropped",     "held",    "ack-delayed", "read-no-ack",
-        "timer-set", "timer-stopped", "timer-fired", "buffers", "call",        "return",
-        "read",      "process",       "cpu",         "mark",    "stall",       "forwarded",
+        "sent",        "arrived",   "dropped",       "held",        "ack-delayed",
+        "read-no-ack", "timer-set", "timer-stopped", "timer-fired", "buffers",
+        "call",        "return",    "read",          "process",     "cpu",
+        "mark",        "stall",     "forwarded",     "task",
     };
     return names[kind];
 }

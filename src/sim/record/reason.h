@@ -94,6 +94,7 @@
     X(DROP_CODEL, "codel", "the link's queue had stayed long, and CoDel dropped it as a signal") \
     X(DROP_MEMORY, "receive-memory", "the receive buffer had no memory left for it")             \
     X(DROP_WINDOW, "outside-window", "it lay outside the receiver's window")                     \
+    X(DROP_LISTEN, "listen-overflow", "the listener's queue was full")                           \
     /* What a process waits for. */                                                              \
     X(WAIT_DATA, "data", "there is not enough to read")                                          \
     X(WAIT_SNDBUF, "sndbuf", "the send buffer is full")                                          \
@@ -103,7 +104,10 @@
     X(WAIT_CONNECTION, "connection", "the connection is not up yet")                             \
     X(WAIT_SLEEP, "sleep", "the program asked to sleep")                                         \
     X(WAIT_CPU, "cpu", "another process has the CPU")                                            \
-    X(WAIT_QUOTA, "quota", "its group has used up its CPU quota")
+    X(WAIT_QUOTA, "quota", "its group has used up its CPU quota")                                \
+    X(WAIT_LOOP, "event-loop", "it is ready, and its event loop has not come to it yet")         \
+    X(WAIT_TURN, "turn", "another task is using the connection")                                 \
+    X(WAIT_POOL, "pool", "every connection of the pool is in use")
 
 #define REASON_CONSTANT(constant, name, clause) REASON_##constant,
 typedef enum {
@@ -139,6 +143,7 @@ typedef enum {
     CAUSE_RUN_QUEUE,
     CAUSE_DEADLOCK,
     CAUSE_CPU_QUOTA,
+    CAUSE_LISTEN_OVERFLOW,
     CAUSE_COUNT,
     CAUSE_NONE = CAUSE_COUNT,
 } StallCause;

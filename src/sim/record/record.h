@@ -25,6 +25,7 @@ typedef enum {
     RECORD_MARK,      /* mark */
     RECORD_STALL,     /* stall: given once it is over, so its start lies in the past */
     RECORD_FORWARDED, /* segment: it reached a router; the place is the sending end */
+    RECORD_TASK, /* task: one of an event loop's changed its state; a waiting one has a reason */
     RECORD_KIND_COUNT,
 } RecordKind;
 
@@ -41,9 +42,10 @@ typedef struct Place {
     int cpu;
     int process;
     int connection;
-    int copy;
+    int copy; /* of the connection, in a socket's place; otherwise of the process */
     Side side;
     uint32_t opening; /* how often this copy of the connection was opened before */
+    int process_copy; /* until it is accepted, a socket has the first that listens for it */
 } Place;
 
 /* The bits of the TCP header. */
@@ -176,7 +178,20 @@ typedef enum {
 typedef struct MarkRecord {
     int mark;
     SimTime interval; /* since this process's last such mark, or 0 for its first */
+    SimTime latency;  /* of the work that it ends, or NO_LATENCY */
 } MarkRecord;
+
+#define NO_LATENCY INT64_C(-1)
+
+/* The place is the socket that the task waits for or last waited for. A task that sleeps, or waits
+ * for a pool, has the place of the socket that it serves, or else of its process. A runnable task
+ * waits for its loop, under REASON_WAIT_LOOP. */
+typedef struct TaskRecord {
+    ProcessState state;
+    ProcessState before; /* PROCESS_ENDED for a new task */
+    SimTime since;       /* when that earlier state began */
+    int64_t id;          /* from 0, within one copy of a process */
+} TaskRecord;
 
 /* The place is the end that had data to send; under run-queue and cpu-quota, the end that waited.
  */
@@ -216,6 +231,7 @@ typedef struct Record {
         CpuActivity cpu;
         MarkRecord mark;
         StallRecord stall;
+        TaskRecord task;
     };
 } Record;
 

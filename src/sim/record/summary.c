@@ -62,3 +62,20 @@ SimTime summary_wire_mean_wait(const WireSummary *wire)
 {
     return wire->packets > 0 ? llround(wire->waited / (double)wire->packets) : 0;
 }
+
+void summary_set_mark_times(MarkSummary *mark, const Histogram *intervals,
+                            const Histogram *latencies)
+{
+    mark->intervals = intervals->count;
+    mark->p50 = histogram_percentile(intervals, 50);
+    mark->p99 = histogram_percentile(intervals, 99);
+    mark->max = intervals->max;
+    mark->latency = (LatencySummary){
+        .count = latencies->count,
+        .p50 = histogram_percentile(latencies, 50),
+        .p90 = histogram_percentile(latencies, 90),
+        .p99 = histogram_percentile(latencies, 99),
+        .p999 = histogram_quantile(latencies, 999, 1000),
+        .max = latencies->max,
+    };
+}

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 
+#include "base/histogram.h"
 #include "sim/record/record.h"
 
 typedef enum {
@@ -19,12 +20,22 @@ typedef struct ProcessSummary {
     bool cut_short;   /* a copy ended because its peer had closed */
 } ProcessSummary;
 
+typedef struct LatencySummary {
+    int64_t count; /* how many marks the figures rest on; they are 0 without any */
+    SimTime p50;
+    SimTime p90;
+    SimTime p99;
+    SimTime p999;
+    SimTime max;
+} LatencySummary;
+
 typedef struct MarkSummary {
     int64_t count;
     int64_t intervals; /* how many the three figures below rest on; they are 0 without any */
     SimTime p50;
     SimTime p99;
     SimTime max;
+    LatencySummary latency;
 } MarkSummary;
 
 /* What one end sent. */
@@ -46,6 +57,7 @@ typedef struct EndSummary {
 typedef struct ConnectionSummary {
     DirectionSummary from[2]; /* by the sending Side */
     EndSummary ends[2];
+    SimTime loop_wait[2]; /* by Side: its tasks were ready and waited for their event loop */
 } ConnectionSummary;
 
 /* One direction of a link. A packet counts by when it joined the queue. */
@@ -120,3 +132,7 @@ double summary_wire_busy(const Summary *summary, const WireSummary *wire);
 
 /* 0 if it carried no packet. */
 SimTime summary_wire_mean_wait(const WireSummary *wire);
+
+/* Fills in all but the count. */
+void summary_set_mark_times(MarkSummary *mark, const Histogram *intervals,
+                            const Histogram *latencies);

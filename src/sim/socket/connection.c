@@ -59,7 +59,7 @@ static void init_socket(Connection *connection, Side side)
         .sent = &host->ledger->summary->connections[flow->index].from[side],
         .generation = socket->endpoint.generation,
         .place = {host->index, NOWHERE, spec->ends[side].process, flow->index, flow->copy, side,
-                  flow->openings},
+                  flow->openings, binding->owner->place.copy},
     };
     *socket = (Socket){
         .endpoint = endpoint,
@@ -121,12 +121,20 @@ void connection_end_is_up(Socket *socket, Cpu *cpu)
         listener_add(socket_listener(socket), socket, cpu);
 }
 
+/* A server's end that never came up has nobody to close it. It is over once nothing that could
+ * bring it up is on its way. */
+static bool is_abandoned(const Socket *end)
+{
+    return end->endpoint.place.side == SIDE_SERVER && !end->connected &&
+           end->endpoint.peer->last_arrives < end->ledger->queue->now;
+}
+
 void connection_try_to_retire(Connection *connection)
 {
     Flow *flow = connection->flow;
     for (int side = 0; side < 2; side++) {
         const Socket *end = connection->ends[side];
-        if (!connection->in_use || !end->closed ||
+        if (!connection->in_use || !(end->closed || is_abandoned(end)) ||
             (flow->calls->is_finished && !flow->calls->is_finished(end)))
             return;
     }

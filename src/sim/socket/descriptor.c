@@ -5,6 +5,8 @@ static void close_socket(Socket *socket, Cpu *cpu)
     socket_enter(socket, cpu);
     socket->closed = true;
     socket->awaited = 0;
+    socket->waiter = NULL;
+    socket->poll_set = NULL;
     socket_shutdown(socket);
     socket_leave(socket);
     connection_try_to_retire(socket->connection);
@@ -23,15 +25,32 @@ void descriptor_release(Descriptor *descriptor, Cpu *cpu)
     Listener *listener = descriptor->listener;
     if (!listener)
         return;
+    listener_stop_awaiting(listener, &descriptor->acceptor);
+    if (--listener->holders > 0)
+        return;
     listener->closed = true;
     while (listener->queued > 0)
         close_socket(listener_take(listener), cpu);
 }
 
+void descriptor_clear(Descriptor *descriptor)
+{
+    g_clear_pointer(&descriptor->early, g_free);
+}
+
+void descriptor_set_early(Descriptor *descriptor, const SocketOptions *options)
+{
+    if (!descriptor->early)
+        descriptor->early = g_new0(SocketOptions, 1);
+    options_add(descriptor->early, options);
+}
+
 static void set_early_options(Descriptor *descriptor)
 {
-    socket_set_options(descriptor->socket, &descriptor->early);
-    descriptor->early.given = 0;
+    if (!descriptor->early)
+        return;
+    socket_set_options(descriptor->socket, descriptor->early);
+    descriptor->early->given = 0;
 }
 
 void descriptor_connect(Descriptor *descriptor, Cpu *cpu)
@@ -64,6 +83,9 @@ bool descriptor_accept(Descriptor *descriptor, Cpu *cpu)
     Socket *socket = descriptor->socket = listener_take(descriptor->listener);
     if (!socket)
         return false;
+    listener_stop_awaiting(descriptor->listener, &descriptor->acceptor);
+    socket->owner = cpu->current;
+    socket->endpoint.place.process_copy = cpu->current->place.copy;
     socket_enter(socket, cpu);
     if (!socket->kernel->options.inherit_nodelay)
         socket->nodelay = socket->cork = false;

@@ -9,6 +9,23 @@ bool socket_is_readable(const Socket *socket)
     return socket->receive_queue.count > 0;
 }
 
+bool socket_poll_for_room(Socket *socket)
+{
+    return socket->broken || socket->write_shut || socket->calls->has_room_to_write(socket);
+}
+
+Reason socket_wait_reason(const Socket *socket)
+{
+    if (!socket->waiter)
+        return socket->owner->state == PROCESS_BLOCKED ? socket->owner->waiting : REASON_NONE;
+    unsigned wanted = socket->waiter->wanted;
+    if (wanted & (AWAIT_ROOM | AWAIT_ACKS))
+        return wanted & AWAIT_ROOM ? REASON_WAIT_SNDBUF : REASON_WAIT_ACKS;
+    if (wanted & AWAIT_CONNECTION)
+        return REASON_WAIT_CONNECTION;
+    return wanted ? REASON_WAIT_DATA : REASON_NONE;
+}
+
 void socket_join_poll_set(Socket *socket, PollSet *set, int number)
 {
     socket->poll_set = set;

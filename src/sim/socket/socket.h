@@ -10,7 +10,8 @@ typedef struct Socket Socket;
 typedef enum {
     CALL_GOES_ON, /* it has more to do; its task may have blocked */
     CALL_RETURNS,
-    CALL_FAILS, /* the peer has closed */
+    CALL_FAILS,       /* the peer has closed */
+    CALL_WOULD_BLOCK, /* a non-blocking call has done what it could */
 } Progress;
 
 /* A read or a write in progress. */
@@ -38,6 +39,8 @@ typedef struct TransportCalls {
     Progress (*write)(Socket *socket, Transfer *write);
     Progress (*read)(Socket *socket, Transfer *read);
     Progress (*drain)(Socket *socket);
+    /* Whether poll reports room. If not, a wake-up will come when there is. */
+    bool (*has_room_to_write)(Socket *socket);
 
     /* The rest are optional. */
     /* Sends the end of the stream. `closed` is already set if the program has closed it. */
@@ -73,6 +76,12 @@ typedef enum {
     AWAIT_ANYTHING = (1 << 5) - 1,
 } Await;
 
+/* An event loop's interest in a socket: epoll's item. */
+typedef struct Waiter {
+    unsigned wanted; /* Await bits: what its tasks wait for */
+    void (*wake)(struct Waiter *waiter, unsigned what, Cpu *cpu);
+} Waiter;
+
 struct Socket {
     Endpoint endpoint;
     const TransportCalls *calls;
@@ -86,7 +95,8 @@ struct Socket {
     SimTime busy_until; /* no other CPU can have it sooner */
     unsigned awaited;   /* Await bits */
     unsigned record_kinds;
-    bool locked; /* by a call, between its units */
+    bool locked;      /* by a call, between its units */
+    bool nonblocking; /* the latest call on it was so */
     bool connected;
     bool write_shut;
     bool closed;
@@ -111,6 +121,7 @@ struct Socket {
     Ring receive_queue;  /* of ReceiveBuffer */
     Transfer *reader;    /* the read in progress, where data may be copied straight to it */
     Socket *next_queued; /* at the listener */
+    Waiter *waiter;      /* NULL unless an event loop uses it */
     PollSet *poll_set;   /* may be NULL */
     int poll_number;
     struct StallWatch *watch; /* belongs to src/sim/stall */
@@ -176,6 +187,8 @@ static inline void socket_leave(Socket *socket)
 /* For a call's unit to return. The call's next unit clears `awaited`. */
 static inline Progress socket_sleep(Socket *socket, Await what, Reason reason)
 {
+    if (G_UNLIKELY(socket->nonblocking))
+        return CALL_WOULD_BLOCK;
     socket->awaited = what;
     task_block(socket->owner, reason);
     return CALL_GOES_ON;
@@ -183,12 +196,15 @@ static inline Progress socket_sleep(Socket *socket, Await what, Reason reason)
 
 static inline unsigned socket_awaited(const Socket *socket)
 {
+    if (G_UNLIKELY(socket->waiter))
+        return socket->waiter->wanted;
     return socket->awaited | (socket->poll_set && socket->poll_set->awaited ? AWAIT_POLL : 0);
 }
 
 static inline bool socket_awaits(const Socket *socket, unsigned what)
 {
-    return (socket_awaited(socket) & what) && socket->owner->state == PROCESS_BLOCKED;
+    return (socket_awaited(socket) & what) &&
+           (socket->waiter || socket->owner->state == PROCESS_BLOCKED);
 }
 
 /* Something has changed, which ends a wait for any of `what`. `cpu` is the one that did it, and
@@ -197,7 +213,11 @@ static inline void socket_wake(Socket *socket, unsigned what, Cpu *cpu)
 {
     if (socket->poll_set)
         poll_set_mark(socket->poll_set, socket->poll_number);
-    if (socket_awaited(socket) & what)
+    if (!(socket_awaited(socket) & what))
+        return;
+    if (G_UNLIKELY(socket->waiter))
+        socket->waiter->wake(socket->waiter, what, cpu);
+    else
         task_wake(socket->owner, cpu);
 }
 
@@ -208,6 +228,10 @@ void socket_shutdown(Socket *socket);
 
 /* What poll reports. */
 bool socket_is_readable(const Socket *socket);
+bool socket_poll_for_room(Socket *socket);
+
+/* What its process is blocked on, or in an event loop what a task waits on it for. */
+Reason socket_wait_reason(const Socket *socket);
 
 /* setsockopt. Before the connection is up the socket needs no CPU. */
 void socket_set_options(Socket *socket, const SocketOptions *options);

@@ -41,11 +41,16 @@ static Progress udp_write(Socket *socket, Transfer *write)
     return CALL_RETURNS;
 }
 
+static bool udp_has_room(Socket *socket)
+{
+    return 2 * socket->send_charge <= socket->sndbuf;
+}
+
 static void udp_release(Endpoint *endpoint, int32_t charge, Cpu *cpu)
 {
     Socket *socket = socket_of(endpoint);
     socket->send_charge -= charge;
-    if (2 * socket->send_charge <= socket->sndbuf)
+    if (udp_has_room(socket))
         socket_wake(socket, socket->send_charge == 0 ? AWAIT_ROOM | AWAIT_ACKS : AWAIT_ROOM, cpu);
 }
 
@@ -91,5 +96,6 @@ const TransportCalls udp_calls = {
     .write = udp_write,
     .read = udp_read,
     .drain = udp_drain,
+    .has_room_to_write = udp_has_room,
     .hooks = {.input = udp_input, .release = udp_release},
 };

@@ -42,6 +42,13 @@ static Progress unix_write(Socket *socket, Transfer *write)
     return write->done == write->wanted ? CALL_RETURNS : CALL_GOES_ON;
 }
 
+static bool unix_has_room(Socket *socket)
+{
+    int64_t percent = socket->kernel->other_sockets.unix_wake_percent;
+    return socket->send_charge * 100 <= socket->sndbuf * percent &&
+           socket->send_charge < greatest(socket->sndbuf, 1);
+}
+
 static void return_charge(Socket *reader, int64_t charge)
 {
     Socket *writer = socket_peer(reader);
@@ -89,5 +96,6 @@ const TransportCalls unix_calls = {
     .write = unix_write,
     .read = unix_read,
     .drain = unix_drain,
+    .has_room_to_write = unix_has_room,
     .shutdown = unix_shutdown,
 };

@@ -37,6 +37,8 @@ static bool waits_for_the_reader(const Socket *sender)
 static bool writer_is_in_application(const Socket *sender)
 {
     const Task *writer = sender->owner;
+    if (sender->waiter)
+        return sender->waiter->wanted == 0;
     return writer->state == PROCESS_BLOCKED ? writer->waiting == REASON_WAIT_SLEEP
                                             : writer->state != PROCESS_ENDED;
 }
@@ -53,6 +55,8 @@ static bool only_an_unwanted_fin_is_missing(const Socket *sender)
 static StallCause cause_of_drop(const Socket *sender)
 {
     Reason drop = sender->watch->drop;
+    if (drop == REASON_DROP_LISTEN)
+        return CAUSE_LISTEN_OVERFLOW;
     return drop == REASON_DROP_MEMORY || drop == REASON_DROP_WINDOW ? CAUSE_RECEIVE_OVERFLOW
                                                                     : CAUSE_LOSS;
 }
@@ -96,8 +100,9 @@ static StallCause cause_for_needless_timeout(const Socket *sender)
 StallCause stall_cause_for(const Socket *sender, TimerKind timer)
 {
     if (tcp_of(sender)->phase != TCP_ESTABLISHED)
-        return timer == TIMER_RETRANSMIT && sender->watch->drop != REASON_NONE ? CAUSE_LOSS
-                                                                               : CAUSE_NONE;
+        return timer == TIMER_RETRANSMIT && sender->watch->drop != REASON_NONE
+                   ? cause_of_drop(sender)
+                   : CAUSE_NONE;
     if (only_an_unwanted_fin_is_missing(sender))
         return CAUSE_NONE;
     bool dropped = data_was_lost(sender);
@@ -118,6 +123,8 @@ StallCause stall_cause_for(const Socket *sender, TimerKind timer)
     case TIMER_RETRANSMIT:
         if (!dropped)
             return cause_for_needless_timeout(sender);
+        if (!socket_peer(sender)->connected && sender->watch->drop == REASON_DROP_LISTEN)
+            return CAUSE_LISTEN_OVERFLOW;
         return tcp_would_take_data(socket_peer(sender)) ? cause_of_drop(sender) : CAUSE_NONE;
     case TIMER_NONE:
         break;
@@ -135,7 +142,7 @@ void stall_describe(const Socket *sender, StallRecord *stall)
     const Socket *peer = socket_peer(sender);
     *stall = (StallRecord){
         .released_by = TIMER_NONE,
-        .writer = sender->owner->state == PROCESS_BLOCKED ? sender->owner->waiting : REASON_NONE,
+        .writer = socket_wait_reason(sender),
         .rival = NOWHERE,
         .sndbuf = sender->sndbuf,
         .send_charge = sender->send_charge,
@@ -172,8 +179,11 @@ TimerKind stall_pending_timer(const Socket *sender)
 static bool end_is_busy(const Socket *socket, SimTime now)
 {
     ProcessState state = socket->owner->state;
-    return state == PROCESS_RUNNING || state == PROCESS_RUNNABLE || socket->busy_until > now ||
-           host_has_softirq_work(socket->stack->host);
+    /* A process with many sockets may be busy with any of the others. */
+    bool left_alone = socket->waiter ? socket->waiter->wanted != 0
+                                     : !socket->connected && socket_listener(socket)->queued > 0;
+    bool may_act = !left_alone && (state == PROCESS_RUNNING || state == PROCESS_RUNNABLE);
+    return may_act || socket->busy_until > now || host_has_softirq_work(socket->stack->host);
 }
 
 TimerKind stall_awaited_timer(const Socket *sender, SimTime end)

@@ -49,14 +49,14 @@ static bool flow_can_progress(const Flow *flow, bool packets_under_way)
 static bool goes_on_by_itself(const Task *task)
 {
     return task->state != PROCESS_ENDED &&
-           (task->state != PROCESS_BLOCKED || event_pending(&task->alarm));
+           (task->state != PROCESS_BLOCKED || process_has_alarm(process_of(task)));
 }
 
-/* A process that is in no call on one socket waits on all of its own. */
+/* A process that is in no call on one socket, such as an event loop, waits on all of its own. */
 static bool waits_on(const Process *process, int connection)
 {
     return process->task.state == PROCESS_BLOCKED &&
-           (!process->descriptor || process->descriptor->connection == connection);
+           (!process->at.descriptor || process->at.descriptor->connection == connection);
 }
 
 static void give_fate(Search *search, int process, Fate fate)
@@ -65,13 +65,14 @@ static void give_fate(Search *search, int process, Fate fate)
     search->reached[search->reached_count++] = process;
 }
 
-/* To the processes at that end of the given copy of a connection. */
+/* To the processes at that end of a connection, from the given copy of one at either end. */
 static void reach_end(Search *search, EndRef end, int copy, Fate fate)
 {
     const ProcessTable *table = search->table;
     const ProcessSpec *specs = table->scenario->processes;
     const EndSpec *ends = table->scenario->connections[end.connection].ends;
     bool to_all =
+        table->scenario->connections[end.connection].shared_listener ||
         specs[ends[SIDE_CLIENT].process].copies != specs[ends[SIDE_SERVER].process].copies;
     if (to_all && search->spread[end.connection][end.side] == fate)
         return;
@@ -126,7 +127,7 @@ static void count_deadlock(const Search *search)
             last = process;
     }
     g_assert(last);
-    const Descriptor *end = last->descriptor ? last->descriptor : last->descriptors;
+    const Descriptor *end = last->at.descriptor ? last->at.descriptor : last->descriptors;
     Place place = last->task.place;
     place.connection = end->connection;
     place.side = end->side;
@@ -147,8 +148,10 @@ static void find_the_live(Search *search, const Flow *flows, int flow_count, boo
         *until = greatest(*until, flow->stalled_until);
         if (!flow_can_progress(flow, packets_under_way))
             continue;
-        reach_end(search, (EndRef){flow->index, SIDE_CLIENT}, flow->copy, FATE_LIVE);
-        reach_end(search, (EndRef){flow->index, SIDE_SERVER}, flow->copy, FATE_LIVE);
+        reach_end(search, (EndRef){flow->index, SIDE_CLIENT}, flow->client.owner->place.copy,
+                  FATE_LIVE);
+        reach_end(search, (EndRef){flow->index, SIDE_SERVER}, flow->client.owner->place.copy,
+                  FATE_LIVE);
     }
     spread_fate(search, FATE_LIVE);
 }
@@ -167,7 +170,7 @@ void stall_judge_deadlock(const ProcessTable *table, const Flow *flows, int flow
     for (int i = 0; i < table->count; i++) {
         const Process *process = &table->all[i];
         if (search.fates[i] != FATE_STUCK || process->task.state != PROCESS_BLOCKED ||
-            process->spec->background)
+            process->spec->background || process_is_idle_server(process))
             continue;
         search.reached_count = 0;
         give_fate(&search, i, FATE_COUNTED);

@@ -100,7 +100,8 @@ static Socket *socket_kept_waiting(const Process *process)
 {
     if (process->spec->end_count == 0)
         return NULL;
-    const Descriptor *descriptor = process->descriptor ? process->descriptor : process->descriptors;
+    const Descriptor *descriptor =
+        process->at.descriptor ? process->at.descriptor : process->descriptors;
     if (!descriptor->socket && descriptor->listener && descriptor->listener->queued > 0)
         return descriptor->listener->first_queued;
     return descriptor->socket;

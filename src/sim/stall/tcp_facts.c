@@ -113,7 +113,7 @@ static bool released_something(const Socket *socket, const Packet *packet, bool 
     /* The byte of a window probe counts as sent once it is acknowledged. */
     if (tcp->send.nxt > watch->nxt_before + (packet->ack > watch->nxt_before))
         return true;
-    bool woke_writer = watch->writer_waited && socket->owner->state != PROCESS_BLOCKED;
+    bool woke_writer = watch->writer_waited && !socket_awaits(socket, AWAIT_ROOM | AWAIT_ACKS);
     bool resent = tcp->loss.phase != LOSS_NONE && tcp->send.last_sent >= packet->arrives;
     /* After a loss, freeing the resent copy may have woken the writer before this ACK could. */
     return advanced && (woke_writer || resent || watch->suspected == CAUSE_LOSS);

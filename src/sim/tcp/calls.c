@@ -97,6 +97,7 @@ const TransportCalls tcp_calls = {
     .write = tcp_write,
     .read = tcp_read,
     .drain = tcp_drain,
+    .has_room_to_write = tcp_has_room_to_write,
     .shutdown = tcp_shutdown,
     .options_changed = options_changed,
     .has_enough_to_read = tcp_has_enough_to_read,

@@ -15,6 +15,7 @@ void tcp_send_reset(Socket *socket)
 void tcp_abort(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
+    tcp_leave_syn_queue(socket);
     tcp->phase = TCP_ABORTED;
     socket->at_end = socket->broken = true;
     fact_aborted(socket);
@@ -69,6 +70,9 @@ bool tcp_is_finished(const Socket *socket)
     const Tcp *tcp = tcp_of(socket);
     if (tcp->backlog.first || tcp->prequeue.first)
         return false;
+    /* A listener keeps nothing for a client that it has not answered, or only with a cookie. */
+    if (tcp->phase == TCP_LISTENING || tcp->phase == TCP_SYN_RECEIVED)
+        return !tcp->in_syn_queue;
     return tcp->phase == TCP_ABORTED ||
            (socket->at_end && tcp->send.fin_sent && tcp->send.una == tcp->send.nxt);
 }

@@ -75,9 +75,10 @@ void tcp_choose_congestion_control(Socket *socket, Congestion choice)
         start_algorithm(socket);
 }
 
-void tcp_init_cwnd(Socket *socket)
+void tcp_init_cwnd(Socket *socket, bool after_loss)
 {
-    tcp_of(socket)->congestion.window.cwnd = initial_cwnd(socket);
+    tcp_of(socket)->congestion.window.cwnd =
+        after_loss ? one_segment(socket) : initial_cwnd(socket);
     tcp_of(socket)->congestion.window.ssthresh = UNLIMITED;
     start_algorithm(socket);
 }

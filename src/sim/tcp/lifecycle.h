@@ -7,7 +7,22 @@
 void tcp_connect(Socket *client);
 /* Returns whether the connection is now up and the packet may carry more. */
 bool tcp_handshake_input(Socket *socket, const Packet *packet);
-void tcp_resend_syn(Socket *socket);
+void tcp_time_out_handshake(Socket *socket);
+
+/* listen_queue.c. All are for the server's end. */
+typedef enum {
+    ADMIT,
+    ADMIT_BY_COOKIE,
+    ADMIT_NOT,
+    ADMIT_NEVER, /* the client gets a reset */
+} Admission;
+
+Admission tcp_admit_syn(const Socket *server);
+Admission tcp_admit_last_ack(const Socket *server, const Packet *packet);
+void tcp_join_syn_queue(Socket *server);
+void tcp_leave_syn_queue(Socket *socket);
+/* Comes before the timeout is counted. Returns whether the server gives the request up. */
+bool tcp_age_request(Socket *server);
 
 /* close.c */
 void tcp_shutdown(Socket *socket);

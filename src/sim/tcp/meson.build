@@ -12,6 +12,7 @@ sources += files(
   'flight.c',
   'handshake.c',
   'input.c',
+  'listen_queue.c',
   'lock.c',
   'mss.c',
   'nagle.c',

@@ -13,7 +13,7 @@ static bool gathers(const Socket *socket, const Transfer *read)
 {
     int64_t needed = bytes_needed(socket, read);
     return socket->kernel->read.waitall_gathers && read->done == 0 && !socket->at_end &&
-           needed <= socket->rcvbuf && socket_unread(socket) < needed;
+           !socket->nonblocking && needed <= socket->rcvbuf && socket_unread(socket) < needed;
 }
 
 static void copy_out(Socket *socket, Transfer *read)
@@ -69,6 +69,12 @@ Progress tcp_read(Socket *socket, Transfer *read)
         tcp_acknowledge_read(socket, read->done);
         tcp_unlock(socket);
         return CALL_RETURNS;
+    }
+    if (G_UNLIKELY(socket->nonblocking)) {
+        if (read->done > 0)
+            tcp_acknowledge_read(socket, read->done);
+        tcp_unlock(socket);
+        return CALL_WOULD_BLOCK;
     }
     before_sleep(socket, read, read->done > done_before);
     if (socket->kernel->input.prequeue)

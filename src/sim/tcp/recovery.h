@@ -98,7 +98,7 @@ void tcp_resend_lost(Socket *socket, bool one_whatever_cwnd);
 
 /* cwnd.c */
 void tcp_choose_congestion_control(Socket *socket, Congestion choice);
-void tcp_init_cwnd(Socket *socket);
+void tcp_init_cwnd(Socket *socket, bool after_loss);
 int64_t tcp_cwnd_bytes(const Socket *socket);
 /* How many more bytes cwnd lets out. */
 int64_t tcp_cwnd_room(const Socket *socket);

@@ -136,6 +136,39 @@ static bool is_writable(const Socket *socket)
     return used == 0 || (used < socket->sndbuf && socket->sndbuf - used >= used / 2);
 }
 
+/* Winsock (KB 823764) counts a send against the quota until all of it is acknowledged. */
+static bool is_within_quota(const Socket *socket)
+{
+    const TcpSender *send = &tcp_of(socket)->send;
+    if (send->buffers.count == 0)
+        return true;
+    const SendBuffer *oldest = RING_FIRST(&send->buffers, SendBuffer);
+    return send->written - (oldest->end - oldest->length) < socket->sndbuf;
+}
+
+static bool polls_writable(const Socket *socket)
+{
+    switch (socket->kernel->write.rule) {
+    case WRITE_WINDOW_SIZED:
+    case WRITE_APPEND:
+        return is_writable(socket);
+    case WRITE_CHUNKS: /* BSD (sowriteable) */
+        return tcp_send_space(socket) >=
+               greatest(1, least(socket->kernel->write.low_water, socket->sndbuf));
+    case WRITE_WHOLE:
+        return is_within_quota(socket);
+    }
+    g_assert_not_reached();
+}
+
+/* Linux (tcp_poll): finding no room is what asks for the wake-up. */
+bool tcp_has_room_to_write(Socket *socket)
+{
+    bool has_room = polls_writable(socket);
+    tcp_of(socket)->send.wants_room |= !has_room;
+    return has_room;
+}
+
 void tcp_offer_room(Socket *socket, bool freed)
 {
     TcpSender *send = &tcp_of(socket)->send;

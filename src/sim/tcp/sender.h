@@ -21,6 +21,7 @@ void tcp_free_acknowledged_storage(Socket *socket);
 /* Under byte accounting. */
 int64_t tcp_send_space(const Socket *socket);
 /* After an ACK, which may have freed memory. */
+bool tcp_has_room_to_write(Socket *socket);
 void tcp_offer_room(Socket *socket, bool freed);
 void tcp_release_clone(Socket *socket, int32_t charge, Cpu *cpu);
 

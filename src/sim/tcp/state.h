@@ -20,7 +20,8 @@ typedef enum {
 typedef struct SendBuffer {
     int64_t end;
     int32_t charge;
-    int32_t room; /* how much more it takes at no further charge */
+    int32_t room;   /* how much more it takes at no further charge */
+    int32_t length; /* under the write rule "whole" */
     bool push;
 } SendBuffer;
 
@@ -229,6 +230,10 @@ typedef struct Tcp {
     bool paced;
     bool in_timer; /* one of its timers is acting */
     uint8_t header_bytes;
+    bool in_syn_queue;    /* a half-open server's end that was answered with a cookie is not */
+    uint8_t syn_timeouts; /* this and the next stop counting at their largest */
+    uint8_t syn_resends;
+    uint32_t first_syn_stamp; /* the low bits of its time */
     TcpSender send;
     TcpReceiver receive;
     TcpAckState ack;

@@ -258,10 +258,11 @@ static void stop_waiting_for_reordering(Socket *socket)
 static void time_out(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
-    if (tcp->phase == TCP_ESTABLISHED)
-        tcp_enter_timeout(socket);
-    else
-        tcp_resend_syn(socket);
+    if (tcp->phase != TCP_ESTABLISHED) {
+        tcp_time_out_handshake(socket);
+        return;
+    }
+    tcp_enter_timeout(socket);
     tcp->send.backoff = MIN(tcp->send.backoff + 1, MAX_BACKOFF);
     tcp->rtt.rto = least(2 * tcp->rtt.rto, socket->stack->ticks.max_rto);
     tcp_restart_rto(socket);

@@ -65,7 +65,7 @@ static Progress await_room(Socket *socket, Transfer *write)
     tcp_unlock(socket);
     if (socket->broken)
         return CALL_GOES_ON;
-    if (!has_room_for_a_buffer(socket))
+    if (socket->nonblocking || !has_room_for_a_buffer(socket))
         return socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
     return socket->kernel->write.tick_sleep ? sleep_until_tick(socket) : CALL_GOES_ON;
 }
@@ -208,7 +208,9 @@ static Progress write_chunks(Socket *socket, Transfer *write)
             tcp_of(socket)->send.wants_room = true;
             bool changed = tcp_process_backlog(socket);
             tcp_unlock(socket);
-            return changed ? CALL_GOES_ON : socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
+            return changed && !socket->nonblocking
+                       ? CALL_GOES_ON
+                       : socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
         }
         write->room = space;
     }
@@ -222,16 +224,23 @@ static Progress write_chunks(Socket *socket, Transfer *write)
 }
 
 /* Winsock (KB 214397): a send is copied whole. It completes when the socket is within its quota,
- * or holds only one earlier send; with a quota of 0, when it has been acknowledged. */
+ * or holds only one earlier send; with a quota of 0, when it has been acknowledged. A
+ * non-blocking send is refused whole, or else completes at once. */
 static Progress write_whole(Socket *socket, Transfer *write)
 {
+    if (socket->nonblocking && !tcp_has_room_to_write(socket)) {
+        tcp_unlock(socket);
+        return CALL_WOULD_BLOCK;
+    }
     while (left_to_copy(write) > 0) {
         int64_t length = least(left_to_copy(write), MAX_PIECE);
-        copy_in(socket, write, tcp_add_buffer(socket, 0, (int32_t)length), length);
+        SendBuffer *buffer = tcp_add_buffer(socket, 0, (int32_t)length);
+        buffer->length = (int32_t)length;
+        copy_in(socket, write, buffer, length);
         tcp_push(socket, write->more ? PUSH_CORKED : PUSH_PLAIN);
     }
     tcp_unlock(socket);
-    if (tcp_send_buffer_use(socket) <= socket->sndbuf ||
+    if (socket->nonblocking || tcp_send_buffer_use(socket) <= socket->sndbuf ||
         (socket->sndbuf > 0 && tcp_of(socket)->send.buffers.count <= 2))
         return CALL_RETURNS;
     tcp_of(socket)->send.wants_room = true;
