@@ -4,34 +4,36 @@
 #include "cli/watched_run.h"
 #include "explain/explain.h"
 
+static bool show_stage(void *progress, const char *stage, double done)
+{
+    if (progress_is_due(progress))
+        progress_draw(progress, done, stage);
+    return !console_interrupted();
+}
+
 static bool run_explain(const Arguments *arguments, GError **error)
 {
-    Progress progress;
-    MeasureOptions options = {.keep_going = show_runs_done, .context = &progress};
-    if (!reported_measure_options(arguments, &options, error))
+    MeasureOptions limits = {0};
+    if (!reported_measure_options(arguments, &limits, error))
         return false;
     g_autoptr(ChosenScenario) chosen = chosen_scenario_load(arguments, error);
     if (!chosen)
         return false;
 
     console_catch_interrupts();
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(chosen->scenario);
-    const WatchedRun run = {diagnosis->observers, DIAGNOSIS_OBSERVERS, NULL, options.max_events};
-    Summary *summary = watched_run(chosen->scenario, &run, error);
-    if (!summary)
-        return false;
-    diagnosis_finish(diagnosis, summary);
-
-    progress = progress_start();
-    g_autoptr(Explanation) explanation =
-        explain(chosen->source, &chosen->changes, diagnosis, &options, error);
+    Progress progress = progress_start();
+    const ExplainOptions options = {.jobs = limits.jobs,
+                                    .max_events = limits.max_events,
+                                    .keep_going = show_stage,
+                                    .context = &progress};
+    g_autoptr(Explanation) explanation = explain(chosen->source, &chosen->changes, &options, error);
     progress_clear(&progress);
     if (!explanation)
         return false;
     if (arguments_given(arguments, "json"))
         console_print_json(explanation_json(explanation));
     else
-        console_print(explanation_text(explanation, chosen->changes.variant, console_width()));
+        console_print(explanation_text(explanation, (TextStyle){.width = console_width()}));
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "explain/diagnosis_text.h"
 
 #include "base/text/human_text.h"
-#include "explain/explain_words.h"
+#include "explain/observe/explain_words.h"
 
 #define TCPDUMP "tcpdump -i any -nn -ttt tcp port PORT"
 #define SS "ss -tinmo '( sport = :PORT or dport = :PORT )'"

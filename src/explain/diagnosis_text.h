@@ -1,7 +1,7 @@
 /* What limits a run that does not stall, and how to confirm a diagnosis on a real machine. */
 #pragma once
 
-#include "explain/diagnosis.h"
+#include "explain/observe/diagnosis.h"
 
 /* A few sentences; NULL under BOTTLENECK_STALLS. The caller frees them. */
 char *diagnosis_limit_text(const Diagnosis *diagnosis);

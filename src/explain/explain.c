@@ -1,10 +1,10 @@
-#include "explain/explain.h"
+#include "explain/explanation.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "run/parallel.h"
-#include "sim/run.h"
+#include "run/run.h"
 
 typedef struct CureRuns {
     const Baseline *baseline;
@@ -53,28 +53,69 @@ static int fastest_first(const void *first, const void *second)
     return (first_rate < second_rate) - (first_rate > second_rate);
 }
 
-Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
-                     const Diagnosis *diagnosis, const MeasureOptions *options, GError **error)
-{
-    g_autoptr(Baseline) baseline = baseline_new(source, changes, diagnosis, error);
-    if (!baseline)
-        return NULL;
-    g_autoptr(GPtrArray) cures = cure_list(baseline);
-    CureRuns runs = {baseline, options->max_events};
-    if (!parallel_each(cures, run_cure, &runs, options, error))
-        return NULL;
+typedef struct Watch {
+    const ExplainOptions *options;
+    SimTime duration;
+} Watch;
 
-    Explanation *explanation = g_new(Explanation, 1);
-    *explanation = (Explanation){diagnosis, run_result_of(diagnosis->scenario, diagnosis->summary),
-                                 g_ptr_array_new_with_free_func((GDestroyNotify)cure_free),
-                                 g_ptr_array_new_with_free_func((GDestroyNotify)cure_free)};
+static bool run_may_go_on(void *context, SimTime now, G_GNUC_UNUSED uint64_t events)
+{
+    const Watch *watch = context;
+    return !watch->options->keep_going ||
+           watch->options->keep_going(watch->options->context, "running the scenario",
+                                      0.1 * (double)now / (double)watch->duration);
+}
+
+static bool cures_may_go_on(void *context, guint done, guint total)
+{
+    const Watch *watch = context;
+    return !watch->options->keep_going ||
+           watch->options->keep_going(watch->options->context, "trying cures",
+                                      0.1 + 0.9 * done / MAX(total, 1));
+}
+
+Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
+                     const ExplainOptions *options, GError **error)
+{
+    static const ScenarioChanges none = {0};
+    changes = changes ? changes : &none;
+    g_autoptr(Explanation) explanation = g_new0(Explanation, 1);
+    explanation->fixes = g_ptr_array_new_with_free_func((GDestroyNotify)cure_free);
+    explanation->unavailable = g_ptr_array_new_with_free_func((GDestroyNotify)cure_free);
+    const Scenario *scenario = explanation->scenario = scenario_build(source, changes, error);
+    if (!scenario)
+        return NULL;
+    Diagnosis *diagnosis = explanation->diagnosis = diagnosis_new(scenario);
+    Watch watch = {options, scenario->duration};
+    const RunOptions run = {diagnosis->observers, DIAGNOSIS_OBSERVERS, run_may_go_on, &watch};
+    Summary *summary = run_within_limit(scenario, &run, options->max_events, error);
+    if (!summary)
+        return NULL;
+    diagnosis_finish(diagnosis, summary);
+    explanation->before = run_result_of(scenario, summary);
+    explanation->baseline = baseline_new(source, changes, diagnosis, error);
+    if (!explanation->baseline)
+        return NULL;
+    g_autoptr(GPtrArray) cures = cure_list(explanation->baseline);
+    CureRuns runs = {explanation->baseline, options->max_events};
+    const MeasureOptions measure = {options->jobs, options->max_events, cures_may_go_on, &watch};
+    if (!parallel_each(cures, run_cure, &runs, &measure, error))
+        return NULL;
     while (cures->len > 0) {
         Cure *cure = g_ptr_array_steal_index(cures, 0);
         g_ptr_array_add(cure->obstacle ? explanation->unavailable : explanation->fixes, cure);
     }
     /* The sort is stable, so of equal cures the simplest stays first. */
     g_ptr_array_sort(explanation->fixes, fastest_first);
-    return explanation;
+    return g_steal_pointer(&explanation);
+}
+
+Scenario *explanation_cured_scenario(const Explanation *explanation)
+{
+    const Cure *best = explanation->fixes->len > 0 ? explanation->fixes->pdata[0] : NULL;
+    return best && best->result.rate > explanation->before.rate * (1 + NOISE)
+               ? baseline_build(explanation->baseline, best->set, NULL)
+               : NULL;
 }
 
 void explanation_free(Explanation *explanation)
@@ -83,6 +124,9 @@ void explanation_free(Explanation *explanation)
         return;
     g_ptr_array_unref(explanation->fixes);
     g_ptr_array_unref(explanation->unavailable);
+    baseline_free(explanation->baseline);
+    diagnosis_free(explanation->diagnosis);
+    scenario_free(explanation->scenario);
     g_free(explanation);
 }
 

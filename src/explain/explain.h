@@ -1,29 +1,37 @@
-/* A scenario's diagnosis, with every cure simulated in full and ranked. */
+/* Why a scenario is as slow as it is and what cures it, both found by experiment. This is all that
+ * other features need. */
 #pragma once
 
-#include "explain/cure.h"
-#include "run/measure.h"
+#include "scenario/scenario_file.h"
 
-typedef struct Explanation {
-    const Diagnosis *diagnosis;
-    RunResult before;
-    GPtrArray *fixes;       /* of Cure, the highest rate first */
-    GPtrArray *unavailable; /* of Cure */
-} Explanation;
+/* All zeros will do. */
+typedef struct ExplainOptions {
+    int jobs;           /* 0 for one on each core */
+    int64_t max_events; /* of one run; 0 for no limit */
+    /* Optional. Called often on the caller's thread, with what is being done and a rough share of
+     * all the work. False makes `explain` fail with RUN_ERROR_STOPPED. */
+    bool (*keep_going)(void *context, const char *stage, double done);
+    void *context;
+} ExplainOptions;
 
-/* `diagnosis` is finished, is of the scenario that `source` and `changes` give, and outlives the
- * result. A cure that needs more than the options' events is not available. */
+typedef struct Explanation Explanation;
+
+/* `changes` may be NULL. It and `source` must outlive the result. */
 Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
-                     const Diagnosis *diagnosis, const MeasureOptions *options, GError **error);
+                     const ExplainOptions *options, GError **error);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
 
-/* New over old, of the rate and of the packets for a unit of work. NaN if the old is 0. */
-double explanation_gain(const Explanation *explanation, const Cure *fix);
-double explanation_packet_cost(const Explanation *explanation, const Cure *fix);
-
-/* Free with cJSON_Delete. */
+/* As docs/explain.md describes it. Free with cJSON_Delete. */
 cJSON *explanation_json(const Explanation *explanation);
 
-/* For a person. `variant` may be NULL. The caller frees the result. */
-char *explanation_text(const Explanation *explanation, const char *variant, int width);
+typedef struct TextStyle {
+    int width;
+} TextStyle;
+
+/* For a person: the whole report, or its cures alone. The caller frees the result. */
+char *explanation_text(const Explanation *explanation, TextStyle style);
+char *explanation_cures_text(const Explanation *explanation, TextStyle style);
+
+/* The scenario with the best cure applied. NULL if no cure helps. */
+Scenario *explanation_cured_scenario(const Explanation *explanation);

@@ -2,8 +2,8 @@
 
 #include "base/text/json_text.h"
 #include "explain/diagnosis_text.h"
-#include "explain/explain.h"
-#include "explain/stall_chain.h"
+#include "explain/explanation.h"
+#include "explain/observe/stall_chain.h"
 #include "run/report.h"
 
 static void add_cause(cJSON *object, const char *key, StallCause cause)

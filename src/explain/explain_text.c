@@ -3,12 +3,10 @@
 
 #include "base/text/human_text.h"
 #include "explain/diagnosis_text.h"
-#include "explain/explain.h"
-#include "explain/explain_words.h"
-#include "explain/stall_chain.h"
+#include "explain/explanation.h"
+#include "explain/observe/explain_words.h"
+#include "explain/observe/stall_chain.h"
 
-/* A rate within this share of the old one counts as unchanged. */
-#define NOISE 0.05
 #define BYTES_PER_MB 1e6
 
 enum {
@@ -253,14 +251,27 @@ static void add_unavailable(const Report *report)
     text_table_append(report->text, table, 2, report->width);
 }
 
-char *explanation_text(const Explanation *explanation, const char *variant, int width)
+static Report report_of(const Explanation *explanation, Phrases *phrases, TextStyle style)
+{
+    const Diagnosis *diagnosis = explanation->diagnosis;
+    return (Report){explanation, diagnosis,          diagnosis->scenario, diagnosis->summary,
+                    phrases,     g_string_new(NULL), style.width};
+}
+
+char *explanation_cures_text(const Explanation *explanation, TextStyle style)
+{
+    g_autoptr(Phrases) phrases = phrases_new();
+    const Report report = report_of(explanation, phrases, style);
+    add_fixes(&report, EFFECT_HELPS);
+    return g_string_free(report.text, FALSE);
+}
+
+char *explanation_text(const Explanation *explanation, TextStyle style)
 {
     const Diagnosis *diagnosis = explanation->diagnosis;
     g_autoptr(Phrases) phrases = phrases_new();
-    const Report report = {
-        explanation,        diagnosis, diagnosis->scenario, diagnosis->summary, phrases,
-        g_string_new(NULL), width};
-    add_verdict(&report, variant);
+    const Report report = report_of(explanation, phrases, style);
+    add_verdict(&report, explanation->baseline->changes->variant);
     if (diagnosis->connection == NOWHERE)
         return g_string_free(report.text, FALSE);
     add_time(&report);

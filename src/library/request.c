@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text/input_limits.h"
-#include "explain/cure.h"
+#include "explain/cure/cure.h"
 #include "library/cancel.h"
 #include "run/measure.h"
 #include "run/run.h"

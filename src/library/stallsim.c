@@ -111,7 +111,8 @@ char *stallsim_run(const char *scenario, const char *options, char **error)
     return serve(call_begin(), scenario, options, keys, run_scenario, error);
 }
 
-static bool cures_may_go_on(void *request, G_GNUC_UNUSED guint done, G_GNUC_UNUSED guint total)
+static bool explain_may_go_on(void *request, G_GNUC_UNUSED const char *stage,
+                              G_GNUC_UNUSED double done)
 {
     return !request_is_cancelled(request);
 }
@@ -119,17 +120,12 @@ static bool cures_may_go_on(void *request, G_GNUC_UNUSED guint done, G_GNUC_UNUS
 static cJSON *explain_scenario(Call *call)
 {
     Request *request = call->request;
-    g_autoptr(Scenario) scenario = build(call);
-    if (!scenario)
-        return NULL;
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(scenario);
-    Summary *summary = simulate(call, scenario, diagnosis->observers, DIAGNOSIS_OBSERVERS);
-    if (!summary)
-        return NULL;
-    diagnosis_finish(diagnosis, summary);
-    const MeasureOptions options = {request->jobs, request->max_events, cures_may_go_on, request};
+    const ExplainOptions options = {.jobs = request->jobs,
+                                    .max_events = request->max_events,
+                                    .keep_going = explain_may_go_on,
+                                    .context = request};
     g_autoptr(Explanation) explanation =
-        explain(request->file, &request->changes, diagnosis, &options, &call->error);
+        explain(request->file, &request->changes, &options, &call->error);
     return explanation ? explanation_json(explanation) : NULL;
 }
 

@@ -1,4 +1,4 @@
-#include "explain/cure_edit.h"
+#include "explain/cure/cure_edit.h"
 
 #include "base/text/json_text.h"
 #include "scenario/document/format.h"

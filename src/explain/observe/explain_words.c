@@ -1,4 +1,4 @@
-#include "explain/explain_words.h"
+#include "explain/observe/explain_words.h"
 
 #include "base/text/human_text.h"
 #include "run/report.h"

@@ -1,7 +1,7 @@
 /* A change that might end a stall, and what a run with it gave. */
 #pragma once
 
-#include "explain/diagnosis.h"
+#include "explain/observe/diagnosis.h"
 #include "scenario/scenario_file.h"
 
 typedef struct RunResult {

@@ -1,7 +1,7 @@
-#include "explain/stall_examples.h"
+#include "explain/observe/stall_examples.h"
 
 #include "base/ring.h"
-#include "explain/flow_index.h"
+#include "explain/observe/flow_index.h"
 
 enum {
     RECENT_RECORDS = 128,

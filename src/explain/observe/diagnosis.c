@@ -1,4 +1,4 @@
-#include "explain/diagnosis.h"
+#include "explain/observe/diagnosis.h"
 
 /* A link or a process that is busy for this share of the time is the bottleneck. */
 #define SATURATED 0.85

@@ -1,6 +1,6 @@
 /* The cures that rewrite a program. None changes the bytes that it sends or reads. */
 #include "base/text/input_limits.h"
-#include "explain/cure_edit.h"
+#include "explain/cure/cure_edit.h"
 #include "scenario/document/expression.h"
 #include "scenario/document/reader.h"
 

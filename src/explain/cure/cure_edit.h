@@ -1,7 +1,7 @@
 /* A cure is made by editing a copy of the scenario's document. Its `set` is the difference. */
 #pragma once
 
-#include "explain/cure.h"
+#include "explain/cure/cure.h"
 
 typedef struct Edit {
     const Baseline *baseline;

@@ -1,6 +1,6 @@
 /* Which cures to try, and on which sockets. */
-#include "explain/cure_edit.h"
-#include "explain/explain_words.h"
+#include "explain/cure/cure_edit.h"
+#include "explain/observe/explain_words.h"
 #include "run/report.h"
 #include "scenario/document/node.h"
 #include "scenario/models/catalogue.h"

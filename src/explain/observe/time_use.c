@@ -1,7 +1,7 @@
-#include "explain/time_use.h"
+#include "explain/observe/time_use.h"
 
 #include "base/ring.h"
-#include "explain/flow_index.h"
+#include "explain/observe/flow_index.h"
 
 enum {
     CHECKPOINTS = 256,

@@ -2,9 +2,9 @@
  * stall, or without a stall, the one that carried the most. */
 #pragma once
 
-#include "explain/first_marks.h"
-#include "explain/stall_examples.h"
-#include "explain/time_use.h"
+#include "explain/observe/first_marks.h"
+#include "explain/observe/stall_examples.h"
+#include "explain/observe/time_use.h"
 
 /* What sets the rate. */
 typedef enum {

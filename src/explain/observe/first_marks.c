@@ -1,4 +1,4 @@
-#include "explain/first_marks.h"
+#include "explain/observe/first_marks.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "explain/cure.h"
+#include "explain/cure/cure.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * can. Sizes double from the present one until a short run passes, and that step is then bisected.
  */
 #include "base/text/human_text.h"
-#include "explain/cure_edit.h"
-#include "explain/explain_words.h"
+#include "explain/cure/cure_edit.h"
+#include "explain/observe/explain_words.h"
 #include "run/run.h"
 #include "scenario/document/node.h"
 

@@ -1,7 +1,7 @@
 /* One stall as a chain of sentences, each made from the reasons and numbers that were recorded. */
 #pragma once
 
-#include "explain/diagnosis.h"
+#include "explain/observe/diagnosis.h"
 
 typedef struct ChainLine {
     SimTime time; /* in the run */

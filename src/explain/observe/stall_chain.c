@@ -1,6 +1,6 @@
-#include "explain/stall_chain.h"
+#include "explain/observe/stall_chain.h"
 
-#include "explain/explain_words.h"
+#include "explain/observe/explain_words.h"
 
 typedef struct Chain {
     const Diagnosis *diagnosis;

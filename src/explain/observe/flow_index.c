@@ -1,4 +1,4 @@
-#include "explain/flow_index.h"
+#include "explain/observe/flow_index.h"
 
 #include <glib.h>
 
