@@ -7,6 +7,7 @@ suite_files = files(
   'test_models.c',
   'test_network.c',
   'test_program.c',
+  'test_routes.c',
   'test_source.c',
   'test_units.c',
 )

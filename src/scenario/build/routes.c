@@ -1,19 +1,33 @@
+/* A route is sought from both its ends, always from the one that has fewer links to try next. So
+ * the search rarely looks at all the links of a large switch, or at the far parts of the network. */
 #include "scenario/build/routes.h"
 
-#include <string.h>
-
 enum {
-    NO_HOST = -1,
-    UNREACHED = 0
+    NO_NODE = -1
 };
+
+typedef struct Visit {
+    int route;    /* the rest holds only while that route is sought */
+    int rank;     /* its place in `reached` */
+    int distance; /* in links */
+    Hop hop;      /* by which it was reached */
+} Visit;
+
+/* A breadth-first search from one end. */
+typedef struct Search {
+    Visit *visits; /* by node */
+    int *reached;  /* nodes */
+    int count;
+    int frontier; /* the rank of the first of the farthest nodes */
+    guint frontier_exits;
+} Search;
 
 struct RouteMap {
     const Scenario *scenario;
     GHashTable *links; /* from a pair of nodes to their link's index plus 1 */
     GArray **exits;    /* by node: its Hops that lead to a router. Thus a star's size is no cost */
-    int destination;
-    int *distances; /* by router: the links between it and the destination, or UNREACHED */
-    int *reached;   /* the search's queue of nodes */
+    int route;         /* counts those sought, so that no search has to be cleared */
+    Search from[2];    /* by Side */
 };
 
 static int node_count(const Scenario *scenario)
@@ -26,12 +40,12 @@ RouteMap *route_map_new(const Scenario *scenario)
     RouteMap *map = g_new(RouteMap, 1);
     *map = (RouteMap){.scenario = scenario,
                       .links = g_hash_table_new(NULL, NULL),
-                      .exits = g_new(GArray *, node_count(scenario)),
-                      .destination = NO_HOST,
-                      .distances = g_new(int, scenario->router_count),
-                      .reached = g_new(int, scenario->router_count + 1)};
+                      .exits = g_new(GArray *, node_count(scenario))};
     for (int i = 0; i < node_count(scenario); i++)
         map->exits[i] = g_array_new(FALSE, FALSE, sizeof(Hop));
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        map->from[side] = (Search){.visits = g_new0(Visit, node_count(scenario)),
+                                   .reached = g_new(int, node_count(scenario))};
     return map;
 }
 
@@ -41,10 +55,12 @@ void route_map_free(RouteMap *map)
         return;
     for (int i = 0; i < node_count(map->scenario); i++)
         g_array_unref(map->exits[i]);
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        g_free(map->from[side].visits);
+        g_free(map->from[side].reached);
+    }
     g_hash_table_unref(map->links);
     g_free(map->exits);
-    g_free(map->distances);
-    g_free(map->reached);
     g_free(map);
 }
 
@@ -70,64 +86,98 @@ int route_map_link(const RouteMap *map, int node, int other_node)
     return GPOINTER_TO_INT(g_hash_table_lookup(map->links, pair_key(map, node, other_node))) - 1;
 }
 
-static int *distance_of(const RouteMap *map, int router_node)
+static void reach(const RouteMap *map, Search *search, int node, int distance, Hop hop)
 {
-    return &map->distances[router_node - map->scenario->host_count];
+    search->visits[node] = (Visit){map->route, search->count, distance, hop};
+    search->reached[search->count++] = node;
+    search->frontier_exits += map->exits[node]->len;
 }
 
-/* A breadth-first search. Many connections lead to one server, so its result is kept. */
-static void measure_distances(RouteMap *map, int destination)
+/* Goes one link further. The tie rule looks from the client: that search finds the best way to a
+ * node first, and the server's keeps each node's first link towards the server. */
+static void advance(RouteMap *map, Side side)
 {
-    if (map->destination == destination)
-        return;
-    map->destination = destination;
-    memset(map->distances, UNREACHED, map->scenario->router_count * sizeof(int));
-    map->reached[0] = destination;
-    for (int done = 0, count = 1; done < count; done++) {
-        int node = map->reached[done];
-        int distance = node == destination ? 0 : *distance_of(map, node);
+    Search *search = &map->from[side];
+    search->frontier_exits = 0;
+    for (int end = search->count; search->frontier < end; search->frontier++) {
+        int node = search->reached[search->frontier];
+        int distance = search->visits[node].distance + 1;
         for (guint i = 0; i < map->exits[node]->len; i++) {
-            int next = scenario_hop_target(map->scenario, g_array_index(map->exits[node], Hop, i));
-            if (*distance_of(map, next) == UNREACHED) {
-                *distance_of(map, next) = distance + 1;
-                map->reached[count++] = next;
-            }
+            Hop hop = g_array_index(map->exits[node], Hop, i);
+            int next = scenario_hop_target(map->scenario, hop);
+            Visit *visit = &search->visits[next];
+            if (visit->route != map->route)
+                reach(map, search, next, distance, hop);
+            else if (side == SIDE_SERVER && visit->distance == distance &&
+                     hop.link < visit->hop.link)
+                visit->hop = hop;
         }
     }
 }
 
-/* Returns how many links are left from `node`, this hop included, or 0 if it has no way on. */
-static int next_hop(RouteMap *map, int node, int destination, Hop *hop)
+/* Of the frontier's nodes that both searches have reached, the client's first; or NO_NODE. */
+static int meeting_point(const RouteMap *map, Side side)
 {
-    int direct = route_map_link(map, node, destination);
-    if (direct != NO_LINK) {
-        *hop = (Hop){direct, map->scenario->links[direct].nodes[1] == node};
-        return 1;
+    const Search *search = &map->from[side];
+    const Visit *from_client = map->from[SIDE_CLIENT].visits;
+    int best = NO_NODE;
+    for (int i = search->frontier; i < search->count; i++) {
+        int node = search->reached[i];
+        if (map->from[side_other(side)].visits[node].route == map->route &&
+            (best == NO_NODE || from_client[node].rank < from_client[best].rank))
+            best = node;
     }
-    if (map->exits[node]->len == 0)
-        return 0;
-    measure_distances(map, destination);
-    int left = 0;
-    for (guint i = 0; i < map->exits[node]->len; i++) {
-        Hop exit = g_array_index(map->exits[node], Hop, i);
-        int distance = *distance_of(map, scenario_hop_target(map->scenario, exit));
-        if (distance != UNREACHED && (left == 0 || distance + 1 < left)) {
-            left = distance + 1;
-            *hop = exit;
+    return best;
+}
+
+static int search_until_met(RouteMap *map, const int hosts[2])
+{
+    map->route++;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        map->from[side].count = map->from[side].frontier = 0;
+        reach(map, &map->from[side], hosts[side], 0, (Hop){0});
+        advance(map, side);
+    }
+    int met = meeting_point(map, SIDE_CLIENT);
+    while (met == NO_NODE) {
+        Side side = map->from[SIDE_SERVER].frontier_exits < map->from[SIDE_CLIENT].frontier_exits
+                        ? SIDE_SERVER
+                        : SIDE_CLIENT;
+        if (map->from[side].frontier_exits == 0)
+            break;
+        advance(map, side);
+        met = meeting_point(map, side);
+    }
+    return met;
+}
+
+static Hop *route_through(const RouteMap *map, int router, int *hop_count)
+{
+    *hop_count = map->from[SIDE_CLIENT].visits[router].distance +
+                 map->from[SIDE_SERVER].visits[router].distance;
+    Hop *route = g_new0(Hop, *hop_count);
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        const Visit *visits = map->from[side].visits;
+        for (const Visit *visit = &visits[router]; visit->distance > 0;) {
+            Hop hop = visit->hop;
+            if (side == SIDE_CLIENT)
+                route[visit->distance - 1] = hop;
+            else
+                route[*hop_count - visit->distance] = (Hop){hop.link, 1 - hop.from};
+            visit = &visits[map->scenario->links[hop.link].nodes[hop.from]];
         }
     }
-    return left;
+    return route;
 }
 
 Hop *route_map_find(RouteMap *map, int from, int to, int *hop_count)
 {
-    Hop first = {0};
-    *hop_count = next_hop(map, from, to, &first);
-    if (*hop_count == 0)
-        return NULL;
-    Hop *route = g_new0(Hop, *hop_count);
-    route[0] = first;
-    for (int i = 1; i < *hop_count; i++)
-        next_hop(map, scenario_hop_target(map->scenario, route[i - 1]), to, &route[i]);
-    return route;
+    int direct = route_map_link(map, from, to);
+    if (direct != NO_LINK) {
+        *hop_count = 1;
+        return g_memdup2(&(Hop){direct, map->scenario->links[direct].nodes[1] == from},
+                         sizeof(Hop));
+    }
+    int router = search_until_met(map, (const int[]){from, to});
+    return router == NO_NODE ? NULL : route_through(map, router, hop_count);
 }

@@ -19,11 +19,27 @@ static int group_root(int *parents, int process)
 
 static void watch_host(Host *host, int group_count)
 {
-    if (host->watch)
-        return;
     host->watch = g_new0(RunQueueWatch, 1);
     host->watch->group_ran = g_new0(SimTime, group_count);
     host->watch->counted_until = g_new0(SimTime, host->cpu_count);
+}
+
+/* Each host numbers its own groups, so that its memory does not grow with the network. Returns how
+ * many each has. */
+static int *number_groups(const Scenario *scenario, ProcessTable *table, int *parents)
+{
+    int *counts = g_new0(int, scenario->host_count);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < scenario->process_count; i++) {
+        const ProcessSpec *spec = &scenario->processes[i];
+        void *key = GINT_TO_POINTER(spec->host * scenario->process_count + group_root(parents, i));
+        if (!g_hash_table_contains(numbers, key))
+            g_hash_table_insert(numbers, key, GINT_TO_POINTER(counts[spec->host]++));
+        int group = GPOINTER_TO_INT(g_hash_table_lookup(numbers, key));
+        for (int copy = 0; copy < spec->copies; copy++)
+            table->all[table->first_copy[i] + copy].group = group;
+    }
+    return counts;
 }
 
 void run_queues_watch(const Scenario *scenario, Host *hosts, ProcessTable *table)
@@ -36,14 +52,10 @@ void run_queues_watch(const Scenario *scenario, Host *hosts, ProcessTable *table
         parents[group_root(parents, ends[SIDE_CLIENT].process)] =
             group_root(parents, ends[SIDE_SERVER].process);
     }
-    g_autofree const Process **first_on_host = g_new0(const Process *, scenario->host_count);
-    for (Process *process = table->all; process < table->all + table->count; process++) {
-        int host = process->spec->host;
-        process->group = group_root(parents, process->task.place.process);
-        if (!first_on_host[host])
-            first_on_host[host] = process;
-        else if (first_on_host[host]->group != process->group)
-            watch_host(&hosts[host], scenario->process_count);
+    g_autofree int *group_counts = number_groups(scenario, table, parents);
+    for (int i = 0; i < scenario->host_count; i++) {
+        if (group_counts[i] > 1)
+            watch_host(&hosts[i], group_counts[i]);
     }
 }
 
