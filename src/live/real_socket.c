@@ -51,6 +51,8 @@ static bool set_options(const RealSocket *end, int descriptor, const SocketOptio
         {OPTION_SNDBUF, SOL_SOCKET, SO_SNDBUF, (int)options->sndbuf, "set sndbuf"},
         {OPTION_RCVBUF, SOL_SOCKET, SO_RCVBUF, (int)options->rcvbuf, "set rcvbuf"},
         {OPTION_RCVLOWAT, SOL_SOCKET, SO_RCVLOWAT, (int)options->rcvlowat, "set rcvlowat"},
+        {OPTION_NOTSENT_LOWAT, IPPROTO_TCP, TCP_NOTSENT_LOWAT, (int)options->notsent_lowat,
+         "set notsent_lowat"},
         {OPTION_NODELAY, IPPROTO_TCP, TCP_NODELAY, options->nodelay, "set nodelay"},
         {OPTION_CORK, IPPROTO_TCP, TCP_CORK, options->cork, "set cork"},
         {OPTION_QUICKACK, IPPROTO_TCP, TCP_QUICKACK, options->quickack, "set quickack"},

@@ -89,6 +89,11 @@ typedef enum {
 } ArrivalRule;
 
 typedef enum {
+    GAP_QUICK_MODE,
+    GAP_AT_ONCE
+} GapRule;
+
+typedef enum {
     ACK_DELAY_FIXED,
     ACK_DELAY_SWEEP,
     ACK_DELAY_GAP_FLOORED,
@@ -115,7 +120,13 @@ typedef enum {
     WINDOW_HALF_FREE,
     WINDOW_THRESHOLD,
     WINDOW_MEASURED_RATIO,
+    WINDOW_FIXED_SHARE,
 } WindowRule;
+
+typedef enum {
+    NEW_RATIO_LIMITS_THRESHOLD,
+    NEW_RATIO_SETS_CLAMP
+} NewRatioRule;
 
 typedef enum {
     OVERFLOW_TRIM,
@@ -210,6 +221,7 @@ typedef struct KernelModel {
         bool cork_excludes_nodelay;
         bool quickack;
         bool rcvlowat;
+        bool notsent_lowat;
     } options;
     struct {
         int64_t max;
@@ -234,16 +246,22 @@ typedef struct KernelModel {
         int64_t send_ceiling;
         int64_t receive_ceiling;
         SimTime low_rtt;
+        int64_t spare_segments;
+        bool count_unread;
+        SimTime least_echo;
+        bool time_while_unread;
     } buffers;
     struct {
         AccountingRule accounting;
         int64_t header_room;
+        int64_t least_head;
         int64_t frame_room;
         int64_t descriptor;
         int64_t alignment;
         int64_t linear_max;
         bool charge_clones;
         bool merge_received;
+        bool virtual_card;
         int64_t cluster;
         int64_t cluster_min;
         int64_t mbuf_payload;
@@ -258,6 +276,8 @@ typedef struct KernelModel {
         bool push_each_chunk;
         bool tick_sleep;
         bool autocork;
+        bool wake_on_send;
+        int64_t notsent_lowat;
     } write;
     struct {
         SendRule rule;
@@ -267,6 +287,8 @@ typedef struct KernelModel {
         bool push_large_packets;
         int64_t max_burst;
         bool small_queues;
+        int64_t small_queue_max;
+        bool top_up;
     } send;
     struct {
         ArrivalRule on_arrival;
@@ -285,6 +307,12 @@ typedef struct KernelModel {
         bool direct_copy_waits;
         bool retry_when_locked;
         bool after_zero_window;
+        bool run_at_unlock;
+        GapRule on_gap;
+        int64_t compress_max;
+        int64_t compress_rtt_percent;
+        SimTime compress_delay;
+        SimTime compress_slack;
     } ack;
     struct {
         ReadAckRule ack_rule;
@@ -309,6 +337,9 @@ typedef struct KernelModel {
         bool close_when_nearly_full;
         bool open_by_halves;
         bool refuse_overrun;
+        bool grow_out_of_order;
+        NewRatioRule on_new_ratio;
+        int64_t adv_win_scale;
     } window;
     struct {
         int64_t initial;

@@ -23,10 +23,13 @@ CHOICES(sends, "whole-buffers", "cut-buffers", "paced-bursts", "stream-bsd", "st
 CHOICES(nagles, "off", "classic", "unless-full", "half-mss", "half-mss-tail", "minshall");
 CHOICES(arrivals, "always", "timer-only", "second-segment", "second-full-segment",
         "two-mss-or-window", "over-one-mss");
+CHOICES(gaps, "quick-mode", "at-once");
 CHOICES(ack_delays, "fixed", "sweep", "gap-floored", "gap", "pingpong");
 CHOICES(peer_msses, "own", "repeated-length", "with-push");
 CHOICES(read_acks, "window-gain", "read-exceeds-window", "window-doubles", "drained");
-CHOICES(windows, "free-space", "edge-steps", "half-free", "threshold", "measured-ratio");
+CHOICES(windows, "free-space", "edge-steps", "half-free", "threshold", "measured-ratio",
+        "fixed-share");
+CHOICES(new_ratios, "limit-threshold", "set-clamp");
 CHOICES(overflows, "trim", "take-back", "twice-buffer", "repack", "withdraw-window");
 CHOICES(growths, "bytes", "half-per-ack", "per-ack", "per-ack-when-full", "per-segment");
 CHOICES(algorithms, "reno", "cubic", "bbr");
@@ -85,6 +88,7 @@ static const Field rows[] = {
              "Each of cork and TCP_NODELAY is refused under the other"),
     ROW_FLAG(options, quickack, "The kernel has TCP_QUICKACK"),
     ROW_FLAG(options, rcvlowat, "The kernel honours SO_RCVLOWAT"),
+    ROW_FLAG(options, notsent_lowat, "The kernel has TCP_NOTSENT_LOWAT"),
 
     ROW_SIZE(mss, max, 0, 65535, "If not 0, the largest MSS whatever the MTU"),
     ROW_SIZE(mss, round_to, 0, 65535,
@@ -113,10 +117,19 @@ static const Field rows[] = {
     ROW_SIZE(buffers, receive_ceiling, 0, MAX_BUFFER, "The most that a receive buffer grows to"),
     ROW_TIME(buffers, low_rtt, 0, TIME_S,
              "Under growth-rate, a shorter round trip grows it gently"),
+    ROW_COUNT(buffers, spare_segments, 0, 1024,
+              "Under growth-rate, the segments added to twice what was read"),
+    ROW_FLAG(buffers, count_unread,
+             "Under growth-rate, data still unread is not taken off what was read"),
+    ROW_TIME(buffers, least_echo, 0, TIME_S,
+             "What the fine clock makes of a timestamp echoed at once; 0 ignores it"),
+    ROW_FLAG(buffers, time_while_unread,
+             "Under the fine clock, a longer sample counts even behind unread data"),
 
     ROW_RULE(memory, accounting, accountings,
              "Whether a buffer limits allocated memory or payload"),
     ROW_SIZE(memory, header_room, 0, 4096, "Allocated in each send buffer beside the payload"),
+    ROW_SIZE(memory, least_head, 0, 4096, "The allocator gives no less for that room"),
     ROW_SIZE(memory, frame_room, 0, 4096,
              "Allocated in each driver's receive buffer beside the frame"),
     ROW_SIZE(memory, descriptor, 0, 4096,
@@ -126,6 +139,8 @@ static const Field rows[] = {
     ROW_FLAG(memory, charge_clones,
              "A sent copy is charged to the send buffer until the card frees it"),
     ROW_FLAG(memory, merge_received, "A received packet joins the previous buffer where it can"),
+    ROW_FLAG(memory, virtual_card,
+             "A host that names no card has a veth, which passes on the sender's pages"),
     ROW_SIZE(memory, cluster, 0, 65536,
              "If not 0, a write is copied and sent in pieces of this size"),
     ROW_SIZE(memory, cluster_min, 0, 65536,
@@ -146,6 +161,9 @@ static const Field rows[] = {
     ROW_FLAG(write, tick_sleep,
              "A writer that finds room after unlocking sleeps until the next tick"),
     ROW_FLAG(write, autocork, "A short write waits while an earlier packet is still in the card"),
+    ROW_FLAG(write, wake_on_send, "Under third-free, each packet sent tests for room, as ACKs do"),
+    ROW_SIZE(write, notsent_lowat, 0, UINT32_MAX,
+             "If not 0, TCP_NOTSENT_LOWAT for a socket that sets none"),
 
     ROW_RULE(send, rule, sends, "How much unsent data makes the next packet"),
     ROW_RULE(send, nagle, nagles, "When a short segment waits for an ACK"),
@@ -154,9 +172,12 @@ static const Field rows[] = {
     ROW_FLAG(send, push_large_packets, "A packet of several segments always has PSH"),
     ROW_FLAG(send, small_queues,
              "Under paced-bursts, a socket keeps only two packets or a millisecond in the card"),
+    ROW_SIZE(send, small_queue_max, 0, MAX_BUFFER, "If not 0, a limit on that millisecond"),
+    ROW_FLAG(send, top_up, "Under paced-bursts, a packet is filled up from the next buffer"),
     ROW_COUNT(send, max_burst, 0, 65535, "If not 0, the most segments that one output call sends"),
 
     ROW_RULE(ack, on_arrival, arrivals, "When arriving data is acknowledged at once"),
+    ROW_RULE(ack, on_gap, gaps, "What data out of order does to the ACKs"),
     ROW_RULE(ack, delay_rule, ack_delays, "How long a delayed ACK waits"),
     ROW_RULE(ack, peer_mss, peer_msses, "How the receiver judges what a full segment is"),
     ROW_TIME(ack, delay, 0, 10 * TIME_S,
@@ -176,6 +197,12 @@ static const Field rows[] = {
              "Data copied straight to the reader leaves the ACK to the read"),
     ROW_FLAG(ack, retry_when_locked,
              "A delayed ACK that finds the socket in a call tries again later"),
+    ROW_FLAG(ack, run_at_unlock, "Without that retry, it goes when the call lets go"),
+    ROW_COUNT(ack, compress_max, 0, 255,
+              "After three duplicates, the most ACKs for data out of order that go as one"),
+    ROW_COUNT(ack, compress_rtt_percent, 0, 1000, "The share of a round trip that they wait"),
+    ROW_TIME(ack, compress_delay, 0, TIME_S, "The limit on that wait"),
+    ROW_TIME(ack, compress_slack, 0, TIME_S, "How late its timer fires"),
     ROW_FLAG(ack, after_zero_window,
              "Data is acknowledged at once while the last window sent was 0"),
 
@@ -191,11 +218,16 @@ static const Field rows[] = {
 
     ROW_RULE(window, rule, windows, "Which window the receiver offers"),
     ROW_RULE(window, overflow, overflows, "What happens to data that the buffer has no room for"),
-    ROW_SIZE(window, first_max, 1, 65535, "The largest window in a handshake"),
+    ROW_COUNT(window, adv_win_scale, -4, 31,
+              "Under fixed-share, n keeps back 1/2^n of the memory, and -n offers only that"),
+    ROW_RULE(window, on_new_ratio, new_ratios, "What follows a change in the measured share"),
+    ROW_SIZE(window, first_max, 1, MAX_BUFFER,
+             "The largest first window; a SYN shows at most 65535 of it"),
     ROW_FLAG(window, first_few_segments, "The first window is two to four segments, by their size"),
     ROW_FLAG(window, record_every_offer, "An offer that only keeps the right edge is recorded too"),
     ROW_FLAG(window, round_up_to_scale,
              "A scaled window is rounded up to its unit, not down to the MSS"),
+    ROW_FLAG(window, grow_out_of_order, "With SACK, data out of order grows the threshold too"),
     ROW_FLAG(window, grow_by_ceiling, "Wasteful packets are judged against `receive_ceiling`"),
     ROW_FLAG(window, grow_by_length,
              "The threshold grows by twice a packet's length, within the free memory"),

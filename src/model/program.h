@@ -18,6 +18,7 @@ typedef enum {
     OPTION_CORK = 1 << 4,
     OPTION_QUICKACK = 1 << 5,
     OPTION_CONGESTION = 1 << 6,
+    OPTION_NOTSENT_LOWAT = 1 << 7,
 } OptionBit;
 
 /* Values as passed to setsockopt. */
@@ -26,6 +27,7 @@ typedef struct SocketOptions {
     int64_t sndbuf;
     int64_t rcvbuf;
     int64_t rcvlowat;
+    int64_t notsent_lowat;
     bool nodelay;
     bool cork;
     bool quickack;
@@ -41,6 +43,7 @@ static inline void options_add(SocketOptions *options, const SocketOptions *late
         .sndbuf = (given & OPTION_SNDBUF ? later : options)->sndbuf,
         .rcvbuf = (given & OPTION_RCVBUF ? later : options)->rcvbuf,
         .rcvlowat = (given & OPTION_RCVLOWAT ? later : options)->rcvlowat,
+        .notsent_lowat = (given & OPTION_NOTSENT_LOWAT ? later : options)->notsent_lowat,
         .nodelay = (given & OPTION_NODELAY ? later : options)->nodelay,
         .cork = (given & OPTION_CORK ? later : options)->cork,
         .quickack = (given & OPTION_QUICKACK ? later : options)->quickack,

@@ -259,6 +259,8 @@ static const char *describe_wait(const TextContext *context, const EndState *end
         return "waits for the next tick";
     if (end->call.connection != context->conversation->connection)
         return SAY("waits in %s", call_phrase(context, &end->call));
+    if (end->waiting == REASON_WAIT_UNSENT)
+        return "waits for its unsent data to leave";
     if (end->waiting == REASON_WAIT_SNDBUF)
         return "waits for room in the send buffer";
     return SAY("waits for %s from %s", end->waiting == REASON_WAIT_ACKS ? "ACKs" : "data", peer);

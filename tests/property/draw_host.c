@@ -27,7 +27,8 @@ static int64_t any_value(Drawing *drawing, const Field *field)
         return between(drawing, 0, (int)field->max);
     if (chance(drawing, 50))
         return chance(drawing, 50) ? field->min : field->max;
-    return spread(drawing, field->min, field->max);
+    return field->min < 0 ? between(drawing, (int)field->min, (int)field->max)
+                          : spread(drawing, field->min, field->max);
 }
 
 /* Rules are few, and matter most. */

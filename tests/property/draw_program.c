@@ -32,6 +32,8 @@ void draw_options(Drawing *drawing, GString *text, Side side, int64_t least_rcvb
         put_number(text, "rcvlowat", spread(drawing, 1, 1 << 18));
     if (drawing->transport != TRANSPORT_TCP)
         return;
+    if (kernel->options.notsent_lowat && chance(drawing, 20))
+        put_number(text, "notsent_lowat", spread(drawing, 1, 1 << 18));
     maybe_flag(drawing, text, "nodelay", 25);
     maybe_flag(drawing, text, "cork", kernel->options.cork ? 12 : 0);
     maybe_flag(drawing, text, "quickack", kernel->options.quickack ? 15 : 0);

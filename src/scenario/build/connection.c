@@ -38,6 +38,8 @@ static bool read_option_values(const Reader *reader, const cJSON *object, Socket
         reader_integer(reader, reader_member(object, "sndbuf"), buffer, &options->sndbuf) &&
         reader_integer(reader, reader_member(object, "rcvbuf"), buffer, &options->rcvbuf) &&
         reader_integer(reader, reader_member(object, "rcvlowat"), low_water, &options->rcvlowat) &&
+        reader_integer(reader, reader_member(object, "notsent_lowat"), buffer,
+                       &options->notsent_lowat) &&
         reader_flag(reader, reader_member(object, "nodelay"), &options->nodelay) &&
         reader_flag(reader, reader_member(object, "cork"), &options->cork) &&
         reader_flag(reader, reader_member(object, "quickack"), &options->quickack) &&
@@ -66,6 +68,8 @@ bool build_options(const Builder *builder, const cJSON *object, EndRef end, Sock
         {"rcvbuf", "SO_RCVBUF", OPTION_RCVBUF, false, true, false},
         {"rcvlowat", "SO_RCVLOWAT", OPTION_RCVLOWAT, false, kernel->options.rcvlowat,
          options->rcvlowat == 1},
+        {"notsent_lowat", "TCP_NOTSENT_LOWAT", OPTION_NOTSENT_LOWAT, true,
+         kernel->options.notsent_lowat, options->notsent_lowat == 0},
         {"nodelay", "TCP_NODELAY", OPTION_NODELAY, true, true, !options->nodelay || !is_tcp},
         {"cork", "TCP_CORK", OPTION_CORK, true, kernel->options.cork, !options->cork},
         {"quickack", "TCP_QUICKACK", OPTION_QUICKACK, true, kernel->options.quickack,

@@ -5,7 +5,8 @@
 #define NAMED(shape) (&(const Shape){.members = (shape)})
 #define LIST_OF(shape) (&(const Shape){.members = (shape), .is_list = true})
 #define FIELDS(table) (&(const Shape){.fields = (table)})
-#define SOCKET_OPTIONS "sndbuf", "rcvbuf", "rcvlowat", "nodelay", "cork", "quickack", "congestion"
+#define SOCKET_OPTIONS \
+    "sndbuf", "rcvbuf", "rcvlowat", "notsent_lowat", "nodelay", "cork", "quickack", "congestion"
 
 static const Shape anything = {.members = &anything};
 static const Shape plain_list = {.is_list = true};

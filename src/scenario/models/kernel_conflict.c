@@ -26,7 +26,8 @@ static bool has_coarse_window(const KernelModel *kernel)
 static bool rounds_window_up(const KernelModel *kernel)
 {
     WindowRule rule = kernel->window.rule;
-    return (rule == WINDOW_THRESHOLD || rule == WINDOW_MEASURED_RATIO) &&
+    return (rule == WINDOW_THRESHOLD || rule == WINDOW_MEASURED_RATIO ||
+            rule == WINDOW_FIXED_SHARE) &&
            kernel->window.round_up_to_scale;
 }
 
@@ -35,7 +36,7 @@ static const char *receiver_conflict(const KernelModel *kernel)
     if (has_coarse_window(kernel) && !rounds_window_up(kernel))
         return "a buffers.receive_tuning that follows the reads, with a receive_max or "
                "receive_ceiling above 32MiB, needs window.round_up_to_scale and the window.rule "
-               "threshold or measured-ratio, or a small window is sent as 0";
+               "threshold, fixed-share or measured-ratio, or a small window is sent as 0";
     if (kernel->read.waitall_gathers &&
         (!offers_all_free_space(kernel) || kernel->window.overflow != OVERFLOW_TRIM))
         return "read.waitall_gathers needs the window.overflow trim and the window.rule free-space "

@@ -15,16 +15,18 @@ typedef struct Implication {
 } Implication;
 
 #define IS(value) (1U << (value))
+#define RECENT_WINDOW (IS(WINDOW_MEASURED_RATIO) | IS(WINDOW_FIXED_SHARE))
 
 static const Implication implications[] = {
     {{"input", "merge_backlog"}, IS(true), {"input", "defer_backlog_ack"}},
     {{"memory", "accounting"}, IS(ACCOUNTING_BYTES), {"read", "own_wait_queue"}},
     {{"send", "rule"}, IS(SEND_PACED_BURSTS), {"send", "push_large_packets"}},
+    {{"send", "rule"}, IS(SEND_PACED_BURSTS), {"send", "top_up"}},
     {{"window", "overflow"}, IS(OVERFLOW_WITHDRAW_WINDOW), {"window", "refuse_overrun"}},
-    {{"window", "rule"}, IS(WINDOW_MEASURED_RATIO), {"window", "grow_by_length"}},
-    {{"window", "rule"}, IS(WINDOW_MEASURED_RATIO), {"window", "judge_pages_alone"}},
-    {{"window", "rule"}, IS(WINDOW_MEASURED_RATIO), {"window", "close_when_nearly_full"}},
-    {{"window", "rule"}, IS(WINDOW_MEASURED_RATIO), {"window", "open_by_halves"}},
+    {{"window", "rule"}, RECENT_WINDOW, {"window", "grow_by_length"}},
+    {{"window", "rule"}, RECENT_WINDOW, {"window", "judge_pages_alone"}},
+    {{"window", "rule"}, RECENT_WINDOW, {"window", "close_when_nearly_full"}},
+    {{"window", "rule"}, RECENT_WINDOW, {"window", "open_by_halves"}},
     {{"congestion", "growth"},
      ~(IS(GROWTH_BYTES) | IS(GROWTH_PER_ACK)),
      {"congestion", "threshold_from_cwnd"}},

@@ -6,7 +6,7 @@
  * no warning until it is added here. The tests run every row against the simulation. */
 const UnreadRule unread_rules[] = {
     {"host.card offload interrupts frames costs.interrupt costs.driver_send costs.driver_receive "
-     "write.autocork send.small_queues",
+     "write.autocork send.small_queues send.small_queue_max memory.virtual_card",
      "no-link"},
     {"host.loopback_mtu loopback", "no-loopback"},
     {"mss write send ack read window congestion retransmit persist buffers.send_default "
@@ -31,7 +31,7 @@ const UnreadRule unread_rules[] = {
      "scheduler.rule=counter-lead|goodness|o1|decay-usage|eevdf|round-robin"},
     {"scheduler.quota_slice", "no-quota"},
     {"process.nice", "scheduler.rule=round-robin"},
-    {"input.merge_backlog input.defer_backlog_ack ack.retry_when_locked "
+    {"input.merge_backlog input.defer_backlog_ack ack.retry_when_locked ack.run_at_unlock "
      "retransmit.retry_when_locked",
      "input.backlog=false"},
     {"options.cork_excludes_nodelay", "options.cork=false"},
@@ -52,7 +52,8 @@ const UnreadRule unread_rules[] = {
      "buffers.receive_tuning=none window.overflow=trim|take-back|twice-buffer "
      "window.grow_by_ceiling=false read.wake_at_low_water=false"},
     {"buffers.ignore_reads", "buffers.receive_tuning=none|at-connect"},
-    {"buffers.low_rtt", "buffers.receive_tuning=none|at-connect|twice-read"},
+    {"buffers.low_rtt buffers.spare_segments buffers.count_unread",
+     "buffers.receive_tuning=none|at-connect|twice-read"},
     {"memory.merge_received", "memory.accounting=bytes"},
     {"memory.cluster memory.cluster_min memory.mbuf_payload",
      "memory.accounting=true-size write.rule=window-sized|append|whole"},
@@ -63,7 +64,8 @@ const UnreadRule unread_rules[] = {
     {"write.autocork memory.linear_max", "write.rule=window-sized|chunks|whole"},
     {"write.tick_sleep", "write.rule=chunks|whole"},
     {"send.max_burst", "send.rule=whole-buffers|cut-buffers|paced-bursts|stream-rfc"},
-    {"send.small_queues", "send.rule=whole-buffers|cut-buffers|stream-bsd|stream-rfc"},
+    {"send.small_queues send.small_queue_max send.top_up",
+     "send.rule=whole-buffers|cut-buffers|stream-bsd|stream-rfc"},
 
     {"ack.delay ack.max_delay ack.min_delay_ticks ack.short_push_delay",
      "ack.on_arrival=always input.prequeue=false"},
@@ -79,6 +81,10 @@ const UnreadRule unread_rules[] = {
     {"read.gain_segments read.gain_percent",
      "read.ack_rule=read-exceeds-window|window-doubles|drained"},
     {"window.round_up_to_scale", "options.window_scaling=false"},
+    {"window.adv_win_scale",
+     "window.rule=free-space|edge-steps|half-free|threshold|measured-ratio"},
+    {"window.on_new_ratio", "window.rule=free-space|edge-steps|half-free|threshold|fixed-share"},
+    {"ack.compress_rtt_percent ack.compress_delay ack.compress_slack", "ack.compress_max=0"},
     {"window.grow_by_ceiling", "window.rule=free-space|edge-steps|half-free"},
 
     {"socket.congestion congestion.cubic congestion.algorithm",

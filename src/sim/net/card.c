@@ -175,12 +175,15 @@ void card_init(Card *card, Host *host, Network *network, Hop hop)
 {
     const Scenario *scenario = network->scenario;
     const LinkSpec *link = &scenario->links[hop.link];
-    const CardModel *model = &scenario->hosts[link->nodes[hop.from]].card;
+    const HostSpec *spec = &scenario->hosts[link->nodes[hop.from]];
+    const CardModel *model = &spec->card;
     *card = (Card){
         .host = host,
         .network = network,
         .model = model,
         .wire = network_wire(network, hop),
+        .is_virtual =
+            spec->kernel.memory.virtual_card && !spec->card_name && model->frames.copy_break == 0,
         .interrupts_at_once = model->interrupts.min_gap == 0 && model->interrupts.latency == 0 &&
                               model->interrupts.jitter == 0,
         .input.run = take_one_in,

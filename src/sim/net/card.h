@@ -17,6 +17,9 @@ typedef struct Card {
     const CardModel *model;
     Wire *wire; /* outgoing */
     bool interrupts_at_once;
+    /* A veth pair: it takes a frame once at most one is ahead of it, and the receiver gets the
+     * sender's pages in place of a driver's buffer. */
+    bool is_virtual;
     bool interrupt_unpaid;
     PacketList arrived; /* the host has not been told yet */
     PacketList taken;   /* by the interrupt handler, for input */

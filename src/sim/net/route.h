@@ -32,6 +32,12 @@ static inline bool route_shares_pages(const Endpoint *endpoint)
     return !endpoint->card;
 }
 
+/* Whether a received packet has its data in pages, apart from its headers. */
+static inline bool route_delivers_pages(const Endpoint *endpoint)
+{
+    return !endpoint->card || endpoint->card->is_virtual;
+}
+
 /* The sender has freed its data before `seq`, so the receiver alone refers to those pages. */
 static inline void route_release_pages(Endpoint *from, int64_t seq)
 {

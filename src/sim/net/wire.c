@@ -206,3 +206,8 @@ Reason wire_send(Wire *wire, Packet *packet, SimTime ready)
     wire_count_drop(wire, REASON_DROP_QUEUE, ready);
     return REASON_DROP_QUEUE;
 }
+
+SimTime wire_frame_time(const Wire *wire, int64_t bytes)
+{
+    return (bytes + ETHERNET_FRAMING) * 8 * TIME_S / wire->spec->bits_per_s;
+}

@@ -64,6 +64,9 @@ static inline Wire *network_wire(const Network *network, Hop hop)
  * will be lost, or REASON_NONE. After REASON_DROP_QUEUE the packet is still the caller's. */
 Reason wire_send(Wire *wire, Packet *packet, SimTime ready);
 
+/* How long one frame with an IP packet of this size takes to send, rounded down. */
+SimTime wire_frame_time(const Wire *wire, int64_t bytes);
+
 /* As wire_send, for a packet that has had its place in a queue since `ready`. */
 Reason wire_launch(Wire *wire, Packet *packet, SimTime ready);
 

@@ -42,6 +42,7 @@
     X(DELAY_UNREAD_DATA, "unread-data", "the read left data in the buffer")                        \
     X(DELAY_SMALL_GAIN, "small-window-gain",                                                       \
       "the read opened the window too little to tell the sender")                                  \
+    X(DELAY_COMPRESSED, "sack-compression", "the ACKs for data out of order are being merged")     \
     X(DELAY_WAITALL, "waitall", "MSG_WAITALL sends no window update until the whole read is done")
 
 #define REASONS(X)                                                                               \
@@ -79,6 +80,7 @@
     X(ACK_WINDOW_UPDATE, "window-update", "the window has opened far enough to tell the sender") \
     X(ACK_DRAINED, "read-drained", "the program has read all of a pushed message")               \
     X(ACK_OUT_OF_ORDER, "out-of-order", "data is missing, or a gap was just filled")             \
+    X(ACK_COMPRESSED, "merged-sacks", "one ACK stands for several of data out of order")         \
     X(ACK_UNACCEPTABLE, "unacceptable", "the segment is a duplicate or lies outside the window") \
     X(ACK_NO_MEMORY, "no-memory", "data was dropped, and the window is withdrawn")               \
     X(ACK_AFTER_ZERO_WINDOW, "after-zero-window", "the last window sent was 0")                  \
@@ -98,6 +100,7 @@
     /* What a process waits for. */                                                              \
     X(WAIT_DATA, "data", "there is not enough to read")                                          \
     X(WAIT_SNDBUF, "sndbuf", "the send buffer is full")                                          \
+    X(WAIT_UNSENT, "notsent-lowat", "TCP_NOTSENT_LOWAT allows no more unsent data")              \
     X(WAIT_TICK, "tick", "the kernel puts the writer to sleep until the next tick")              \
     X(WAIT_ACKS, "acks", "not all its data is acknowledged")                                     \
     X(WAIT_POLL, "poll", "poll has nothing to report")                                           \

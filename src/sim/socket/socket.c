@@ -111,6 +111,8 @@ int32_t socket_arrival_charge(const Socket *socket, const Packet *packet)
     const Card *card = socket->endpoint.card;
     if (!card)
         return packet->charge;
+    if (card->is_virtual && packet->is_tcp)
+        return packet->length + socket->stack->empty_charge;
     int64_t bytes = packet->length + packet->header_bytes;
     if (bytes > card->model->frames.copy_break && bytes <= card->wire->spec->mtu)
         return socket->full_frame_charge;

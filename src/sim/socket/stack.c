@@ -22,8 +22,9 @@ void stack_init(Stack *stack, Host *host, Network *network)
     stack->ticks.min_persist = clock_whole_ticks(clock, kernel->persist.min);
     stack->ticks.max_persist = greatest(clock_whole_ticks(clock, kernel->persist.max), 1);
     stack->ticks.variance_floor = clock_whole_ticks(clock, kernel->retransmit.variance_floor);
-    stack->empty_charge = (int32_t)(round_up(kernel->memory.header_room, kernel->memory.alignment) +
-                                    kernel->memory.descriptor);
+    int64_t head = round_up(kernel->memory.header_room, kernel->memory.alignment);
+    stack->empty_charge =
+        (int32_t)(greatest(head, kernel->memory.least_head) + kernel->memory.descriptor);
 }
 
 void stack_clear(Stack *stack)

@@ -28,3 +28,14 @@ void tcp_note_silent_read(Socket *socket, Reason reason);
 void tcp_start_ack_timer(Socket *socket, Ticks length);
 void tcp_delay_ack(Socket *socket, Reason why);
 void tcp_ack_timer_fired(KernelTimer *timer, Cpu *cpu);
+/* For a timer that has met a call. */
+void tcp_run_ack_timer(Socket *socket);
+
+/* ack_compression.c */
+/* Returns whether the ACK for data out of order has been held back, to go with later ones. */
+bool tcp_compress_ack(Socket *socket);
+/* Comes before data out of order is kept. */
+void tcp_flush_before_new_block(Socket *socket, int64_t seq);
+/* The socket has to have its `compression`. */
+void tcp_note_compressed_ack_sent(Socket *socket);
+void tcp_reset_compression(Socket *socket);

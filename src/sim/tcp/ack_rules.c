@@ -79,11 +79,24 @@ static Reason judge_arrival(Socket *socket, bool copied_directly)
     g_assert_not_reached();
 }
 
+/* Only an ACK that the usual rule would have delayed is compressed, and only while a gap is open.
+ */
+static void send_due_ack(Socket *socket)
+{
+    Tcp *tcp = tcp_of(socket);
+    if (tcp->ack.due == REASON_ACK_OUT_OF_ORDER && socket->kernel->ack.compress_max > 0 &&
+        tcp->sack && tcp->receive.out_of_order.count > 0 &&
+        reason_delays_ack(judge_arrival(socket, false)) && tcp_compress_ack(socket))
+        tcp->ack.due = REASON_NONE;
+    else
+        tcp_send_ack(socket, tcp->ack.due);
+}
+
 void tcp_acknowledge_arrival(Socket *socket, bool copied_directly)
 {
     TcpAckState *ack = &tcp_of(socket)->ack;
     if (G_UNLIKELY(ack->due != REASON_NONE)) {
-        tcp_send_ack(socket, ack->due);
+        send_due_ack(socket);
         return;
     }
     Reason reason = judge_arrival(socket, copied_directly);

@@ -165,7 +165,10 @@ void tcp_note_ack_sent(Socket *socket, const Packet *packet)
         ack->ato = 2 * socket->stack->ticks.ack_delay;
     tcp_of(socket)->receive.acked = packet->ack;
     ack->owed = ack->pushed = ack->pushed_twice = ack->blocked = ack->quick = false;
+    ack->put_off = false;
     ack->segments = 0;
+    if (G_UNLIKELY(ack->compression))
+        tcp_note_compressed_ack_sent(socket);
     ack->due = ack->deferred = ack->not_on_read = REASON_NONE;
     tcp_stop_timer(socket, TIMER_DELAYED_ACK);
 }

@@ -89,8 +89,9 @@ static void learn_from_expiry(Socket *socket)
     }
 }
 
-static void expire(Socket *socket)
+void tcp_run_ack_timer(Socket *socket)
 {
+    tcp_of(socket)->ack.put_off = false;
     tcp_note_timer_fired(socket, TIMER_DELAYED_ACK);
     if (!socket->locked)
         tcp_process_prequeue(socket);
@@ -104,7 +105,7 @@ static void expire(Socket *socket)
     tcp_of(socket)->in_timer = false;
 }
 
-/* Linux 2.2 (tcp_delack_timer) waits for its estimate again, up to a limit. Later kernels wait for
+/* Linux 2.2 (tcp_delack_timer) waits for its estimate again, up to a limit. 2.4 and 2.6 wait for
  * the least delay. */
 static Ticks retry_delay(const Socket *socket)
 {
@@ -121,8 +122,10 @@ void tcp_ack_timer_fired(KernelTimer *timer, Cpu *cpu)
     if (socket->locked && socket->kernel->ack.retry_when_locked) {
         tcp_of(socket)->ack.blocked = true;
         tcp_start_ack_timer(socket, retry_delay(socket));
+    } else if (socket->locked && socket->kernel->ack.run_at_unlock) {
+        tcp_of(socket)->ack.put_off = true;
     } else {
-        expire(socket);
+        tcp_run_ack_timer(socket);
     }
     socket_leave(socket);
 }

@@ -22,6 +22,8 @@ static void options_changed(Socket *socket, const SocketOptions *changed)
 {
     if (changed->given & OPTION_CONGESTION)
         tcp_choose_congestion_control(socket, changed->congestion);
+    if (changed->given & OPTION_NOTSENT_LOWAT)
+        tcp_of(socket)->send.notsent_lowat = (uint32_t)changed->notsent_lowat;
     if (changed->given & OPTION_RCVLOWAT)
         tcp_apply_rcvlowat(socket);
     if (changed->given & OPTION_QUICKACK)
@@ -61,6 +63,7 @@ static void init(Socket *socket)
         .card.completion = tcp->card.completion,
         .card.completion_work = tcp->card.completion_work,
         .ack.timer = {tcp->ack.timer.node, TICKS_NEVER, tcp_ack_timer_fired},
+        .ack.compression = tcp->ack.compression,
         .receive.out_of_order = tcp->receive.out_of_order,
         .loss.scoreboard = tcp->loss.scoreboard,
         .congestion.window.state = tcp->congestion.window.state,
@@ -73,6 +76,7 @@ static void init(Socket *socket)
 
 static void retire(Socket *socket)
 {
+    tcp_reset_compression(socket);
     timer_stop(&tcp_of(socket)->ack.timer);
     timer_stop(&tcp_of(socket)->send.timer);
 }
@@ -83,6 +87,7 @@ static void clear(Socket *socket)
     ring_clear(&tcp->send.buffers);
     ring_clear(&tcp->send.flight);
     ring_clear(&tcp->card.packets);
+    g_free(tcp->ack.compression);
     range_set_clear(&tcp->receive.out_of_order);
     range_set_clear(&tcp->loss.scoreboard);
     g_free(tcp->congestion.window.state);

@@ -3,11 +3,12 @@
 #include "sim/tcp/recovery.h"
 #include "sim/tcp/sender.h"
 
-/* A packet that the card may not have sent yet. */
+/* A packet, or a frame of one, that the card may not have sent yet. */
 typedef struct Queued {
     SimTime leaves; /* TIME_NEVER while it waits in a fair queue */
-    int64_t charge;
     uint64_t last_frame;
+    int32_t charge;
+    int32_t packet_length; /* 0 in all but its last frame */
 } Queued;
 
 static bool waits_for_card(const Socket *socket)
@@ -56,26 +57,17 @@ void tcp_note_departure(Endpoint *endpoint, uint64_t id, SimTime time)
         push_again_at(socket, time);
 }
 
-/* Linux 3.14 and later (tcp_should_autocork): a short buffer may as well grow while an earlier
- * packet is still in the card. */
-bool tcp_autocorks(Socket *socket, int64_t length)
+static const Queued *queued_at(const TcpCardQueue *card, uint32_t index)
 {
-    const TcpSender *send = &tcp_of(socket)->send;
-    if (!socket->kernel->write.autocork || length >= send->size_goal || send->flight.count == 0 ||
-        socket->endpoint.last_leaves <= socket_now(socket))
-        return false;
-    tcp_note_hold(socket, REASON_HOLD_AUTOCORK);
-    push_again_at(socket, socket->endpoint.last_leaves);
-    return true;
+    return RING_AT(&card->packets, Queued, index);
 }
 
 static void forget_what_has_left(Socket *socket)
 {
     TcpCardQueue *card = &tcp_of(socket)->card;
-    for (; card->packets.count > 0 &&
-           RING_FIRST(&card->packets, Queued)->leaves <= socket_now(socket);
+    for (; card->packets.count > 0 && queued_at(card, 0)->leaves <= socket_now(socket);
          ring_pop(&card->packets))
-        card->charge -= RING_FIRST(&card->packets, Queued)->charge;
+        card->charge -= queued_at(card, 0)->charge;
 }
 
 bool tcp_card_has_data(Socket *socket)
@@ -84,24 +76,88 @@ bool tcp_card_has_data(Socket *socket)
     return tcp_of(socket)->card.packets.count > 0;
 }
 
-void tcp_note_queued_in_card(Socket *socket, int32_t charge)
+/* Linux 3.14 and later (tcp_should_autocork): a short buffer may as well grow while the card holds
+ * at least as much. The next packet to leave ends the wait. */
+bool tcp_autocorks(Socket *socket, int64_t length, int32_t charge)
+{
+    const TcpSender *send = &tcp_of(socket)->send;
+    TcpCardQueue *card = &tcp_of(socket)->card;
+    if (!socket->kernel->write.autocork || length >= send->size_goal || send->flight.count == 0)
+        return false;
+    forget_what_has_left(socket);
+    if (card->packets.count == 0 || card->charge < charge)
+        return false;
+    tcp_note_hold(socket, REASON_HOLD_AUTOCORK);
+    push_again_at(socket, queued_at(card, 0)->leaves);
+    return true;
+}
+
+static void add_queued(Socket *socket, Queued queued)
 {
     TcpCardQueue *card = &tcp_of(socket)->card;
+    if (queued.leaves <= socket_now(socket))
+        return;
+    *RING_PUSH(&card->packets, Queued) = queued;
+    card->charge += queued.charge;
+}
+
+static SimTime earlier_by(SimTime time, SimTime length)
+{
+    return time == TIME_NEVER ? time : time - length;
+}
+
+/* Where the kernel cuts a large packet into frames (tcp_gso_segment), each has a buffer of its
+ * own, and is freed by itself. */
+void tcp_note_queued_in_card(Socket *socket, int64_t length, int32_t charge)
+{
+    const Tcp *tcp = tcp_of(socket);
+    const Card *card = socket->endpoint.card;
+    uint64_t last_id = socket->endpoint.network->last_id;
+    SimTime last = socket->endpoint.last_leaves;
+    if (card->is_virtual)
+        last = earlier_by(last, wire_frame_time(card->wire, route_mtu(&socket->endpoint)));
     forget_what_has_left(socket);
-    *RING_PUSH(&card->packets, Queued) =
-        (Queued){socket->endpoint.last_leaves, charge, socket->endpoint.network->last_id};
-    card->charge += charge;
+    int32_t mss = tcp->send.mss;
+    if (length > mss && !route_segments(&socket->endpoint)) {
+        int32_t empty = socket->stack->empty_charge;
+        int64_t full = (length - 1) / mss;
+        int32_t rest = (int32_t)(length - full * mss);
+        SimTime each = wire_frame_time(card->wire, mss + tcp->header_bytes);
+        SimTime for_rest = wire_frame_time(card->wire, rest + tcp->header_bytes);
+        for (; full > 0; full--) {
+            SimTime leaves = earlier_by(last, for_rest + (full - 1) * each);
+            add_queued(socket, (Queued){leaves, last_id - (uint64_t)full, mss + empty, 0});
+        }
+        charge = rest + empty;
+    }
+    add_queued(socket, (Queued){last, last_id, charge, (int32_t)length});
+}
+
+static int64_t small_queue_limit(const Socket *socket, int64_t length)
+{
+    int64_t limit =
+        greatest(2 * (length + socket->stack->empty_charge), tcp_paced_millisecond(socket));
+    int64_t most = socket->kernel->send.small_queue_max;
+    return most > 0 ? least(limit, most) : limit;
 }
 
 /* Linux 3.6 and later (tcp_small_queue_check): two packets like this one, or a millisecond at the
- * pacing rate. The rest stays in the socket, where it counts against the send buffer. */
+ * pacing rate, unless only one packet is unacknowledged. The rest stays in the socket, where it
+ * counts against the send buffer. */
 bool tcp_card_has_enough(Socket *socket, int64_t length)
 {
-    TcpCardQueue *card = &tcp_of(socket)->card;
+    const TcpSender *send = &tcp_of(socket)->send;
+    const TcpCardQueue *card = &tcp_of(socket)->card;
     forget_what_has_left(socket);
-    if (card->packets.count < 2 || card->charge <= 2 * (length + socket->stack->empty_charge) ||
-        card->charge <= tcp_paced_millisecond(socket))
+    if (card->packets.count == 0 || !socket->kernel->send.small_queues ||
+        send->nxt - send->una <= queued_at(card, card->packets.count - 1)->packet_length)
         return false;
-    push_again_at(socket, RING_FIRST(&card->packets, Queued)->leaves);
+    int64_t excess = card->charge - small_queue_limit(socket, length);
+    if (excess < 0)
+        return false;
+    uint32_t index = 0;
+    while ((excess -= queued_at(card, index)->charge) >= 0 && index + 1 < card->packets.count)
+        index++;
+    push_again_at(socket, queued_at(card, index)->leaves);
     return true;
 }

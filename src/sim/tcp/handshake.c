@@ -34,7 +34,7 @@ static void send_syn(Socket *socket, bool again)
     bool answers = tcp->phase == TCP_SYN_RECEIVED;
     Packet *packet = tcp_new_packet(socket, 0, 0, answers ? TCP_SYN | TCP_ACK : TCP_SYN);
     packet->ack = answers ? 1 : 0;
-    packet->window = (int32_t)tcp->receive.window;
+    packet->window = (int32_t)least(tcp->receive.window, MAX_UNSCALED_WINDOW);
     packet->mss_option = (uint16_t)tcp_own_mss_option(socket);
     packet->window_scale = tcp->scaling ? tcp->receive.scale : NO_WINDOW_SCALE;
     packet->sack_permitted = tcp->sack;

@@ -130,6 +130,8 @@ static bool process_established(Socket *socket, Packet *packet)
         process_ack(socket, packet);
     if (packet->length > 0 || (packet->flags & TCP_FIN))
         copied_directly = tcp_receive_data(socket, packet, predicted);
+    else
+        tcp_note_bare_echo(socket, packet);
     if (G_UNLIKELY(tcp->phase != TCP_ESTABLISHED))
         return false;
     if (!predicted) {

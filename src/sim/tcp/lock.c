@@ -19,7 +19,8 @@ static bool merge_into_backlog(Socket *socket, const Packet *packet)
         return false;
     last->length += packet->length;
     last->segment_size = MAX(last->segment_size, packet->segment_size);
-    last->charge += packet->length > 0 ? packet->charge : 0;
+    if (packet->length > 0)
+        last->charge += route_delivers_pages(&socket->endpoint) ? packet->length : packet->charge;
     last->flags |= packet->flags;
     last->ack = packet->ack;
     last->window = packet->window;
@@ -99,4 +100,7 @@ void tcp_unlock(Socket *socket)
     socket->locked = false;
     if (G_UNLIKELY(tcp_of(socket)->send.timer_put_off))
         tcp_run_sender_timer(socket);
+    /* Linux 3.6 and later (tcp_release_cb). */
+    if (G_UNLIKELY(tcp_of(socket)->ack.put_off))
+        tcp_run_ack_timer(socket);
 }

@@ -1,5 +1,6 @@
 subdir('congestion')
 sources += files(
+  'ack_compression.c',
   'ack_rules.c',
   'ack_state.c',
   'ack_timer.c',

@@ -50,19 +50,28 @@ static bool is_outside_window(const Socket *socket, const Packet *packet)
     return greatest(packet->seq, tcp_of(socket)->receive.nxt) >= edge;
 }
 
+/* Linux before 4.19 (tcp_data_queue) acknowledges everything at once for a while after a gap. */
+static bool gap_starts_quick_mode(const Socket *socket)
+{
+    return socket->kernel->ack.on_gap == GAP_QUICK_MODE;
+}
+
 static void keep_out_of_order(Socket *socket, const Packet *packet, int64_t length)
 {
+    tcp_flush_before_new_block(socket, packet->seq);
     TcpReceiver *receive = &tcp_of(socket)->receive;
     SeqRange range = {packet->seq, packet->seq + length};
     SeqRange gap = range_set_first_gap(&receive->out_of_order, range);
     if (gap.start < gap.end) {
-        int32_t charge =
-            tcp_counts_bytes(socket) ? 0 : (int32_t)greatest(packet->charge, packet->length);
+        if (socket->kernel->window.grow_out_of_order && tcp_of(socket)->sack)
+            tcp_grow_window(socket, packet->length, packet->charge);
+        int32_t charge = tcp_out_of_order_charge(socket, packet);
         range_set_add(&receive->out_of_order, (Range){range.start, range.end, charge});
         socket->receive_charge += charge;
     }
     receive->latest_out_of_order = packet->seq;
-    tcp_enter_quick_mode(socket);
+    if (gap_starts_quick_mode(socket))
+        tcp_enter_quick_mode(socket);
     acknowledge_now(socket, REASON_ACK_OUT_OF_ORDER);
 }
 
@@ -79,7 +88,7 @@ static void take_what_now_follows(Socket *socket)
             receive->nxt = range->end;
         }
     }
-    if (held->count == 0)
+    if (held->count == 0 && gap_starts_quick_mode(socket))
         tcp_of(socket)->ack.pingpong = 0;
     /* RFC 5681 4.2. */
     acknowledge_now(socket, REASON_ACK_OUT_OF_ORDER);

@@ -44,11 +44,13 @@ static void store_in_mbufs(Socket *socket, int64_t length)
 
 /* Linux (tcp_try_coalesce): the pages join the previous buffer, and only they are charged. A
  * buffer that the sender still shares takes none. A driver's buffer would stay charged in full,
- * so merging is left out for frames from a card. */
+ * so merging is left out for frames from a real card. */
 static bool merge_into_last(Socket *socket, int64_t length)
 {
     ReceiveBuffer *last = last_buffer(socket);
-    if (!last || last->room == 0 || !route_shares_pages(&socket->endpoint) ||
+    if (!last || last->room == 0 || !route_delivers_pages(&socket->endpoint))
+        return false;
+    if (route_shares_pages(&socket->endpoint) &&
         socket->endpoint.unshared_to < last->end - last->merged)
         return false;
     last->room--;
@@ -67,6 +69,22 @@ void tcp_store_received(Socket *socket, int64_t length, int32_t charge)
         socket->receive_charge += charge;
         socket_queue_received(socket, length, charge, MAX_FRAGMENTS - 1);
     }
+}
+
+/* Linux (tcp_ooo_try_coalesce): a frame that follows on from data out of order joins it likewise,
+ * until that buffer is out of fragments. */
+int32_t tcp_out_of_order_charge(const Socket *socket, const Packet *packet)
+{
+    if (tcp_counts_bytes(socket))
+        return 0;
+    const RangeSet *held = &tcp_of(socket)->receive.out_of_order;
+    int before = range_set_find(held, packet->seq - 1);
+    const Card *card = socket->endpoint.card;
+    if (socket->kernel->memory.merge_received && card && card->is_virtual && before < held->count &&
+        held->ranges[before].end == packet->seq &&
+        (packet->seq - held->ranges[before].start) / packet->length % MAX_FRAGMENTS != 0)
+        return packet->length;
+    return MAX(packet->charge, packet->length);
 }
 
 static int64_t drop(Socket *socket, const Packet *packet, Reason reason, Reason ack)
@@ -138,8 +156,10 @@ static void repack(Socket *socket)
 {
     Ring *queue = &socket->receive_queue;
     int64_t unread = socket_unread(socket);
-    int64_t a_page = greatest(PAGE_SIZE - socket->kernel->memory.header_room, PAGE_SIZE / 2);
-    int64_t overhead = socket->stack->empty_charge;
+    const KernelModel *kernel = socket->kernel;
+    int64_t a_page = greatest(PAGE_SIZE - kernel->memory.header_room, PAGE_SIZE / 2);
+    int64_t overhead =
+        round_up(kernel->memory.header_room, kernel->memory.alignment) + kernel->memory.descriptor;
     int64_t queued = 0;
     for (uint32_t i = 0; i < queue->count; i++)
         queued += RING_AT(queue, ReceiveBuffer, i)->charge;
@@ -172,7 +192,7 @@ static bool make_room(Socket *socket)
     return socket->receive_charge <= socket->rcvbuf;
 }
 
-/* Linux 6.5 and later (ICSK_ACK_NOMEM) answer a drop at once, with a window of 0. */
+/* Linux 6.6 and later (ICSK_ACK_NOMEM) answer a drop at once, with a window of 0. */
 static int64_t drop_and_withdraw_window(Socket *socket, const Packet *packet)
 {
     if (packet->seq > tcp_of(socket)->receive.nxt)

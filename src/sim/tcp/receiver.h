@@ -28,6 +28,7 @@ bool tcp_has_enough_to_read(const Socket *socket);
 /* How many of the packet's bytes may be kept; it has noted the drop if none. */
 int64_t tcp_admit(Socket *socket, const Packet *packet, bool predicted);
 void tcp_store_received(Socket *socket, int64_t length, int32_t charge);
+int32_t tcp_out_of_order_charge(const Socket *socket, const Packet *packet);
 /* Under byte accounting. */
 int64_t tcp_receive_space(const Socket *socket);
 
@@ -53,6 +54,14 @@ void tcp_tune_rcvbuf(Socket *socket);
 void tcp_apply_rcvlowat(Socket *socket);
 /* Whether the receive buffer follows how much is read. */
 bool tcp_tunes_by_reads(const Socket *socket);
+
+/* Linux (tcp_rcv_established): a timestamp that a bare ACK has echoed is not timed when data
+ * echoes it again, since the peer may have paused in between. */
+static inline void tcp_note_bare_echo(Socket *socket, const Packet *packet)
+{
+    if (socket->kernel->buffers.receiver_clock == RECEIVER_CLOCK_FINE)
+        tcp_of(socket)->tuning.last_echo = packet->echo;
+}
 
 /* read.c */
 Progress tcp_read(Socket *socket, Transfer *read);

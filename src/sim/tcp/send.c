@@ -40,8 +40,12 @@ void tcp_send_data(Socket *socket, int64_t length, Reason reason)
     }
     send->hold = REASON_NONE;
     tcp_transmit(socket, packet, reason);
-    if (socket->kernel->send.small_queues && socket->endpoint.card)
-        tcp_note_queued_in_card(socket, charge);
+    const KernelModel *kernel = socket->kernel;
+    if ((kernel->send.small_queues || kernel->write.autocork) && socket->endpoint.card)
+        tcp_note_queued_in_card(socket, length, charge);
+    /* Linux 5.18 and later (tcp_event_new_data_sent). */
+    if (kernel->write.wake_on_send)
+        tcp_offer_room(socket, false);
     tcp_time_new_data(socket, first_in_flight, tcp_of(socket)->in_timer && !first_in_flight);
 }
 

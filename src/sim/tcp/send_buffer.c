@@ -70,6 +70,30 @@ void tcp_top_up_first_buffer(Socket *socket, int64_t length)
     ring_pop(&send->buffers);
 }
 
+/* Linux (tcp_fragment): what follows `end` becomes a buffer of its own, and keeps the PSH. Returns
+ * the charge of the `length` bytes before it. */
+static int32_t cut_front(Socket *socket, SendBuffer *buffer, int64_t end, int64_t length)
+{
+    int32_t empty = socket->stack->empty_charge;
+    int32_t rest = (int32_t)(buffer->end - end);
+    int32_t front = (int32_t)greatest(buffer->charge - rest, empty + length);
+    socket->send_charge += front + empty + rest - buffer->charge;
+    buffer->charge = empty + rest;
+    buffer->room = 0;
+    return front;
+}
+
+void tcp_split_first_buffer(Socket *socket, int64_t length)
+{
+    TcpSender *send = &tcp_of(socket)->send;
+    SendBuffer *first = RING_FIRST(&send->buffers, SendBuffer);
+    int64_t end = send->nxt + length;
+    if (first->end <= end || tcp_counts_bytes(socket))
+        return;
+    int32_t charge = cut_front(socket, first, end, length);
+    *RING_INSERT(&send->buffers, SendBuffer, 0) = (SendBuffer){.end = end, .charge = charge};
+}
+
 int32_t tcp_take_unsent(Socket *socket, int64_t length, bool *push)
 {
     TcpSender *send = &tcp_of(socket)->send;
@@ -82,15 +106,8 @@ int32_t tcp_take_unsent(Socket *socket, int64_t length, bool *push)
     for (int64_t taken = send->nxt; taken < end;) {
         SendBuffer *first = RING_FIRST(&send->buffers, SendBuffer);
         if (first->end > end) {
-            /* Linux (tcp_fragment): the rest becomes a buffer of its own, and keeps the PSH. */
-            int32_t empty = socket->stack->empty_charge;
-            int32_t rest = (int32_t)(first->end - end);
-            int32_t front = (int32_t)greatest(first->charge - rest, empty + end - taken);
-            socket->send_charge += front + empty + rest - first->charge;
-            first->charge = empty + rest;
-            first->room = 0;
             *push = false;
-            return charge + front;
+            return charge + cut_front(socket, first, end, end - taken);
         }
         charge += first->charge;
         taken = first->end;
@@ -129,11 +146,20 @@ int64_t tcp_send_space(const Socket *socket)
                  least(factor * sndbuf, socket->kernel->buffers.send_max) - socket->send_charge);
 }
 
-/* Linux 2.4 and later (sk_stream_write_space): a third of the buffer has to be free. */
+int64_t tcp_unsent_limit(const Socket *socket)
+{
+    int64_t own = tcp_of(socket)->send.notsent_lowat;
+    int64_t limit = own > 0 ? own : socket->kernel->write.notsent_lowat;
+    return limit > 0 ? limit : INT64_MAX;
+}
+
+/* Linux 2.4 and later (sk_stream_write_space): a third of the buffer has to be free. Since 5.0
+ * (tcp_stream_memory_free) the unsent data also has to be under half of its limit. */
 static bool is_writable(const Socket *socket)
 {
     int64_t used = tcp_send_buffer_use(socket);
-    return used == 0 || (used < socket->sndbuf && socket->sndbuf - used >= used / 2);
+    return used == 0 || (used < socket->sndbuf && socket->sndbuf - used >= used / 2 &&
+                         2 * tcp_unsent(socket) < tcp_unsent_limit(socket));
 }
 
 /* Winsock (KB 823764) counts a send against the quota until all of it is acknowledged. */

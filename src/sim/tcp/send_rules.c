@@ -115,7 +115,8 @@ static Verdict paced_bursts(Socket *socket, const Attempt *attempt)
         return hold(REASON_HOLD_CWND);
     int64_t burst = burst_segments(socket);
     int64_t most = within(quota, 1, burst) * send->mss;
-    tcp_top_up_first_buffer(socket, most);
+    if (socket->kernel->send.top_up)
+        tcp_top_up_first_buffer(socket, most);
     int64_t length = first_buffer_length(socket);
     int64_t window = tcp_window_room(socket);
     if (window < least(length, send->mss))
@@ -134,10 +135,14 @@ static Verdict paced_bursts(Socket *socket, const Attempt *attempt)
     return (Verdict){REASON_SEND_FULL, length};
 }
 
+/* Linux (tcp_write_xmit) has cut the packet off by the time that it asks, so writes fill the last
+ * buffer up from that point. */
 static Verdict unless_card_has_enough(Socket *socket, Verdict verdict)
 {
-    bool held = verdict.length > 0 && tcp_card_has_enough(socket, verdict.length);
-    return held ? hold(REASON_HOLD_SMALL_QUEUE) : verdict;
+    if (verdict.length == 0 || !tcp_card_has_enough(socket, verdict.length))
+        return verdict;
+    tcp_split_first_buffer(socket, verdict.length);
+    return hold(REASON_HOLD_SMALL_QUEUE);
 }
 
 int64_t tcp_sendable(const Socket *socket)

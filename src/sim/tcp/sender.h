@@ -15,13 +15,17 @@ void tcp_store_chunk(Socket *socket, int64_t length);
 int32_t tcp_mbuf_storage(const KernelModel *kernel, int64_t length);
 /* Moves up to `length` bytes in all into the first unsent buffer from the second. */
 void tcp_top_up_first_buffer(Socket *socket, int64_t length);
+/* Makes the next `length` unsent bytes a buffer of their own, if more follows in theirs. */
+void tcp_split_first_buffer(Socket *socket, int64_t length);
 /* Takes the next bytes out of the unsent data. Returns their charge, and whether they have PSH. */
 int32_t tcp_take_unsent(Socket *socket, int64_t length, bool *push);
 void tcp_free_acknowledged_storage(Socket *socket);
 /* Under byte accounting. */
 int64_t tcp_send_space(const Socket *socket);
-/* After an ACK, which may have freed memory. */
 bool tcp_has_room_to_write(Socket *socket);
+/* TCP_NOTSENT_LOWAT, or the kernel's default for it; INT64_MAX if there is neither. */
+int64_t tcp_unsent_limit(const Socket *socket);
+/* After an ACK, which may have freed memory, or a packet that has left the unsent data. */
 void tcp_offer_room(Socket *socket, bool freed);
 void tcp_release_clone(Socket *socket, int32_t charge, Cpu *cpu);
 
@@ -42,11 +46,11 @@ void tcp_send_data(Socket *socket, int64_t length, Reason reason);
 void tcp_note_hold(Socket *socket, Reason reason);
 
 /* card_queue.c. If either test holds the data, it also sees to the next push. */
-bool tcp_autocorks(Socket *socket, int64_t length);
+bool tcp_autocorks(Socket *socket, int64_t length, int32_t charge);
 bool tcp_card_has_enough(Socket *socket, int64_t length);
 bool tcp_card_has_data(Socket *socket);
 void tcp_note_departure(Endpoint *endpoint, uint64_t id, SimTime time);
-void tcp_note_queued_in_card(Socket *socket, int32_t charge);
+void tcp_note_queued_in_card(Socket *socket, int64_t length, int32_t charge);
 
 /* send_rules.c */
 typedef struct Attempt {

@@ -62,8 +62,9 @@ typedef struct TcpSender {
     int32_t path_mss; /* before the peer's window limits it */
     int32_t size_goal;
     int32_t peer_mss_option;
-    Ring buffers; /* of SendBuffer */
-    Ring flight;  /* of Segment */
+    uint32_t notsent_lowat; /* 0 for the kernel's */
+    Ring buffers;           /* of SendBuffer */
+    Ring flight;            /* of Segment */
     SimTime last_sent;
     Ticks last_sent_tick;
     int64_t recorded_hold_end;
@@ -207,6 +208,7 @@ typedef struct TcpAckState {
     bool quick;     /* under the gap rules */
     bool deferring; /* while the backlog is processed */
     bool by_option; /* setsockopt, not a prompt reply, last made it interactive */
+    bool put_off;   /* the timer waits for a call to let go */
     int pingpong;
     int credit;
     int segments; /* received since the last ACK */
@@ -220,6 +222,7 @@ typedef struct TcpAckState {
     Reason deferred;
     Reason not_on_arrival;
     Reason not_on_read;
+    struct TcpCompression *compression; /* NULL until it is first needed */
 } TcpAckState;
 
 typedef struct Tcp {

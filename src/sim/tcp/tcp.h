@@ -82,6 +82,8 @@ int64_t tcp_send_buffer_use(const Socket *socket);
 int64_t tcp_data_for_ack(const Socket *socket);
 /* Whether a segment that came now would be kept. */
 bool tcp_would_take_data(const Socket *socket);
+/* Whether an ACK for data out of order waits for its own short timer. */
+bool tcp_holds_compressed_ack(const Socket *socket);
 
 /* Its state as records show it. */
 void tcp_describe_buffers(const Socket *socket, BuffersRecord *buffers);

@@ -11,7 +11,7 @@ enum {
 static int64_t segment_cost(const Socket *socket, int64_t mss)
 {
     const KernelModel *kernel = socket->kernel;
-    return mss + kernel->memory.header_room + SLACK + kernel->memory.descriptor;
+    return mss + kernel->memory.header_room + kernel->memory.descriptor;
 }
 
 static void raise_sndbuf(Socket *socket, int64_t size)
@@ -42,14 +42,15 @@ void tcp_tune_sndbuf(Socket *socket)
     }
     const TcpSender *send = &tcp_of(socket)->send;
     int64_t segments = greatest(tcp_cwnd_bytes(socket) / send->mss, DUPLICATE_THRESHOLD + 1);
-    raise_sndbuf(socket, 2 * segments * segment_cost(socket, send->peer_mss_option));
+    raise_sndbuf(socket, 2 * segments * (segment_cost(socket, send->peer_mss_option) + SLACK));
 }
 
-/* Linux 2.4 and 2.6 (tcp_fixup_rcvbuf): the memory whose window is one segment. */
-static int64_t memory_a_segment(const Socket *socket)
+/* Linux 2.4 to 6.5 (tcp_fixup_rcvbuf, tcp_rcv_space_adjust): the memory whose window is one
+ * segment. */
+static int64_t memory_a_segment(const Socket *socket, int64_t slack)
 {
     int64_t mss = tcp_of(socket)->receive.advertised_mss;
-    int64_t memory = segment_cost(socket, mss);
+    int64_t memory = segment_cost(socket, mss) + slack;
     while (tcp_window_from_memory(socket, memory) < mss)
         memory += RCVBUF_STEP;
     return memory;
@@ -69,11 +70,12 @@ void tcp_tune_at_connect(Socket *socket)
     const KernelModel *kernel = socket->kernel;
     ReceiveTuningRule receive = kernel->buffers.receive_tuning;
     if (receive == RECEIVE_TUNING_AT_CONNECT || receive == RECEIVE_TUNING_TWICE_READ)
-        raise_rcvbuf(socket, 4 * memory_a_segment(socket));
+        raise_rcvbuf(socket, 4 * memory_a_segment(socket, SLACK));
     if (socket->sndbuf_fixed)
         return;
     if (kernel->buffers.send_tuning == SEND_TUNING_BUFFERS)
-        raise_sndbuf(socket, 3 * segment_cost(socket, tcp_of(socket)->send.peer_mss_option));
+        raise_sndbuf(socket,
+                     3 * (segment_cost(socket, tcp_of(socket)->send.peer_mss_option) + SLACK));
     else if (kernel->buffers.send_tuning == SEND_TUNING_POWER_OF_TWO)
         expand_by_powers_of_two(socket);
 }
@@ -104,21 +106,23 @@ static void time_a_window(Socket *socket, SimTime shortest)
     tuning->timed_since = socket_now(socket);
 }
 
-/* Linux 7.0 (tcp_rcv_rtt_measure_ts): timestamps count milliseconds, and a sample of 0 is thrown
- * away. So on a short path only a window is timed, pauses and all, and the buffer grows far. */
+/* Linux (tcp_rcv_rtt_measure_ts): timestamps count milliseconds, and since 6.12 a sample of 0 is
+ * thrown away. So on a short path only a window is timed, pauses and all, and the buffer grows far.
+ */
 static void time_an_echo_in_ms(Socket *socket, const Packet *packet)
 {
     TcpReceiveTuning *tuning = &tcp_of(socket)->tuning;
     SimTime echo = round_down(packet->echo, TIME_MS);
-    if (echo == tuning->last_echo)
+    if (tuning->last_echo >= echo && tuning->last_echo < echo + TIME_MS)
         return;
     tuning->last_echo = echo;
-    SimTime sample = round_down(socket_now(socket), TIME_MS) - echo;
+    SimTime sample = greatest(round_down(socket_now(socket), TIME_MS) - echo,
+                              socket->kernel->buffers.least_echo);
     if (sample == 0 || packet->length < tcp_of(socket)->ack.peer_mss)
         return;
     if (tuning->rtt == 0 || sample < tuning->rtt)
         tuning->rtt = sample;
-    else if (socket_unread(socket) == 0)
+    else if (socket->kernel->buffers.time_while_unread || socket_unread(socket) <= packet->length)
         tuning->rtt += (sample - tuning->rtt) / 8;
 }
 
@@ -160,24 +164,36 @@ static void follow_twice_read(Socket *socket, int64_t read)
         return;
     tcp->tuning.best = space;
     int64_t segments = greatest(space / tcp->receive.advertised_mss, 1);
-    if (raise_rcvbuf(socket, segments * memory_a_segment(socket)))
+    if (raise_rcvbuf(socket, segments * memory_a_segment(socket, SLACK)))
         tcp->receive.clamp = space;
 }
 
-/* Linux 7.0 (tcp_rcvbuf_grow): twice what was read, and more while that is rising fast. */
+static int64_t memory_for_window(const Socket *socket, int64_t window)
+{
+    const TcpReceiver *receive = &tcp_of(socket)->receive;
+    if (socket->kernel->window.rule == WINDOW_FIXED_SHARE)
+        return window / receive->advertised_mss * memory_a_segment(socket, 0);
+    return window * 256 / receive->ratio;
+}
+
+/* Linux 4.16 and later (tcp_rcv_space_adjust, tcp_rcvbuf_grow): twice what was read, and more while
+ * that is rising fast. */
 static void follow_growth_rate(Socket *socket, int64_t read)
 {
     Tcp *tcp = tcp_of(socket);
+    const KernelModel *kernel = socket->kernel;
     int64_t best = greatest(tcp->tuning.best, 1);
-    read = least(read - socket_unread(socket), socket->kernel->buffers.receive_ceiling);
+    if (!kernel->buffers.count_unread)
+        read -= socket_unread(socket);
+    read = least(read, kernel->buffers.receive_ceiling);
     if (read <= best)
         return;
     tcp->tuning.best = read;
-    SimTime low_rtt = socket->kernel->buffers.low_rtt;
-    int64_t window = 2 * read;
+    SimTime low_rtt = kernel->buffers.low_rtt;
+    int64_t window = 2 * read + kernel->buffers.spare_segments * tcp->receive.advertised_mss;
     window += tcp->tuning.rtt < low_rtt ? window * tcp->tuning.rtt / low_rtt
                                         : 2 * window * (read - best) / best;
-    if (raise_rcvbuf(socket, least(window, INT32_MAX) * 256 / tcp->receive.ratio))
+    if (raise_rcvbuf(socket, memory_for_window(socket, least(window, INT32_MAX))))
         tcp->receive.clamp = tcp_window_from_memory(socket, socket->rcvbuf);
 }
 

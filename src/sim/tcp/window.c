@@ -9,6 +9,13 @@ enum {
     MIN_LENGTH_TO_GROW = 128,
 };
 
+/* Linux before 6.6 (tcp_win_from_space), by the sysctl tcp_adv_win_scale. */
+static int64_t fixed_share(int64_t memory, int64_t scale)
+{
+    memory = greatest(memory, 0);
+    return scale > 0 ? memory - (memory >> scale) : memory >> -scale;
+}
+
 int64_t tcp_window_from_memory(const Socket *socket, int64_t memory)
 {
     switch (socket->kernel->window.rule) {
@@ -16,6 +23,8 @@ int64_t tcp_window_from_memory(const Socket *socket, int64_t memory)
         return memory / 2;
     case WINDOW_THRESHOLD:
         return memory - memory / 4;
+    case WINDOW_FIXED_SHARE:
+        return fixed_share(memory, socket->kernel->window.adv_win_scale);
     case WINDOW_MEASURED_RATIO:
         return memory * tcp_of(socket)->receive.ratio / RATIO_ONE;
     case WINDOW_FREE_SPACE:
@@ -38,7 +47,7 @@ static int64_t largest_window(const Socket *socket)
 static bool has_threshold(const Socket *socket)
 {
     WindowRule rule = socket->kernel->window.rule;
-    return rule == WINDOW_THRESHOLD || rule == WINDOW_MEASURED_RATIO;
+    return rule == WINDOW_THRESHOLD || rule == WINDOW_FIXED_SHARE || rule == WINDOW_MEASURED_RATIO;
 }
 
 /* Linux (tcp_select_initial_window) offers whole segments, and in 2.4 and 2.6 only as many as a
@@ -64,6 +73,7 @@ void tcp_init_window(Socket *socket)
 {
     TcpReceiver *receive = &tcp_of(socket)->receive;
     receive->clamp = largest_window(socket);
+    receive->window = least(receive->window, receive->clamp);
     if (!has_threshold(socket))
         return;
     int64_t full = tcp_window_from_memory(socket, socket->rcvbuf);
@@ -168,6 +178,7 @@ int64_t tcp_candidate_window(const Socket *socket)
     case WINDOW_HALF_FREE:
         return half_free(socket);
     case WINDOW_THRESHOLD:
+    case WINDOW_FIXED_SHARE:
     case WINDOW_MEASURED_RATIO:
         return least(up_to_threshold(socket), largest_window(socket));
     }
@@ -222,7 +233,7 @@ static int64_t growth_for_wasteful(const Socket *socket, int64_t length, int64_t
  * headers and descriptor, since it will probably be merged. */
 static int64_t cost_for_growth(const Socket *socket, int64_t length, int32_t charge)
 {
-    return socket->kernel->window.judge_pages_alone && route_shares_pages(&socket->endpoint)
+    return socket->kernel->window.judge_pages_alone && route_delivers_pages(&socket->endpoint)
                ? length
                : charge;
 }
@@ -251,6 +262,17 @@ void tcp_grow_window(Socket *socket, int64_t length, int32_t charge)
     tcp_of(socket)->ack.credit |= 1;
 }
 
+/* Linux 7.0 (tcp_set_window_clamp): the threshold moves with the clamp. */
+static void set_clamp_and_threshold(TcpReceiver *receive, int64_t clamp)
+{
+    clamp = greatest(clamp, MIN_CLAMP);
+    if (clamp < receive->clamp)
+        receive->threshold = least(receive->threshold, clamp);
+    else
+        receive->threshold = greatest(receive->threshold, least(receive->window, clamp));
+    receive->clamp = clamp;
+}
+
 /* Linux 6.6 and later (tcp_measure_rcv_mss): the share of payload in a packet's memory. */
 void tcp_measure_ratio(Socket *socket, int64_t length, int32_t charge)
 {
@@ -261,11 +283,14 @@ void tcp_measure_ratio(Socket *socket, int64_t length, int32_t charge)
     if (ratio == receive->ratio)
         return;
     receive->ratio = ratio;
-    int64_t clamp = greatest(tcp_window_from_memory(socket, socket->rcvbuf), MIN_CLAMP);
-    if (clamp < receive->clamp)
-        receive->threshold = least(receive->threshold, clamp);
-    else
-        receive->threshold = greatest(receive->threshold, least(receive->window, clamp));
-    receive->clamp = clamp;
-    tcp_of(socket)->tuning.best = least(tcp_of(socket)->tuning.best, clamp);
+    int64_t clamp = tcp_window_from_memory(socket, socket->rcvbuf);
+    switch (socket->kernel->window.on_new_ratio) {
+    case NEW_RATIO_LIMITS_THRESHOLD:
+        set_clamp_and_threshold(receive, clamp);
+        break;
+    case NEW_RATIO_SETS_CLAMP:
+        receive->clamp = clamp;
+        break;
+    }
+    tcp_of(socket)->tuning.best = least(tcp_of(socket)->tuning.best, receive->clamp);
 }

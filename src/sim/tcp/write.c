@@ -11,9 +11,26 @@ static int64_t left_to_copy(const Transfer *write)
     return write->wanted - write->done;
 }
 
+static bool has_too_much_unsent(const Socket *socket)
+{
+    return tcp_unsent(socket) >= tcp_unsent_limit(socket);
+}
+
+static bool buffer_is_full(const Socket *socket)
+{
+    return tcp_send_buffer_use(socket) >= greatest(socket->sndbuf, 1);
+}
+
+/* Linux (sk_stream_memory_free). */
 static bool has_room_for_a_buffer(const Socket *socket)
 {
-    return tcp_send_buffer_use(socket) < greatest(socket->sndbuf, 1);
+    return !buffer_is_full(socket) && !has_too_much_unsent(socket);
+}
+
+static Reason why_no_room(const Socket *socket)
+{
+    return has_too_much_unsent(socket) && !buffer_is_full(socket) ? REASON_WAIT_UNSENT
+                                                                  : REASON_WAIT_SNDBUF;
 }
 
 /* The last buffer, if it has not been sent; and how much of it waits. */
@@ -66,7 +83,7 @@ static Progress await_room(Socket *socket, Transfer *write)
     if (socket->broken)
         return CALL_GOES_ON;
     if (socket->nonblocking || !has_room_for_a_buffer(socket))
-        return socket_sleep(socket, AWAIT_ROOM, REASON_WAIT_SNDBUF);
+        return socket_sleep(socket, AWAIT_ROOM, why_no_room(socket));
     return socket->kernel->write.tick_sleep ? sleep_until_tick(socket) : CALL_GOES_ON;
 }
 
@@ -140,9 +157,10 @@ static void mark_push(Socket *socket)
 
 static void push_at_end_of_write(Socket *socket, const Transfer *write, int64_t tail_length)
 {
+    int32_t charge = RING_LAST(&tcp_of(socket)->send.buffers, SendBuffer)->charge;
     if (!write->more || half_window_is_unpushed(socket))
         mark_push(socket);
-    if (!tcp_autocorks(socket, tail_length))
+    if (!tcp_autocorks(socket, tail_length, charge))
         tcp_push(socket, write->more ? PUSH_CORKED : PUSH_PLAIN);
 }
 
