@@ -36,8 +36,23 @@ libraries = [
   dependency('gsl', include_type: 'system'),
   dependency('libcjson', include_type: 'system'),
   dependency('libpcap', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   cc.find_library('m'),
 ]
+
+# Wireshark's libwiretap is loaded when a capture is read, so the build takes only its headers and
+# the name of its file.
+wireshark = dependency('wireshark', version: '>=4.0', include_type: 'system')
+wiretap_soname = run_command(
+  find_program('objdump'),
+  '-p',
+  wireshark.get_variable('libdir') / 'libwiretap.so',
+  check: true,
+).stdout().split('SONAME')[1].split()[0]
+libraries += declare_dependency(
+  compile_args: '-DWIRETAP_SONAME="@0@"'.format(wiretap_soname),
+  dependencies: wireshark.partial_dependency(compile_args: true, includes: true),
+)
 
 subdir('src')
 
@@ -168,7 +183,7 @@ import('pkgconfig').generate(
   description: 'A deterministic simulator of the ways TCP stalls',
   libraries: ['-L${libdir}', '-lstallsim'],
   libraries_private: ['-lm'],
-  requires_private: ['glib-2.0 >= 2.74', 'gsl', 'libcjson'],
+  requires_private: ['glib-2.0 >= 2.74', 'gsl', 'libcjson', 'zlib'],
 )
 
 # Both are printed from the program's own tables, so no command or option can be left out.

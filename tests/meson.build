@@ -6,6 +6,7 @@ suites = [
   'calibrate',
   'cli',
   'compat',
+  'diagnose',
   'evidence/cases',
   'evidence/field',
   'evidence/measured',

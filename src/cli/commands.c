@@ -6,6 +6,7 @@
 /* In the order that help shows. Each is defined in command_NAME.c. */
 /* clang-format off */
 #define COMMANDS(X) \
+    X(diagnose)     \
     X(run)          \
     X(explain)      \
     X(sweep)        \

@@ -3,6 +3,7 @@ cli_sources = files(
   'command_calibrate.c',
   'command_check.c',
   'command_cliff.c',
+  'command_diagnose.c',
   'command_explain.c',
   'command_help.c',
   'command_lesson.c',

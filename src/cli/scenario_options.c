@@ -1,6 +1,7 @@
 #include "cli/scenario_options.h"
 
 #include "cli/console.h"
+#include "diagnose/capture/file_kind.h"
 
 const Option scenario_options[] = {
     {.name = "variant",
@@ -30,6 +31,18 @@ static char **gather_settings(const Arguments *arguments, GError **error)
     return g_strv_builder_end(settings);
 }
 
+static bool refuse_recording(const char *path, GError **error)
+{
+    const char *noun = file_kind_recording(file_kind(path));
+    if (!noun)
+        return true;
+    g_autofree char *name = input_one_line(path);
+    return input_fail(error,
+                      "%s: this is %s, not a scenario; `stallsim diagnose` finds its stalls, and "
+                      "with --scenario makes one from it",
+                      name, noun);
+}
+
 ChosenScenario *chosen_scenario_open(const Arguments *arguments, GError **error)
 {
     const char *reference = arguments_operands(arguments)[0];
@@ -37,7 +50,7 @@ ChosenScenario *chosen_scenario_open(const Arguments *arguments, GError **error)
     chosen->from_stdin = g_str_equal(reference, "-");
     chosen->changes.variant = arguments_text(arguments, "variant");
     chosen->changes.settings = (const char *const *)gather_settings(arguments, error);
-    if (chosen->changes.settings)
+    if (chosen->changes.settings && (chosen->from_stdin || refuse_recording(reference, error)))
         chosen->source = scenario_file_open(reference, error);
     return chosen->source ? g_steal_pointer(&chosen) : NULL;
 }

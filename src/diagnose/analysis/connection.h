@@ -1,0 +1,114 @@
+/* What the packets of one TCP connection show. Its size is bounded, however many there were.
+ * Arrays of two are by Side, and times count from the start of the capture. */
+#pragma once
+
+#include "diagnose/analysis/tally.h"
+#include "diagnose/capture/segment.h"
+
+/* What an end said in its SYN. */
+typedef struct Greeting {
+    bool seen;
+    bool options_cut;
+    bool timestamps;
+    bool sack_permitted;
+    int window_scale; /* or NO_WINDOW_SCALE */
+    int window;
+    int mss; /* 0 if it gave none */
+} Greeting;
+
+/* The way between the capture and one end, and how that end uses it. */
+typedef struct PathEnd {
+    /* The least time from a packet that passes towards this end to the answer that passes back. It
+     * is next to nothing at the end where the capture was taken. */
+    SimTime echo;
+    bool echo_known;
+    double byte_time; /* nanoseconds that a byte from this end takes on the slowest link, or 0 */
+    int mss;          /* the payload of this end's full segments */
+    int window_shift; /* of the windows that it offers */
+    bool window_shift_known;
+} PathEnd;
+
+/* How one end behaved. */
+typedef struct Habits {
+    int64_t packets;
+    int64_t data_packets;
+    int64_t retransmits;
+    int64_t repairs;   /* the retransmits that were needed */
+    int64_t turns;     /* times that it began to send after its peer had, or after a pause */
+    int64_t overtakes; /* short segments sent with an earlier one unacknowledged: Nagle is off */
+    int64_t
+        short_behind_full; /* sent with only full ones unacknowledged, as Minshall's rule lets */
+    int64_t nagle_holds;   /* short segments that left as the last one's ACK came */
+    int64_t most_in_flight;
+    int64_t largest_window; /* that it offered after its SYN */
+    int64_t last_window;
+    /* From each time that its program's reading reopened the window to the next. */
+    int64_t reopenings;
+    int64_t reopened_bytes;
+    SimTime reopened_time;
+    /* Pauses as long as a retransmission timer, which may be TCP_CORK's or the program's. */
+    int64_t timer_pauses;
+} Habits;
+
+typedef struct CapturedStall {
+    StallCause cause;
+    Side side;
+    SimTime start;
+    SimTime length;
+    int64_t bytes;       /* that waited */
+    int64_t first_frame; /* the last data before it */
+    int64_t ack_frame;   /* the ACK that ended it, or 0 if the sender's own timer did */
+    int64_t last_frame;  /* the data that waited */
+} CapturedStall;
+
+/* Bytes that a program handed over together, as far as packets can show. */
+typedef struct CapturedWrite {
+    SimTime time;
+    SimTime pause; /* the program's own, since its last write or the data that it answers */
+    int64_t bytes;
+    int64_t received; /* how much of the peer's data in the excerpt had arrived by then */
+    Side side;
+    bool answers; /* the peer has sent data since this end's last write */
+} CapturedWrite;
+
+/* A stretch of the connection that is short enough to rebuild: its start, or where it began to
+ * stall. */
+typedef struct Excerpt {
+    GArray *writes; /* of CapturedWrite, in order of time */
+    Tally tally;
+} Excerpt;
+
+typedef struct CapturedConnection {
+    int id;   /* from 0, in order of the first packets */
+    int file; /* which of the captures it is in */
+    SocketAddress ends[2];
+    bool on_loopback;
+    int64_t first_frame;
+    SimTime first_data;
+    Greeting greetings[2];
+    PathEnd path[2];
+    Habits habits[2];
+    int64_t missed_bytes; /* that were acknowledged, but are not in the capture */
+    Tally tally;
+    SimTime longest_stall;
+    GArray *stalls; /* of CapturedStall: the first few of each cause */
+    Excerpt excerpt;
+} CapturedConnection;
+
+CapturedConnection *captured_connection_new(const SocketAddress *client,
+                                            const SocketAddress *server);
+void captured_connection_free(CapturedConnection *connection);
+
+/* 0 if the capture does not show it. */
+SimTime captured_round_trip(const CapturedConnection *connection);
+
+/* Whether the capture was taken on that end's host, or next to it. */
+bool captured_near(const CapturedConnection *connection, Side side);
+
+bool captured_one_way(const CapturedConnection *connection);
+
+/* Without the ACKs, the limit is BOTTLENECK_OTHER. */
+Verdict captured_verdict(const CapturedConnection *connection, const Tally *tally);
+
+/* A display filter for Wireshark. The caller frees it. */
+char *captured_filter(const CapturedConnection *connection);

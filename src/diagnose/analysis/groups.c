@@ -1,0 +1,129 @@
+#include "diagnose/analysis/groups.h"
+
+#include <math.h>
+
+static void group_free(void *data)
+{
+    ConnectionGroup *group = data;
+    g_ptr_array_unref(group->members);
+    g_free(group);
+}
+
+static char *server_key(const CapturedConnection *connection)
+{
+    g_autofree char *server = socket_address_text(&connection->ends[SIDE_SERVER]);
+    return g_strdup_printf("%d %s", connection->file, server);
+}
+
+static char *trouble_key(const CapturedConnection *connection)
+{
+    Verdict verdict = captured_verdict(connection, &connection->tally);
+    bool stalls = verdict.main_cause != CAUSE_NONE;
+    return g_strdup_printf("%d %d %d %d", verdict.main_cause, stalls ? (int)verdict.side : -1,
+                           connection->tally.duration > 0, captured_one_way(connection));
+}
+
+/* Lists of the connections with equal keys, in order of their first members. */
+static GPtrArray *partition(const GPtrArray *connections,
+                            char *(*key_of)(const CapturedConnection *))
+{
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < connections->len; i++) {
+        g_autofree char *key = key_of(connections->pdata[i]);
+        GPtrArray *part = g_hash_table_lookup(by_key, key);
+        if (!part) {
+            part = g_ptr_array_new();
+            g_ptr_array_add(parts, part);
+            g_hash_table_insert(by_key, g_steal_pointer(&key), part);
+        }
+        g_ptr_array_add(part, connections->pdata[i]);
+    }
+    return parts;
+}
+
+/* The time that is lost or, where that is none, the bytes that are carried. */
+static double weight_of(const ConnectionGroup *group, const Tally *tally)
+{
+    return (double)(group->verdict.main_cause == CAUSE_NONE ? tally_bytes(tally)
+                                                            : tally_stalled(tally));
+}
+
+static int lightest_first(const void *first, const void *second, void *group)
+{
+    double one = weight_of(group, &(*(CapturedConnection *const *)first)->tally);
+    double other = weight_of(group, &(*(CapturedConnection *const *)second)->tally);
+    return (one > other) - (one < other);
+}
+
+/* The member at the middle of the group's weight, so that many trifles do not outvote it. */
+static const CapturedConnection *find_typical(ConnectionGroup *group)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_copy(group->members, NULL, NULL);
+    g_ptr_array_sort_with_data(sorted, lightest_first, group);
+    double left = weight_of(group, &group->tally) / 2;
+    guint index = 0;
+    for (; index + 1 < sorted->len; index++) {
+        left -= weight_of(group, &((CapturedConnection *)sorted->pdata[index])->tally);
+        if (left <= 0)
+            break;
+    }
+    return sorted->pdata[index];
+}
+
+static int count_concurrent(const ConnectionGroup *group)
+{
+    SimTime start = TIME_NEVER;
+    SimTime end = 0;
+    for (guint i = 0; i < group->members->len; i++) {
+        const CapturedConnection *member = group->members->pdata[i];
+        start = MIN(start, member->first_data);
+        end = MAX(end, member->first_data + member->tally.duration);
+    }
+    double mean = end > start ? (double)group->tally.duration / (double)(end - start) : 1;
+    return (int)CLAMP(round(mean), 1, group->members->len);
+}
+
+static ConnectionGroup *group_new(GPtrArray *members, SimTime service_time)
+{
+    ConnectionGroup *group = g_new0(ConnectionGroup, 1);
+    group->members = g_ptr_array_ref(members);
+    for (guint i = 0; i < members->len; i++)
+        tally_add(&group->tally, &((CapturedConnection *)members->pdata[i])->tally, 1);
+    group->verdict = captured_verdict(members->pdata[0], &group->tally);
+    group->typical = find_typical(group);
+    group->concurrent = count_concurrent(group);
+    if (service_time > 0 && group->concurrent > 1) {
+        /* While one client is stalled the server works for another, so no time is lost. */
+        group->service_time = service_time;
+        group->verdict.limit = BOTTLENECK_APPLICATION;
+        group->verdict.slow_end = SIDE_SERVER;
+        group->verdict.held_by = SEND_LIMIT_NONE;
+    }
+    return group;
+}
+
+static int worst_first(const void *first, const void *second)
+{
+    const ConnectionGroup *one = *(ConnectionGroup *const *)first;
+    const ConnectionGroup *other = *(ConnectionGroup *const *)second;
+    bool one_stalls = one->verdict.main_cause != CAUSE_NONE;
+    if (one_stalls != (other->verdict.main_cause != CAUSE_NONE))
+        return one_stalls ? -1 : 1;
+    double difference = weight_of(one, &one->tally) - weight_of(other, &other->tally);
+    return (difference < 0) - (difference > 0);
+}
+
+GPtrArray *groups_of(const GPtrArray *connections)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    g_autoptr(GPtrArray) servers = partition(connections, server_key);
+    for (guint i = 0; i < servers->len; i++) {
+        SimTime service_time = shared_server_service_time(servers->pdata[i]);
+        g_autoptr(GPtrArray) troubles = partition(servers->pdata[i], trouble_key);
+        for (guint j = 0; j < troubles->len; j++)
+            g_ptr_array_add(groups, group_new(troubles->pdata[j], service_time));
+    }
+    g_ptr_array_sort(groups, worst_first);
+    return groups;
+}

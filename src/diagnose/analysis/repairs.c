@@ -1,0 +1,137 @@
+/* Tells the retransmissions and probes that ended a stall from those that ACKs clocked out, and
+ * from those that were needless. */
+#include "diagnose/analysis/rules.h"
+
+enum {
+    MOST_LOOK_AHEAD = 256
+};
+
+static const TracePacket *look_ahead_end(const Follower *follower, const TracePacket *packet)
+{
+    int left = follower->count - (int)(packet - follower->packets);
+    return packet + MIN(left, MOST_LOOK_AHEAD);
+}
+
+const TracePacket *answer_to(const Follower *follower, const TracePacket *packet)
+{
+    SimTime echo = follower->connection->path[side_other(packet->side)].echo;
+    const TracePacket *end = look_ahead_end(follower, packet);
+    for (const TracePacket *later = packet + 1; later < end; later++) {
+        if (later->side != packet->side && later->time - packet->time >= echo - echo / 32)
+            return later;
+    }
+    return NULL;
+}
+
+const TracePacket *data_after(const Follower *follower, const TracePacket *packet)
+{
+    const TracePacket *end = look_ahead_end(follower, packet);
+    for (const TracePacket *later = packet + 1; later < end; later++) {
+        if (later->length > 0)
+            return later;
+    }
+    return NULL;
+}
+
+/* RFC 8985 7.2: the shortest timer is the probe's, of two round trips and a little. */
+static bool only_a_timer_explains(const Sending *sending)
+{
+    SimTime round_trip = captured_round_trip(sending->follower->connection);
+    SimTime least = MAX(round_trip, 4 * TIME_MS);
+    if (captured_one_way(sending->follower->connection))
+        least = 200 * TIME_MS;
+    return sending_silence(sending) >= least + 2 * link_time(sending->path, sending->path->mss);
+}
+
+static bool comes_promptly(const Sending *sending, const TracePacket *answer)
+{
+    const PathEnd *peer = &sending->follower->connection->path[answer->side];
+    SimTime due = peer->echo + peer->echo / 4 + link_time(sending->path, sending->packet->length);
+    return answer->time - sending->packet->time <= due + TIME_MS;
+}
+
+/* The sender had more to send, and the answer let it. */
+static bool releases_new_data(const Sending *sending, const TracePacket *answer)
+{
+    const TracePacket *next = answer ? data_after(sending->follower, answer) : NULL;
+    return next && next->side == sending->packet->side &&
+           next->seq >= MAX(sending->sender->next, packet_end(sending->packet)) &&
+           comes_promptly(sending, answer) &&
+           follows_at_once(sending->follower->connection, answer, next);
+}
+
+static bool fills_a_hole(const Sending *sending)
+{
+    const Sender *sender = sending->sender;
+    for (int i = 0; i < MIN(sender->hole_count, MOST_HOLES); i++) {
+        if (sending->packet->seq >= sender->holes[i].start &&
+            sending->packet->seq < sender->holes[i].end)
+            return true;
+    }
+    return false;
+}
+
+/* CAUSE_NONE if the first copy had arrived, and nothing waited for its ACK. */
+static StallCause cause_of_repeat(const Sending *sending)
+{
+    const CapturedConnection *connection = sending->follower->connection;
+    const TracePacket *packet = sending->packet;
+    const Sender *sender = sending->sender;
+    const TracePacket *answer = answer_to(sending->follower, packet);
+    if (packet->flags & TCP_SYN)
+        return answer && sender->acked == 0 ? CAUSE_LOSS : CAUSE_NONE;
+    if (fills_a_hole(sending))
+        return CAUSE_LOSS;
+    if (sender->acked >= packet_end(packet)) {
+        bool reply_lost = sending->peer->next > sending->peer->acked;
+        return reply_lost || releases_new_data(sending, answer) ? CAUSE_LOSS : CAUSE_NONE;
+    }
+    bool starved = window_is_used_up(sending, &sender->news);
+    bool complete = answer && answer->ack >= sender->next;
+    if (complete && starved && (answer->window == 0 || !comes_promptly(sending, answer)))
+        return CAUSE_NONE;
+    if (complete && answer->duplicate_sack)
+        return !starved && releases_new_data(sending, answer) ? CAUSE_TAIL_LOSS_PROBE : CAUSE_NONE;
+    if (!answer && starved)
+        return CAUSE_NONE;
+    /* The first copy got as far as the receiver's host. */
+    if (captured_near(connection, side_other(packet->side)) && sender->hole_count == 0)
+        return answer && answer->ack > sender->acked ? CAUSE_RECEIVE_OVERFLOW : CAUSE_NONE;
+    bool withdrawn = sender->news.acked > 0 && sender->news.edge < sender->next;
+    return withdrawn && connection->path[side_other(packet->side)].window_shift_known
+               ? CAUSE_RECEIVE_OVERFLOW
+               : CAUSE_LOSS;
+}
+
+Wait wait_of_repeated_data(const Sending *sending)
+{
+    const TracePacket *packet = sending->packet;
+    Wait none = {.kind = WAIT_FOR_ACKS};
+    /* A card's large packet and its segments are both seen under `-i any`. */
+    if (packet->tap != sending->sender->last.tap && packet->length > 0)
+        return none;
+    StallCause cause = cause_of_repeat(sending);
+    sending->habits->retransmits++;
+    sending->habits->repairs += cause == CAUSE_LOSS;
+    if (cause == CAUSE_NONE || !only_a_timer_explains(sending))
+        return none;
+    sending->sender->flights = 0;
+    return wait_for_timer(cause, sending_silence(sending));
+}
+
+/* RFC 8985 7.3: with data unsent, the probe is a new segment. */
+StallCause cause_of_probe(const Sending *sending)
+{
+    const Sender *sender = sending->sender;
+    const TracePacket *packet = sending->packet;
+    bool follows_gap = packet->seq > sender->next;
+    if (sender->last.length == 0 || sender->last_is_short || sender->has_unanswered_data ||
+        (sender->news.acked >= sender->next && !follows_gap) || !only_a_timer_explains(sending))
+        return CAUSE_NONE;
+    const TracePacket *answer = answer_to(sending->follower, packet);
+    if (!answer || !comes_promptly(sending, answer))
+        return CAUSE_NONE;
+    if (answer->ack < packet->seq)
+        return answer->sack ? CAUSE_LOSS : CAUSE_NONE;
+    return !follows_gap && releases_new_data(sending, answer) ? CAUSE_TAIL_LOSS_PROBE : CAUSE_NONE;
+}

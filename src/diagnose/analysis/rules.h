@@ -1,0 +1,81 @@
+/* What the follower asks of its rules. */
+#pragma once
+
+#include "diagnose/analysis/follower.h"
+
+/* A packet with data, and what its sender had heard just before. */
+typedef struct Sending {
+    const Follower *follower;
+    const TracePacket *packet;
+    Sender *sender;
+    const Sender *peer;
+    Habits *habits;
+    const PathEnd *path;
+    bool is_short; /* it ends with less than a full segment, and so ends a write */
+    /* The ACK that it follows at once, if there is one, and what the sender knew before. */
+    const TracePacket *release;
+    PeerNews before_release;
+} Sending;
+
+typedef enum {
+    WAIT_FOR_WRITER,
+    WAIT_FOR_READER,
+    WAIT_FOR_ACKS,
+    WAIT_FOR_TIMER,
+} WaitKind;
+
+/* Why data did not come sooner. */
+typedef struct Wait {
+    WaitKind kind;
+    SimTime length;    /* the writer's or the timer's */
+    SendLimit held_by; /* under WAIT_FOR_ACKS */
+    StallCause cause;  /* under WAIT_FOR_TIMER */
+    int64_t ack_frame; /* likewise, if the timer was the peer's */
+} Wait;
+
+/* holds.c: for new data. */
+Wait wait_of_new_data(const Sending *sending);
+
+/* Whether a packet comes so soon after `trigger` that it is the answer of TCP, or of a program that
+ * was blocked. */
+bool follows_at_once(const CapturedConnection *connection, const TracePacket *trigger,
+                     const TracePacket *packet);
+
+/* A sender keeps its segments to half the largest window that it was offered. */
+int64_t full_segment(const Follower *follower, Side side);
+
+/* Whether the peer's window has less than a segment of room. */
+bool window_is_used_up(const Sending *sending, const PeerNews *news);
+
+/* What the pauses that are as long as a timer turn out to be, taken together. */
+StallCause cause_of_timer_pauses(const Follower *follower, Side side);
+
+/* repairs.c: for data that is sent again, or that fills a hole. */
+Wait wait_of_repeated_data(const Sending *sending);
+
+/* For new data that no ACK released. The cause is CAUSE_NONE unless it is a probe for loss. */
+StallCause cause_of_probe(const Sending *sending);
+
+/* The peer's first packet that can be an answer to this one, or NULL. */
+const TracePacket *answer_to(const Follower *follower, const TracePacket *packet);
+
+/* The next packet with data from either end, or NULL. */
+const TracePacket *data_after(const Follower *follower, const TracePacket *packet);
+
+/* How long the sender had neither sent nor heard anything. */
+static inline SimTime sending_silence(const Sending *sending)
+{
+    const Sender *sender = sending->sender;
+    return sending->packet->time - MAX(sender->sent_at, sender->heard_at);
+}
+
+/* The time that so many bytes take on the slowest link. */
+static inline SimTime link_time(const PathEnd *path, int64_t bytes)
+{
+    return (SimTime)MIN(path->byte_time * (double)bytes, (double)(3600 * TIME_S));
+}
+
+static inline Wait wait_for_timer(StallCause cause, SimTime length)
+{
+    return (Wait){.kind = WAIT_FOR_TIMER, .cause = cause, .length = length};
+}

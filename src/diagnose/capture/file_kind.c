@@ -1,0 +1,48 @@
+#include "diagnose/capture/file_kind.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+#include <zlib.h>
+
+static bool has_capture_magic(const char *bytes)
+{
+    /* pcap in microseconds, in nanoseconds and in Kuznetsov's form, and pcapng. */
+    static const guint32 magics[] = {0xA1B2C3D4, 0xA1B23C4D, 0xA1B2CD34, 0x0A0D0D0A};
+    guint32 first;
+    memcpy(&first, bytes, sizeof first);
+    for (size_t i = 0; i < G_N_ELEMENTS(magics); i++) {
+        if (first == magics[i] || first == GUINT32_SWAP_LE_BE(magics[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+FileKind file_kind(const char *path)
+{
+    gzFile file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? gzopen(path, "rbe") : NULL;
+    if (!file)
+        return FILE_KIND_UNKNOWN;
+    char start[4096] = {0};
+    int length = gzread(file, start, sizeof start - 1);
+    gzclose(file);
+    if (length == 0)
+        return FILE_KIND_EMPTY;
+    if (has_capture_magic(start))
+        return FILE_KIND_CAPTURE;
+    if (matches("\\A\\s*\\{", start))
+        return FILE_KIND_JSON;
+    if (matches(" > \\S+: (Flags \\[|tcp \\d)| TCP \\d+ .*Seq=", start))
+        return FILE_KIND_PRINTED_PACKETS;
+    return FILE_KIND_UNKNOWN;
+}
+
+const char *file_kind_recording(FileKind kind)
+{
+    return kind == FILE_KIND_CAPTURE ? "a capture" : NULL;
+}

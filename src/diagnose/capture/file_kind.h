@@ -1,0 +1,15 @@
+/* Tells what a file holds from its first bytes, compressed with gzip or not. */
+#pragma once
+
+typedef enum {
+    FILE_KIND_CAPTURE,         /* pcap or pcapng */
+    FILE_KIND_PRINTED_PACKETS, /* what tcpdump or tshark prints */
+    FILE_KIND_JSON,
+    FILE_KIND_EMPTY,
+    FILE_KIND_UNKNOWN, /* also a pipe, which cannot be read twice, and a file that will not open */
+} FileKind;
+
+FileKind file_kind(const char *path);
+
+/* "a capture", for a kind that records a real program. NULL for any other. */
+const char *file_kind_recording(FileKind kind);

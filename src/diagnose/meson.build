@@ -1,0 +1,5 @@
+subdir('capture')
+subdir('analysis')
+subdir('rebuild')
+subdir('report')
+sources += files('diagnose.c', 'inputs.c')

@@ -1,0 +1,56 @@
+/* What the two programs of one connection did: the input of the rebuild. It says what caused what,
+ * and holds no time that TCP or the peer took. */
+#pragma once
+
+#include <glib.h>
+
+#include "base/sim_time.h"
+#include "model/scenario.h"
+
+typedef enum {
+    ACTION_WRITE,
+    ACTION_READ,
+    ACTION_PAUSE, /* the program's own time */
+    ACTION_SET,   /* setsockopt on the open socket */
+} ActionKind;
+
+/* Members that do not apply, or are not known, are 0. */
+typedef struct Action {
+    ActionKind kind;
+    /* A write: all that the program wanted to send, however many partial calls that took. A read:
+     * what it waits for before it goes on. Each end reads as much in all as the other writes. */
+    int64_t bytes;
+    bool endless;          /* a last write or read that goes on for as long as the conversation */
+    bool more;             /* MSG_MORE */
+    bool waitall;          /* MSG_WAITALL */
+    int64_t chunk;         /* a read takes this much at a time */
+    SimTime time;          /* of a pause; in a read with a `chunk`, of the pause after each */
+    SocketOptions options; /* of ACTION_SET */
+    /* Packets leave these open, and the rebuild tries both ways: */
+    bool may_continue; /* the write may be the rest of the one before */
+    SimTime may_add;   /* the pause may have begun this much sooner, while TCP was still sending */
+} Action;
+
+typedef struct Party {
+    GArray *actions;       /* of Action, in order, with every repeat written out */
+    SocketOptions options; /* set before the first action */
+    unsigned
+        known; /* OptionBits that are certain, whether set or not. The rebuild seeks the rest */
+} Party;
+
+typedef struct Conversation {
+    Party parties[2]; /* by Side */
+} Conversation;
+
+/* With no actions. */
+Conversation *conversation_new(void);
+void conversation_free(Conversation *conversation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
+
+void conversation_add(Conversation *conversation, Side side, Action action);
+
+/* The sum of one end's writes or reads. */
+int64_t conversation_bytes(const Conversation *conversation, Side side, ActionKind kind);
+
+/* Makes each end read exactly what the other writes, by adding a last read or cutting off reads. */
+void conversation_balance(Conversation *conversation);

@@ -1,0 +1,1 @@
+sources += files('findings_json.c', 'findings_text.c', 'words.c')

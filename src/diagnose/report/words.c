@@ -1,0 +1,158 @@
+#include "diagnose/report/words.h"
+
+#include <inttypes.h>
+
+#include "base/text/human_text.h"
+
+static const char *share(Phrases *phrases, const Tally *tally, SimTime part)
+{
+    return phrase_share(phrases, (double)part, (double)tally->duration);
+}
+
+static const char *application_words(Phrases *phrases, const ConnectionGroup *group)
+{
+    const Tally *tally = &group->tally;
+    Side side = group->verdict.slow_end;
+    if (group->service_time > 0)
+        return phrase(phrases,
+                      "The application limits the rate: the server answers one client at a time, "
+                      "takes %s over each, and always has another waiting.",
+                      phrase_time(phrases, group->service_time));
+    if (tally->reader_paused[side] > tally->writer_paused[side])
+        return phrase(phrases,
+                      "The application limits the rate: the %s reads slowly, which keeps its "
+                      "window closed for %s of the time.",
+                      side_name(side), share(phrases, tally, tally->reader_paused[side]));
+    return phrase(phrases,
+                  "The application limits the rate: for %s of the time TCP would have let the %s "
+                  "send, and its program had written nothing.",
+                  share(phrases, tally, tally->writer_paused[side]), side_name(side));
+}
+
+static const char *round_trip_words(Phrases *phrases, const ConnectionGroup *group)
+{
+    static const char *const reasons[SEND_LIMIT_COUNT] = {
+        [SEND_LIMIT_SNDBUF] = "its bytes in flight stay level with room in the window, as they do "
+                              "when the send buffer is full",
+        [SEND_LIMIT_PEER_WINDOW] = "the peer's window is used up",
+        [SEND_LIMIT_CWND] = "its congestion window is used up",
+        [SEND_LIMIT_NAGLE] = "Nagle's rule holds a short segment",
+    };
+    const Verdict *verdict = &group->verdict;
+    const char *opening = phrase(phrases, "Round trips of %s limit the rate, not a TCP timer.",
+                                 phrase_time(phrases, captured_round_trip(group->typical)));
+    if (!reasons[verdict->held_by])
+        return phrase(phrases, "%s The programs wait for each other.", opening);
+    SimTime held = group->tally.in_round_trips[verdict->side][verdict->held_by];
+    return phrase(phrases, "%s For %s of the time the %s sends no more because %s.", opening,
+                  share(phrases, &group->tally, held), side_name(verdict->side),
+                  reasons[verdict->held_by]);
+}
+
+const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
+{
+    const Tally *tally = &group->tally;
+    Side busier = tally->link_busy[SIDE_SERVER] > tally->link_busy[SIDE_CLIENT];
+    switch (group->verdict.limit) {
+    case BOTTLENECK_STALLS:
+        return NULL;
+    case BOTTLENECK_LINK:
+        return phrase(phrases,
+                      "A link limits the rate: the %s's data passes it back to back for %s of the "
+                      "time.",
+                      side_name(busier), share(phrases, tally, tally->link_busy[busier]));
+    case BOTTLENECK_CPU:
+        return "The CPU limits the rate: both ends are on one host, and neither pauses for long.";
+    case BOTTLENECK_APPLICATION:
+        return application_words(phrases, group);
+    case BOTTLENECK_ROUND_TRIPS:
+        return round_trip_words(phrases, group);
+    default:
+        return captured_one_way(group->typical)
+                   ? "The capture has only one direction, so it cannot show what the sender waits "
+                     "for. Capture both, with a filter such as `port PORT`."
+                   : "Too little data passes to show what limits the rate.";
+    }
+}
+
+static const char *delayed_ack_words(Phrases *phrases, const CapturedStall *stall, const char *why)
+{
+    return phrase(phrases,
+                  "The %s acknowledges frame %" PRId64 " only after %s, in frame %" PRId64
+                  ". The %s's next %s follow at once, in frame %" PRId64 ": %s.",
+                  side_name(side_other(stall->side)), stall->first_frame,
+                  phrase_time(phrases, stall->length), stall->ack_frame, side_name(stall->side),
+                  phrase_bytes(phrases, stall->bytes), stall->last_frame, why);
+}
+
+static const char *timer_ending(const CapturedStall *stall)
+{
+    switch (stall->cause) {
+    case CAUSE_PERSIST:
+        return "sends into a window that only its probe had opened";
+    case CAUSE_CORK:
+        return "sends a short segment that no ACK released, when a cork's timer would";
+    case CAUSE_RECEIVE_OVERFLOW:
+        return "resends data that had reached the receiver's host";
+    case CAUSE_TAIL_LOSS_PROBE:
+        return "sends a probe, whose ACK lets it go on";
+    case CAUSE_DEADLOCK:
+        return "and its peer both still have closed windows";
+    default:
+        return stall->bytes > 0 ? "sends again by its timer, since data or its ACK was lost"
+                                : "repeats its SYN";
+    }
+}
+
+const char *stall_words(Phrases *phrases, const CapturedStall *stall)
+{
+    switch (stall->cause) {
+    case CAUSE_NAGLE_DELAYED_ACK:
+        return delayed_ack_words(phrases, stall, "Nagle's rule had held them");
+    case CAUSE_SNDBUF_DELAYED_ACK:
+        return delayed_ack_words(phrases, stall, "the window had room, but the send buffer none");
+    case CAUSE_WINDOW_DELAYED_ACK:
+        return delayed_ack_words(phrases, stall, "a window had held them");
+    default:
+        return phrase(phrases,
+                      "After frame %" PRId64 " nothing moves for %s. Then, in frame %" PRId64
+                      ", the %s %s.",
+                      stall->first_frame, phrase_time(phrases, stall->length), stall->last_frame,
+                      side_name(stall->side), timer_ending(stall));
+    }
+}
+
+const char *vantage_name(const CapturedConnection *connection)
+{
+    if (connection->on_loopback)
+        return "loopback";
+    if (!connection->path[SIDE_CLIENT].echo_known || !connection->path[SIDE_SERVER].echo_known)
+        return NULL;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        if (captured_near(connection, side))
+            return side_name(side);
+    }
+    return "between";
+}
+
+const char *vantage_words(const CapturedConnection *connection)
+{
+    if (connection->on_loopback)
+        return "on loopback";
+    if (captured_near(connection, SIDE_CLIENT))
+        return "at the client";
+    return captured_near(connection, SIDE_SERVER) ? "at the server" : "between the ends";
+}
+
+const CapturedStall *typical_stall(const ConnectionGroup *group)
+{
+    const GArray *stalls = group->typical->stalls;
+    const CapturedStall *best = NULL;
+    for (guint i = 0; i < stalls->len; i++) {
+        const CapturedStall *stall = &g_array_index(stalls, CapturedStall, i);
+        if (stall->cause == group->verdict.main_cause && stall->side == group->verdict.side &&
+            (!best || stall->length > best->length + best->length / 4))
+            best = stall;
+    }
+    return best;
+}

@@ -1,0 +1,20 @@
+/* Sentences that the text and the JSON share. */
+#pragma once
+
+#include "diagnose/analysis/groups.h"
+#include "explain/observe/explain_words.h"
+
+/* NULL under BOTTLENECK_STALLS. */
+const char *limit_words(Phrases *phrases, const ConnectionGroup *group);
+
+/* What the frames of one stall show. */
+const char *stall_words(Phrases *phrases, const CapturedStall *stall);
+
+/* "at the client", and the like. */
+const char *vantage_words(const CapturedConnection *connection);
+
+/* "loopback", "client", "server" or "between"; NULL if the packets do not say. */
+const char *vantage_name(const CapturedConnection *connection);
+
+/* The typical connection's example of the main cause, or NULL. */
+const CapturedStall *typical_stall(const ConnectionGroup *group);

@@ -1,0 +1,1 @@
+suite_files = files('packets.c', 'test_bad_input.c', 'test_formats.c')
