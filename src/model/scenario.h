@@ -61,6 +61,7 @@ typedef struct HostSpec {
     GroupSpec *groups;
     int group_count;
     /* `kernel` includes the effects of these, so the simulation reads none of them. */
+    char **sysctl_files; /* ends with NULL */
     int sysctl_count;
     SysctlSpec *sysctls;
     RouteOptions route;

@@ -223,7 +223,19 @@ static bool feed_sweep(TempFolder *folder, const char *bytes, size_t length)
     return judge(sweep_merge(paths, take_row, NULL, NULL, &error), &error);
 }
 
+static bool feed_sysctl(TempFolder *folder, const char *bytes, size_t length)
+{
+    static const char text[] =
+        "{\"hosts\": {\"box\": {\"kernel\": \"linux-6.12\", \"sysctl_file\": \"sysctl.conf\"}},"
+        " \"processes\": {\"idle\": {\"host\": \"box\", \"program\": [{\"sleep\": \"1s\"}]}}}";
+    store(folder, "sysctl.conf", bytes, length);
+    g_autoptr(ScenarioFile) source = scenario_file_from_text(text, "input", folder->path, NULL);
+    g_autoptr(Scenario) scenario = build(source, NULL);
+    return scenario != NULL;
+}
+
 const FuzzTarget fuzz_targets[] = {
-    {"scenario", feed_scenario}, {"model", feed_model}, {"value", feed_value}, {"grid", feed_grid},
-    {"lesson", feed_lesson},     {"sweep", feed_sweep}, {"run", feed_run},     {NULL, NULL},
+    {"scenario", feed_scenario}, {"model", feed_model},   {"value", feed_value},
+    {"grid", feed_grid},         {"lesson", feed_lesson}, {"sweep", feed_sweep},
+    {"run", feed_run},           {"sysctl", feed_sysctl}, {NULL, NULL},
 };

@@ -192,6 +192,7 @@ Drawn draw_scenario(const Deck *deck, uint32_t number)
     state.daring = ONE_OF(drawing, MODELS_STOCK, MODELS_STOCK, MODELS_MIXED, MODELS_WILD);
     state.largest = chance(drawing, 10) ? 200000 : 12000;
     state.matched = chance(drawing, 65);
+    state.is_tuned = number % 4 == 1;
     state.has_groups = number % 3 == 0;
     if (chance(drawing, 12))
         state.transport = state.matched || chance(drawing, 40) ? TRANSPORT_UNIX : TRANSPORT_UDP;

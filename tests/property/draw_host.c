@@ -1,6 +1,7 @@
 /* A host: its models, and how far they stray from the built-in ones. */
 #include "property/drawing.h"
 #include "scenario/models/kernel_conflict.h"
+#include "scenario/models/tunable_value.h"
 
 typedef union Constants {
     KernelModel kernel;
@@ -110,13 +111,45 @@ static void draw_patches(Drawing *drawing, KernelModel *kernel)
     g_string_append(drawing->text, "], ");
 }
 
-static Constants draw_model(Drawing *drawing, BuiltinKind kind, int percent)
+static Constants draw_model(Drawing *drawing, const Model *model, int percent)
 {
-    const Model *model = pick(drawing, kind);
     if (chance(drawing, percent))
-        g_string_append_printf(drawing->text, "\"%s\": \"%s\", ", builtin_kind_name(kind),
+        g_string_append_printf(drawing->text, "\"%s\": \"%s\", ", builtin_kind_name(model->kind),
                                model->name);
     return constants_of(model);
+}
+
+/* Buffers stay within what a stock kernel may be given, so that matched programs still finish. */
+static char *draw_tunable_value(Drawing *drawing, const Tunable *tunable)
+{
+    if (tunable->cases->len > 0)
+        return g_strdup(
+            g_array_index(tunable->cases, TunableCase, between(drawing, 0, tunable->cases->len - 1))
+                .word);
+    if (tunable->number_count > 1)
+        return g_strdup_printf("4096 %d %d", (int)spread(drawing, 4096, 1 << 20),
+                               (int)spread(drawing, 4096, 64 << 20));
+    int64_t most = MIN(tunable->max, tunable->unit ? TIME_S / tunable->unit : 64 << 20);
+    return g_strdup_printf("%d", (int)(tunable->min + spread(drawing, 0, most - tunable->min)));
+}
+
+static void draw_tunables(Drawing *drawing, const char *key, const GPtrArray *tunables,
+                          KernelModel *kernel)
+{
+    g_string_append_printf(drawing->text, "\"%s\": {", key);
+    for (guint i = 0; i < tunables->len; i++) {
+        TunableValue value = {.tunable = tunables->pdata[i]};
+        if (!chance(drawing, 25))
+            continue;
+        g_autofree char *text = draw_tunable_value(drawing, value.tunable);
+        g_assert_true(tunable_value_parse(text, &value, NULL));
+        tunable_value_apply(&value, kernel);
+        if (value.tunable->unit)
+            put_time(drawing->text, value.tunable->name, value.numbers[0] * value.tunable->unit);
+        else
+            g_string_append_printf(drawing->text, "\"%s\": \"%s\", ", value.tunable->name, text);
+    }
+    g_string_append(drawing->text, "}, ");
 }
 
 static void draw_group(Drawing *drawing, const KernelModel *kernel)
@@ -137,9 +170,10 @@ KernelModel draw_host(Drawing *drawing, const char *name)
 {
     GString *text = drawing->text;
     g_string_append_printf(text, "\n  \"%s\": {", name);
-    Constants kernel = draw_model(drawing, BUILTIN_KERNEL, 100);
-    Constants machine = draw_model(drawing, BUILTIN_MACHINE, 40);
-    Constants card = draw_model(drawing, BUILTIN_CARD, 50);
+    const Model *model = pick(drawing, BUILTIN_KERNEL);
+    Constants kernel = draw_model(drawing, model, 100);
+    Constants machine = draw_model(drawing, pick(drawing, BUILTIN_MACHINE), 40);
+    Constants card = draw_model(drawing, pick(drawing, BUILTIN_CARD), 50);
     draw_patches(drawing, &kernel.kernel);
     if (chance(drawing, 30))
         put_number(text, "hz", ONE_OF(drawing, 10, 18, 100, 250, 300, 1000, 1024, 10000));
@@ -148,6 +182,10 @@ KernelModel draw_host(Drawing *drawing, const char *name)
     if (chance(drawing, 30))
         put_time(text, "tick_offset", spread(drawing, 0, TIME_S));
     put_number(text, "cpus", ONE_OF(drawing, 1, 1, 1, 2, 2, 4));
+    if (drawing->is_tuned) {
+        draw_tunables(drawing, "sysctl", model->sysctls, &kernel.kernel);
+        draw_tunables(drawing, "route", model->route_options, &kernel.kernel);
+    }
     if (drawing->daring != MODELS_STOCK) {
         g_string_append(text, "\"overrides\": {");
         override(drawing, BUILTIN_KERNEL, &kernel_fields, &kernel);

@@ -23,6 +23,7 @@ typedef struct Drawing {
     Transport transport;
     int largest; /* write */
     bool matched;
+    bool is_tuned;          /* hosts have sysctls and route options */
     bool has_groups;        /* each host has the group "pod" */
     bool may_wedge;         /* as the real kernel would */
     KernelModel kernels[2]; /* by Side */

@@ -9,5 +9,6 @@ suite_files = files(
   'test_program.c',
   'test_routes.c',
   'test_source.c',
+  'test_tuning.c',
   'test_units.c',
 )

@@ -20,6 +20,7 @@
 #define LIMIT_TUNABLES 1000      /* sysctls that one kernel model maps */
 #define LIMIT_COPIES 1000000     /* over all processes, and over all connections */
 #define LIMIT_BACKLOG 2147483647 /* listen takes an int */
+#define LIMIT_SYSCTL_FILES 100   /* of one host */
 #define LIMIT_COUNTER 1000000
 #define LIMIT_SEQUENCE_ROWS 10000000
 #define LIMIT_COLUMNS 32

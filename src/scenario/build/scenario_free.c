@@ -7,6 +7,7 @@ static void clear_host(HostSpec *host)
     g_free(host->machine_name);
     g_free(host->card_name);
     g_strfreev(host->patches);
+    g_strfreev(host->sysctl_files);
     for (int i = 0; i < host->group_count; i++)
         g_free(host->groups[i].name);
     g_free(host->groups);

@@ -43,6 +43,77 @@ static bool read_sysctls(const Reader *reader, const cJSON *object, const Model 
     return true;
 }
 
+typedef struct NamedFile {
+    const cJSON *node;
+    const SysctlFile *file;
+} NamedFile;
+
+typedef struct FileList {
+    NamedFile files[LIMIT_SYSCTL_FILES];
+    int count;
+} FileList;
+
+static bool add_file(const Builder *builder, const cJSON *node, HostSpec *host, FileList *list)
+{
+    const Reader *reader = builder->reader;
+    const char *name = NULL;
+    if (!reader_text(reader, node, &name))
+        return false;
+    if (list->count == LIMIT_SYSCTL_FILES)
+        return reader_fail(reader, node, "more than the limit of %d files", LIMIT_SYSCTL_FILES);
+    const SysctlFile *file = model_cache_get_sysctls(builder->models, name, reader->error);
+    host->sysctl_files[list->count] = g_strdup(name);
+    list->files[list->count++] = (NamedFile){node, file};
+    return file || reader_blame(reader, node);
+}
+
+static bool list_files(const Builder *builder, const cJSON *names, HostSpec *host, FileList *list)
+{
+    host->sysctl_files = g_new0(char *, MAX(cJSON_GetArraySize(names), 1) + 1);
+    if (names && !cJSON_IsArray(names))
+        return add_file(builder, names, host, list);
+    FOR_EACH_CHILD (node, names) {
+        if (!add_file(builder, node, host, list))
+            return false;
+    }
+    return true;
+}
+
+/* Only the value that wins is read, so one that the model cannot take can be set again. */
+static bool set_from_files(const Reader *reader, const FileList *list, const Tunable *tunable,
+                           HostSpec *host)
+{
+    for (int i = list->count - 1; i >= 0; i--) {
+        const SysctlLine *line = sysctl_file_find(list->files[i].file, tunable->name);
+        TunableValue value = {.tunable = tunable};
+        if (!line)
+            continue;
+        if (tunable_value_parse(line->value, &value, reader->error)) {
+            set_sysctl(host, &value);
+            return true;
+        }
+        g_autofree char *place = sysctl_line_place(list->files[i].file, line);
+        g_prefix_error(reader->error, "%s: ", place);
+        return reader_blame(reader, list->files[i].node);
+    }
+    return true;
+}
+
+static bool read_sysctl_files(const Builder *builder, const cJSON *node, const Model *kernel,
+                              HostSpec *host)
+{
+    FileList list = {0};
+    if (!list_files(builder, reader_member(node, "sysctl_file"), host, &list))
+        return false;
+    for (guint i = 0; i < kernel->sysctls->len; i++) {
+        const Tunable *tunable = kernel->sysctls->pdata[i];
+        if (!reader_member(reader_member(node, "sysctl"), tunable->name) &&
+            !set_from_files(builder->reader, &list, tunable, host))
+            return false;
+    }
+    return true;
+}
+
 static bool read_route(const Reader *reader, const cJSON *object, const Model *kernel,
                        HostSpec *host)
 {
@@ -70,6 +141,7 @@ bool build_tunables(const Builder *builder, const cJSON *node, HostSpec *host)
 {
     const Reader *reader = builder->reader;
     const Model *kernel = model_cache_get(builder->models, BUILTIN_KERNEL, host->kernel_name, NULL);
-    return read_sysctls(reader, reader_member(node, "sysctl"), kernel, host) &&
+    return read_sysctl_files(builder, node, kernel, host) &&
+           read_sysctls(reader, reader_member(node, "sysctl"), kernel, host) &&
            read_route(reader, reader_member(node, "route"), kernel, host);
 }

@@ -53,11 +53,11 @@ const Shape over_shape = {
 
 const Shape host_shape = {
     .keys = KEYS("kernel", "machine", "card", "patches", "hz", "cpus", "loopback_mtu",
-                 "tick_offset", "copies", "sysctl", "route", "groups", "overrides"),
+                 "tick_offset", "copies", "sysctl", "sysctl_file", "route", "groups", "overrides"),
     .required = KEYS("kernel"),
     .children = CHILDREN({"patches", &plain_list}, {"overrides", &overrides_shape},
-                         {"sysctl", &sysctl_shape}, {"route", &route_shape},
-                         {"groups", NAMED(&group_shape)}),
+                         {"sysctl", &sysctl_shape}, {"sysctl_file", &plain_list},
+                         {"route", &route_shape}, {"groups", NAMED(&group_shape)}),
 };
 
 const Shape route_shape = {.keys = KEYS("initcwnd", "rto_min", "quickack")};

@@ -3,9 +3,10 @@
 struct ModelCache {
     GMutex lock;
     char *folder;
-    GHashTable *models;      /* "KIND REFERENCE" to Model */
-    GPtrArray *paths;        /* in the order of reading; the models own them */
-    const Model *substitute; /* may be NULL; not owned */
+    GHashTable *models;       /* "KIND REFERENCE" to Model */
+    GHashTable *sysctl_files; /* reference to SysctlFile */
+    GPtrArray *paths;         /* in the order of reading; the models and files own them */
+    const Model *substitute;  /* may be NULL; not owned */
 };
 
 ModelCache *model_cache_new(const char *folder)
@@ -15,6 +16,8 @@ ModelCache *model_cache_new(const char *folder)
     cache->folder = g_strdup(folder);
     cache->models =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)model_free);
+    cache->sysctl_files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sysctl_file_free);
     cache->paths = g_ptr_array_new();
     return cache;
 }
@@ -24,6 +27,7 @@ void model_cache_free(ModelCache *cache)
     g_mutex_clear(&cache->lock);
     g_free(cache->folder);
     g_hash_table_unref(cache->models);
+    g_hash_table_unref(cache->sysctl_files);
     g_ptr_array_unref(cache->paths);
     g_free(cache);
 }
@@ -58,6 +62,22 @@ const Model *model_cache_get(ModelCache *cache, BuiltinKind kind, const char *re
     }
     g_mutex_unlock(&cache->lock);
     return model;
+}
+
+const SysctlFile *model_cache_get_sysctls(ModelCache *cache, const char *reference, GError **error)
+{
+    g_mutex_lock(&cache->lock);
+    SysctlFile *file = g_hash_table_lookup(cache->sysctl_files, reference);
+    if (!file) {
+        g_autofree char *path = path_within(cache->folder, reference);
+        file = sysctl_file_read(path, error);
+        if (file) {
+            g_hash_table_insert(cache->sysctl_files, g_strdup(reference), file);
+            g_ptr_array_add(cache->paths, file->path);
+        }
+    }
+    g_mutex_unlock(&cache->lock);
+    return file;
 }
 
 void model_cache_list_files(ModelCache *cache, GPtrArray *paths)

@@ -27,7 +27,7 @@ static const FieldTable *table_of(BuiltinKind kind)
     return kind == BUILTIN_CARD ? &card_fields : &kernel_fields;
 }
 
-static char *path_within(const char *folder, const char *reference)
+char *path_within(const char *folder, const char *reference)
 {
     if (!folder || g_str_equal(folder, ".") || g_path_is_absolute(reference))
         return g_strdup(reference);

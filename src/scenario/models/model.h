@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenario/models/catalogue.h"
+#include "scenario/models/sysctl_file.h"
 #include "scenario/models/tunable.h"
 
 typedef struct Requirement {
@@ -32,7 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
  * path, or a built-in's name. The caller frees it. */
 char *model_identity(BuiltinKind kind, const char *reference, const char *folder);
 
-/* Models that are loaded once and then shared between threads. */
+/* `reference` as seen from `folder`, which may be NULL. The caller frees it. */
+char *path_within(const char *folder, const char *reference);
+
+/* Models, and files of sysctls, that are loaded once and then shared between threads. */
 typedef struct ModelCache ModelCache;
 
 ModelCache *model_cache_new(const char *folder);
@@ -41,9 +45,10 @@ void model_cache_free(ModelCache *cache);
 /* From now on `model` is given for every reference whose model_identity is its name. */
 void model_cache_substitute(ModelCache *cache, const Model *model);
 
-/* The cache owns the result. */
+/* The cache owns what these two return. */
 const Model *model_cache_get(ModelCache *cache, BuiltinKind kind, const char *reference,
                              GError **error);
+const SysctlFile *model_cache_get_sysctls(ModelCache *cache, const char *reference, GError **error);
 
 /* Adds a copy of the path of each file that was read, unless `paths` has it. */
 void model_cache_list_files(ModelCache *cache, GPtrArray *paths);

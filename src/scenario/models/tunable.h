@@ -26,7 +26,7 @@ typedef struct Tunable {
     GArray *cases;   /* of TunableCase */
     GArray *targets; /* of TunableTarget */
     int number_count;
-    int64_t min; /* this and the next: what the kernel accepts for each number */
+    int64_t min; /* this and the next: the range of each number */
     int64_t max;
     SimTime unit;          /* of a number that is a time; else 0 */
     bool whole_ticks;      /* the kernel rounds that time up to ticks */

@@ -53,7 +53,7 @@ static bool set_number(TunableValue *value, int position, int64_t number, GError
     g_autofree char *found = units_describe((Quantity){(double)number * (double)scale, unit});
     g_autofree char *min = units_format(tunable->min * scale, unit);
     g_autofree char *max = units_format(tunable->max * scale, unit);
-    return input_fail(error, "%s is out of range; the kernel takes %s to %s", found, min, max);
+    return input_fail(error, "%s is out of range; it must be from %s to %s", found, min, max);
 }
 
 bool tunable_value_parse(const char *text, TunableValue *value, GError **error)

@@ -28,4 +28,5 @@ void finder_warn_unread(const Finder *finder, const cJSON *object, const char *g
                         const char *key, const HostUse *host);
 
 void find_in_host(const Finder *finder, const cJSON *node, int index);
+void find_in_tunables(const Finder *finder, const cJSON *node, const HostUse *host);
 void find_in_options(const Finder *finder, const cJSON *object, EndRef end, OptionsPlace place);

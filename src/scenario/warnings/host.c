@@ -45,6 +45,27 @@ static void warn_if_overridden(const Finder *finder, const cJSON *host, const ch
     finder_warn(finder, reader_member(host, key), NULL, (Finding){NO_EFFECT, .reason = cause});
 }
 
+static bool has_members(const Scenario *scenario, int host, int group)
+{
+    for (int i = 0; i < scenario->process_count; i++) {
+        if (scenario->processes[i].host == host && scenario->processes[i].group == group)
+            return true;
+    }
+    return false;
+}
+
+static void find_in_groups(const Finder *finder, const cJSON *groups, int host)
+{
+    int group = 0;
+    FOR_EACH_CHILD (node, groups) {
+        if (finder->scenario->hosts[host].groups[group].quota > 0 &&
+            !has_members(finder->scenario, host, group))
+            finder_warn(finder, reader_member(node, "quota"), NULL,
+                        (Finding){NO_EFFECT, .reason = "no process names this group"});
+        group++;
+    }
+}
+
 void find_in_host(const Finder *finder, const cJSON *node, int index)
 {
     const HostUse *host = &finder->hosts[index];
@@ -52,6 +73,8 @@ void find_in_host(const Finder *finder, const cJSON *node, int index)
     finder_warn_unread(finder, node, "host", "loopback_mtu", host);
     warn_if_overridden(finder, node, "hz", "clock", "hz");
     warn_if_overridden(finder, node, "loopback_mtu", "loopback", "mtu");
+    find_in_tunables(finder, node, host);
+    find_in_groups(finder, reader_member(node, "groups"), index);
     FOR_EACH_CHILD (groups, reader_member(node, "overrides")) {
         FOR_EACH_CHILD (group, groups) {
             FOR_EACH_CHILD (value, group) {

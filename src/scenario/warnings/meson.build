@@ -4,6 +4,7 @@ sources += files(
   'finder.c',
   'host.c',
   'options.c',
+  'sysctl.c',
   'unread.c',
   'warning_list.c',
   'warnings.c',

@@ -2,6 +2,7 @@
 #include "support/program.h"
 
 #define ACK_DELAY "hosts.box.overrides.kernel.ack.delay"
+#define SYSCTL "hosts.box.sysctl."
 #define CLIENT "connections.rpc.client."
 
 static const char scenario[] =
@@ -50,6 +51,16 @@ static const Row rows[] = {
      "1ms acts as 10ms"},
     {NOTHING, "hosts.box.card=e1000", NOTHING, "crosses a link"},
     {NOTHING, "processes.a.sleep_avg=1s", NOTHING, "scheduler.rule is eevdf"},
+    {NOTHING, SYSCTL "net.core.wmem_max=8M", NOTHING, "no socket on this host sets sndbuf"},
+    {NOTHING, SYSCTL "net.core.rmem_max=1G", SYSCTL "net.core.rmem_max=512M",
+     "1GiB acts as 512MiB"},
+    {NOTHING, SYSCTL "net.ipv4.tcp_rto_min_us=5000", SYSCTL "net.ipv4.tcp_rto_min_us=8ms",
+     "5000 acts as 8ms on linux-7.3, because it is counted in whole ticks"},
+    {NOTHING, SYSCTL "net.ipv4.tcp_adv_win_scale=-2", NOTHING, "since Linux 6.6"},
+    {NOTHING, "hosts.box.route.rto_min=5ms", "hosts.box.route.rto_min=8ms", "5ms acts as 8ms"},
+    {"hosts.box.route.rto_min=8ms", SYSCTL "net.ipv4.tcp_rto_min_us=1s", NOTHING, "replaces it"},
+    {"hosts.box.groups.pod.period=1s", "hosts.box.groups.pod.quota=1ms", NOTHING,
+     "no process names this group"},
     {"hosts.box.overrides.kernel.clock.hz=100", "hosts.box.hz=1000", NOTHING, "replaces it"},
 };
 
