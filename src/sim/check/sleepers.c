@@ -20,7 +20,8 @@ void check_socket_timers(const Checker *checker, const Socket *socket)
     REQUIRE(tcp->send.flight.count == 0 || timer_running(&tcp->send.timer));
     REQUIRE(!tcp->ack.owed || timer_running(&tcp->ack.timer) || tcp_holds_compressed_ack(socket));
     bool write_goes_on = socket->owner->in_call && socket->owner->state != PROCESS_BLOCKED;
-    REQUIRE(tcp_unsent(socket) == 0 || timer_running(&tcp->send.timer) || write_goes_on);
+    REQUIRE(tcp_unsent(socket) == 0 || timer_running(&tcp->send.timer) || write_goes_on ||
+            tcp_awaits_pacing(socket));
 }
 
 static bool read_can_return(const Socket *socket, const Transfer *read)

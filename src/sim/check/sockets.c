@@ -69,8 +69,7 @@ static int64_t walk_ranges(const Checker *checker, const Place *place, const Ran
                            int64_t end)
 {
     int64_t charge = 0;
-    for (int i = 0; i < set->count; i++) {
-        const Range *range = &set->ranges[i];
+    for (const Range *range = set->first; range; range = range->next) {
         REQUIRE(range->start > end && range->end > range->start);
         end = range->end;
         charge += range->charge;
@@ -120,6 +119,29 @@ static int64_t walk_flight(const Checker *checker, const Socket *socket)
     return charge;
 }
 
+static bool covers(const RangeSet *set, const Segment *segment)
+{
+    SeqRange gap = range_set_first_gap(set, segment_range(segment));
+    return gap.start == gap.end;
+}
+
+/* Recovery finds segments through these sets, and would pass over one that they lack. */
+static void walk_marks(const Checker *checker, const Socket *socket)
+{
+    const Place *place = &socket->endpoint.place;
+    const Tcp *tcp = tcp_of(socket);
+    const TcpRepair *repair = tcp->loss.repair;
+    walk_ranges(checker, place, &repair->scoreboard, tcp->send.una - 1);
+    walk_ranges(checker, place, &repair->to_resend, tcp->send.una - 1);
+    for (uint32_t i = 0; i < tcp->send.flight.count; i++) {
+        const Segment *segment = tcp_segment(socket, i);
+        bool sacked = segment->flags & SEGMENT_SACKED;
+        REQUIRE(!sacked || !(segment->flags & (SEGMENT_LOST | SEGMENT_RESENT)));
+        REQUIRE(!sacked || covers(&repair->scoreboard, segment));
+        REQUIRE(!segment_awaits_resend(segment) || covers(&repair->to_resend, segment));
+    }
+}
+
 static int64_t walk_card(const Endpoint *endpoint)
 {
     int64_t charge = 0;
@@ -151,7 +173,8 @@ void check_socket_lists(const Checker *checker, const Socket *socket)
     if (socket->calls == &tcp_calls) {
         const Tcp *tcp = tcp_of(socket);
         queued += walk_ranges(checker, place, &tcp->receive.out_of_order, tcp->receive.nxt);
-        walk_ranges(checker, place, &tcp->loss.scoreboard, 0);
+        if (tcp->loss.repair && is_established(socket))
+            walk_marks(checker, socket);
         written = walk_send_buffers(checker, socket) + walk_flight(checker, socket);
     }
     REQUIRE(socket->receive_charge == queued);
@@ -170,5 +193,5 @@ int64_t socket_list_lengths(const Socket *socket)
         return length;
     const Tcp *tcp = tcp_of(socket);
     return length + tcp->send.buffers.count + tcp->send.flight.count +
-           tcp->receive.out_of_order.count + tcp->loss.scoreboard.count;
+           range_set_count(&tcp->receive.out_of_order);
 }

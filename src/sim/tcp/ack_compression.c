@@ -90,10 +90,10 @@ void tcp_flush_before_new_block(Socket *socket, int64_t seq)
 {
     const TcpReceiver *receive = &tcp_of(socket)->receive;
     const RangeSet *held = &receive->out_of_order;
-    if (!tcp_holds_compressed_ack(socket) || held->count < BLOCKS_IN_A_BATCH)
+    if (!tcp_holds_compressed_ack(socket) || range_set_count(held) < BLOCKS_IN_A_BATCH)
         return;
-    int latest = range_set_find(held, receive->latest_out_of_order);
-    if (latest != range_set_find(held, seq - 1) || latest == held->count)
+    const Range *latest = range_set_find(held, receive->latest_out_of_order);
+    if (!latest || latest != range_set_find(held, seq - 1))
         tcp_send_ack(socket, REASON_ACK_COMPRESSED);
 }
 

@@ -85,7 +85,7 @@ static void send_due_ack(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
     if (tcp->ack.due == REASON_ACK_OUT_OF_ORDER && socket->kernel->ack.compress_max > 0 &&
-        tcp->sack && tcp->receive.out_of_order.count > 0 &&
+        tcp->sack && !range_set_is_empty(&tcp->receive.out_of_order) &&
         reason_delays_ack(judge_arrival(socket, false)) && tcp_compress_ack(socket))
         tcp->ack.due = REASON_NONE;
     else

@@ -55,6 +55,7 @@ static void init(Socket *socket)
     Tcp *tcp = tcp_of(socket);
     if (tcp->loss.repair)
         tcp_free_repair(socket);
+    range_set_clear(&tcp->receive.out_of_order);
     *tcp = (Tcp){
         .send.buffers = ring_emptied(&tcp->send.buffers),
         .send.flight = ring_emptied(&tcp->send.flight),
@@ -64,13 +65,9 @@ static void init(Socket *socket)
         .card.completion_work = tcp->card.completion_work,
         .ack.timer = {tcp->ack.timer.node, TICKS_NEVER, tcp_ack_timer_fired},
         .ack.compression = tcp->ack.compression,
-        .receive.out_of_order = tcp->receive.out_of_order,
-        .loss.scoreboard = tcp->loss.scoreboard,
         .congestion.window.state = tcp->congestion.window.state,
         .congestion.window.pace = tcp->congestion.window.pace,
     };
-    tcp->receive.out_of_order.count = 0;
-    tcp->loss.scoreboard.count = 0;
     tcp_choose_congestion_control(socket, socket->kernel->congestion.algorithm);
 }
 
@@ -89,7 +86,6 @@ static void clear(Socket *socket)
     ring_clear(&tcp->card.packets);
     g_free(tcp->ack.compression);
     range_set_clear(&tcp->receive.out_of_order);
-    range_set_clear(&tcp->loss.scoreboard);
     g_free(tcp->congestion.window.state);
     tcp_free_repair(socket);
     tcp_free_pacing(socket);

@@ -85,8 +85,8 @@ Acknowledged tcp_flight_acknowledge(Socket *socket, int64_t ack)
     }
     send->una = ack;
     route_release_pages(&socket->endpoint, ack);
-    while (G_UNLIKELY(loss->scoreboard.count > 0) && loss->scoreboard.ranges[0].end <= ack)
-        range_set_remove_first(&loss->scoreboard);
+    if (G_UNLIKELY(loss->repair))
+        tcp_forget_acknowledged_marks(socket);
     if (tcp_counts_bytes(socket))
         tcp_free_acknowledged_storage(socket);
     return result;

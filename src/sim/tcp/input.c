@@ -12,7 +12,7 @@ static bool is_predicted(const Socket *socket, const Packet *packet)
     const Tcp *tcp = tcp_of(socket);
     return packet->seq == tcp->receive.nxt && packet->window == tcp->send.window &&
            packet->ack == tcp->send.una && packet->length > 0 && packet->sack_count == 0 &&
-           !(packet->flags & TCP_FIN) && tcp->receive.out_of_order.count == 0;
+           !(packet->flags & TCP_FIN) && range_set_is_empty(&tcp->receive.out_of_order);
 }
 
 /* RFC 9293 3.10.7.4: an older packet may not undo a newer one's window. */

@@ -7,10 +7,11 @@ enum {
     RECOVERIES_UNTIL_IT_NARROWS = 16,
 };
 
-typedef struct Resend {
+/* One sending of a segment. */
+typedef struct Copy {
     SeqRange range;
     SimTime sent;
-} Resend;
+} Copy;
 
 static bool sent_before_newest(const TcpRack *rack, SimTime sent, int64_t end)
 {
@@ -36,10 +37,9 @@ void tcp_rack_note_delivered(Socket *socket, const Segment *segment)
 void tcp_rack_note_resent(Socket *socket, const Segment *segment)
 {
     Ring *resends = &tcp_repair_of(socket)->rack.resends;
-    while (resends->count > 0 && RING_FIRST(resends, Resend)->range.end <= tcp_of(socket)->send.una)
+    while (resends->count > 0 && RING_FIRST(resends, Copy)->range.end <= tcp_of(socket)->send.una)
         ring_pop(resends);
-    *RING_PUSH(resends, Resend) =
-        (Resend){{segment->start, segment->start + segment->length}, segment->sent};
+    *RING_PUSH(resends, Copy) = (Copy){segment_range(segment), segment->sent};
 }
 
 void tcp_rack_note_reordering(Socket *socket, int64_t seq)
@@ -77,80 +77,77 @@ static SimTime reordering_window(const Socket *socket, const TcpRack *rack)
     return least(tcp_least_rtt(socket) / 4 * (1 + rack->widenings), tcp_srtt(socket));
 }
 
-/* One pass over the segments that a later one has overtaken. */
-typedef struct Judgement {
-    SimTime overdue; /* what was sent by then is lost */
-    SimTime wait;    /* until the last of the others is overdue */
-} Judgement;
-
-static void judge(Socket *socket, Segment *segment, Judgement *judgement)
+/* The first part of the copy that is still taken to be under way, or NULL. A segment may have been
+ * split since it was sent. */
+static Segment *part_under_way(const Socket *socket, const Copy *copy)
 {
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    if ((segment->flags & SEGMENT_SACKED) || segment_awaits_resend(segment))
-        return;
-    if (segment->sent > judgement->overdue) {
-        judgement->wait = greatest(judgement->wait, segment->sent - judgement->overdue);
-        return;
+    for (uint32_t i = tcp_flight_find(socket, copy->range.start);
+         i < tcp_of(socket)->send.flight.count && tcp_segment(socket, i)->start < copy->range.end;
+         i++) {
+        Segment *segment = tcp_segment(socket, i);
+        if (segment->sent == copy->sent && !(segment->flags & SEGMENT_SACKED) &&
+            !segment_awaits_resend(segment))
+            return segment;
     }
-    tcp_mark_lost(socket, segment);
-    loss->judged_to = greatest(loss->judged_to, segment->start + segment->length);
-}
-
-/* The index of the next segment that may not be SACKed. */
-static uint32_t skip_sacked(const Socket *socket, uint32_t index)
-{
-    const RangeSet *scoreboard = &tcp_of(socket)->loss.scoreboard;
-    int block = range_set_find(scoreboard, tcp_segment(socket, index)->start);
-    if (block == scoreboard->count)
-        return index + 1;
-    return MAX(tcp_flight_find(socket, scoreboard->ranges[block].end), index + 1);
+    return NULL;
 }
 
 /* Segments that were sent once lie in the flight in the order of their sending. */
-static void judge_first_copies(Socket *socket, TcpRack *rack, Judgement *judgement)
+static void doubt_overtaken_firsts(Socket *socket, TcpRack *rack)
 {
-    uint32_t i = tcp_flight_find(socket, rack->judged_to);
-    while (i < tcp_of(socket)->send.flight.count) {
-        Segment *segment = tcp_segment(socket, i);
-        int64_t end = segment->start + segment->length;
-        if (!(segment->flags & SEGMENT_EVER_RESENT)) {
-            if (!sent_before_newest(rack, segment->sent, end))
+    for (uint32_t i = tcp_flight_find(socket, rack->overtaken_to);
+         i < tcp_of(socket)->send.flight.count; i++) {
+        const Segment *segment = tcp_segment(socket, i);
+        Copy copy = {segment_range(segment), segment->sent};
+        if (!(segment->flags & (SEGMENT_EVER_RESENT | SEGMENT_SACKED))) {
+            if (!sent_before_newest(rack, copy.sent, copy.range.end))
                 return;
-            judge(socket, segment, judgement);
+            *RING_PUSH(&rack->doubted_firsts, Copy) = copy;
         }
-        if (judgement->wait == 0)
-            rack->judged_to = end;
-        i = judgement->wait > 0 && (segment->flags & SEGMENT_SACKED) ? skip_sacked(socket, i)
-                                                                     : i + 1;
+        rack->overtaken_to = copy.range.end;
     }
 }
 
-static void judge_resends(Socket *socket, TcpRack *rack, Judgement *judgement)
+static void doubt_overtaken_resends(TcpRack *rack)
 {
-    for (uint32_t next = 0; next < rack->resends.count;) {
-        const Resend *resend = RING_AT(&rack->resends, Resend, next);
-        if (!sent_before_newest(rack, resend->sent, resend->range.end))
+    for (; rack->resends.count > 0; ring_pop(&rack->resends)) {
+        const Copy *copy = RING_FIRST(&rack->resends, Copy);
+        if (!sent_before_newest(rack, copy->sent, copy->range.end))
             return;
-        for (uint32_t i = tcp_flight_find(socket, resend->range.start);
-             i < tcp_of(socket)->send.flight.count &&
-             tcp_segment(socket, i)->start < resend->range.end;
-             i++) {
-            if (tcp_segment(socket, i)->sent == resend->sent)
-                judge(socket, tcp_segment(socket, i), judgement);
-        }
-        if (resend->sent <= judgement->overdue)
-            ring_pop(&rack->resends);
-        else
-            next++;
+        *RING_PUSH(&rack->doubted_resends, Copy) = *copy;
     }
+}
+
+/* What was sent by `overdue` is lost. Returns how much later the last of the others was sent. Only
+ * the ends of the ring are looked at, so that a copy is not judged anew on every ACK. */
+static SimTime judge(Socket *socket, Ring *doubted, SimTime overdue)
+{
+    while (doubted->count > 0 && RING_FIRST(doubted, Copy)->sent <= overdue) {
+        Segment *segment = part_under_way(socket, RING_FIRST(doubted, Copy));
+        if (segment)
+            tcp_mark_lost(socket, segment);
+        else
+            ring_pop(doubted);
+    }
+    while (doubted->count > 0 && !part_under_way(socket, RING_LAST(doubted, Copy)))
+        doubted->count--;
+    return doubted->count > 0 ? RING_LAST(doubted, Copy)->sent - overdue : 0;
 }
 
 SimTime tcp_rack_mark_lost(Socket *socket)
 {
     TcpRack *rack = &tcp_repair_of(socket)->rack;
-    Judgement judgement = {socket_now(socket) - rack->rtt - reordering_window(socket, rack), 0};
+    SimTime overdue = socket_now(socket) - rack->rtt - reordering_window(socket, rack);
     rack->has_news = false;
-    judge_first_copies(socket, rack, &judgement);
-    judge_resends(socket, rack, &judgement);
-    return judgement.wait;
+    doubt_overtaken_firsts(socket, rack);
+    doubt_overtaken_resends(rack);
+    SimTime wait = judge(socket, &rack->doubted_firsts, overdue);
+    return greatest(wait, judge(socket, &rack->doubted_resends, overdue));
+}
+
+void tcp_rack_note_needless_timeout(Socket *socket)
+{
+    TcpRack *rack = &tcp_repair_of(socket)->rack;
+    rack->overtaken_to = tcp_of(socket)->send.una;
+    rack->doubted_firsts = ring_emptied(&rack->doubted_firsts);
 }

@@ -66,7 +66,7 @@ static void keep_out_of_order(Socket *socket, const Packet *packet, int64_t leng
         if (socket->kernel->window.grow_out_of_order && tcp_of(socket)->sack)
             tcp_grow_window(socket, packet->length, packet->charge);
         int32_t charge = tcp_out_of_order_charge(socket, packet);
-        range_set_add(&receive->out_of_order, (Range){range.start, range.end, charge});
+        range_set_add(&receive->out_of_order, range, charge);
         socket->receive_charge += charge;
     }
     receive->latest_out_of_order = packet->seq;
@@ -79,8 +79,8 @@ static void take_what_now_follows(Socket *socket)
 {
     TcpReceiver *receive = &tcp_of(socket)->receive;
     RangeSet *held = &receive->out_of_order;
-    for (; held->count > 0 && held->ranges[0].start <= receive->nxt; range_set_remove_first(held)) {
-        const Range *range = &held->ranges[0];
+    for (; held->first && held->first->start <= receive->nxt; range_set_remove(held, held->first)) {
+        const Range *range = held->first;
         socket->receive_charge -= range->charge;
         if (range->end > receive->nxt) {
             tcp_store_received(socket, range->end - receive->nxt,
@@ -88,7 +88,7 @@ static void take_what_now_follows(Socket *socket)
             receive->nxt = range->end;
         }
     }
-    if (held->count == 0 && gap_starts_quick_mode(socket))
+    if (range_set_is_empty(held) && gap_starts_quick_mode(socket))
         tcp_of(socket)->ack.pingpong = 0;
     /* RFC 5681 4.2. */
     acknowledge_now(socket, REASON_ACK_OUT_OF_ORDER);
@@ -138,7 +138,7 @@ static bool take_payload(Socket *socket, Packet *packet, bool predicted)
         tcp_store_received(socket, length, packet->charge);
     }
     tcp_note_data_received(socket, packet);
-    if (G_UNLIKELY(receive->out_of_order.count > 0))
+    if (G_UNLIKELY(!range_set_is_empty(&receive->out_of_order)))
         take_what_now_follows(socket);
     fact_data_accepted(socket, packet);
     ask_for_resched(socket, packet, predicted);

@@ -78,11 +78,11 @@ int32_t tcp_out_of_order_charge(const Socket *socket, const Packet *packet)
     if (tcp_counts_bytes(socket))
         return 0;
     const RangeSet *held = &tcp_of(socket)->receive.out_of_order;
-    int before = range_set_find(held, packet->seq - 1);
+    const Range *before = range_set_find(held, packet->seq - 1);
     const Card *card = socket->endpoint.card;
-    if (socket->kernel->memory.merge_received && card && card->is_virtual && before < held->count &&
-        held->ranges[before].end == packet->seq &&
-        (packet->seq - held->ranges[before].start) / packet->length % MAX_FRAGMENTS != 0)
+    if (socket->kernel->memory.merge_received && card && card->is_virtual && before &&
+        before->end == packet->seq &&
+        (packet->seq - before->start) / packet->length % MAX_FRAGMENTS != 0)
         return packet->length;
     return MAX(packet->charge, packet->length);
 }
@@ -111,8 +111,8 @@ static int64_t trim(Socket *socket, const Packet *packet)
 static void discard_out_of_order(Socket *socket, int64_t until_charge)
 {
     RangeSet *held = &tcp_of(socket)->receive.out_of_order;
-    while (held->count > 0 && socket->receive_charge > until_charge)
-        socket->receive_charge -= held->ranges[--held->count].charge;
+    for (; held->last && socket->receive_charge > until_charge; range_set_remove(held, held->last))
+        socket->receive_charge -= held->last->charge;
 }
 
 /* Linux 2.1.117 (prune_queue): out-of-order data goes, then queued data that has not been

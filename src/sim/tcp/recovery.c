@@ -126,6 +126,7 @@ static ResendOrder follow_timeout(Socket *socket, const AckNews *news)
     if ((news->advanced && loss_was_mistaken(socket, news)) ||
         (repair->tests_timeout && first_copy_covered)) {
         abandon_recovery(socket);
+        tcp_rack_note_needless_timeout(socket);
     } else if (tcp->send.una >= tcp->loss.recover) {
         complete_recovery(socket, news);
     } else if (repair->tests_timeout && tcp->send.nxt > tcp->loss.recover) {
@@ -153,7 +154,7 @@ static ResendOrder follow_fast_recovery(Socket *socket, const AckNews *news)
         tcp_undo(socket);
         leave_recovery(socket);
     } else if (partial) {
-        tcp_mark_oldest_lost(socket);
+        tcp_mark_lost(socket, tcp_segment(socket, 0));
         return RESEND_ONE_AT_LEAST;
     }
     return RESEND_AS_CWND_ALLOWS;
@@ -185,7 +186,7 @@ static bool find_losses_by_count(Socket *socket)
     if (tcp->sack && (begins || tcp->loss.phase != LOSS_NONE))
         tcp_mark_holes_lost(socket);
     else if (begins)
-        tcp_mark_oldest_lost(socket);
+        tcp_mark_lost(socket, tcp_segment(socket, 0));
     return begins;
 }
 

@@ -46,8 +46,8 @@ void tcp_free_repair(Socket *socket);
 /* Looks at each segment that the packet acknowledges or SACKs for the first time. It comes before
  * the flight is acknowledged, and is needed only near a loss or under pacing. */
 void tcp_take_deliveries(Socket *socket, const Packet *packet, AckNews *news);
+void tcp_forget_acknowledged_marks(Socket *socket);
 void tcp_mark_lost(Socket *socket, Segment *segment);
-void tcp_mark_oldest_lost(Socket *socket);
 /* Without a reordering window: every hole below SACKed data, and every overtaken resend. */
 void tcp_mark_holes_lost(Socket *socket);
 void tcp_mark_lost_at_timeout(Socket *socket);
@@ -68,6 +68,8 @@ void tcp_rack_note_resent(Socket *socket, const Segment *segment);
 void tcp_rack_note_reordering(Socket *socket, int64_t seq);
 void tcp_rack_note_duplicate(Socket *socket);
 void tcp_rack_note_real_recovery(Socket *socket);
+/* The first copies that a timeout had marked lost are to be judged by their time after all. */
+void tcp_rack_note_needless_timeout(Socket *socket);
 /* Marks what is overdue. Returns the time until the rest will be, or 0 if nothing is in doubt. */
 SimTime tcp_rack_mark_lost(Socket *socket);
 

@@ -67,20 +67,23 @@ bool tcp_resend(Socket *socket, uint32_t index, Reason reason)
 void tcp_resend_lost(Socket *socket, bool one_whatever_cwnd)
 {
     Tcp *tcp = tcp_of(socket);
-    TcpLoss *loss = &tcp->loss;
-    Reason reason = loss->phase == LOSS_TIMEOUT ? REASON_SEND_TIMEOUT : REASON_SEND_FAST_RETRANSMIT;
-    for (uint32_t i = tcp_flight_find(socket, loss->resend_from); i < tcp->send.flight.count; i++) {
-        const Segment *segment = tcp_segment(socket, i);
-        loss->resend_from = segment->start;
-        if (segment->start >= loss->judged_to)
-            return;
-        if (!segment_awaits_resend(segment))
+    if (tcp->loss.lost == 0)
+        return;
+    RangeSet *to_resend = &tcp->loss.repair->to_resend;
+    Reason reason =
+        tcp->loss.phase == LOSS_TIMEOUT ? REASON_SEND_TIMEOUT : REASON_SEND_FAST_RETRANSMIT;
+    while (to_resend->first) {
+        uint32_t index = tcp_flight_find(socket, to_resend->first->start);
+        const Segment *segment = tcp_segment(socket, index);
+        if (!segment_awaits_resend(segment)) {
+            range_set_remove_below(to_resend, segment_range(segment).end);
             continue;
+        }
         if ((tcp_cwnd_room(socket) <= 0 && !one_whatever_cwnd) ||
-            (tcp->paced && tcp_pacing_holds(socket)) || !tcp_resend(socket, i, reason))
+            (tcp->paced && tcp_pacing_holds(socket)) || !tcp_resend(socket, index, reason))
             return;
         one_whatever_cwnd = false;
-        if (i == 0 && !tcp_awaits_reordering(socket))
+        if (index == 0 && !tcp_awaits_reordering(socket))
             tcp_restart_rto(socket);
     }
 }

@@ -11,17 +11,29 @@ TcpRepair *tcp_repair_of(Socket *socket)
 
 void tcp_free_repair(Socket *socket)
 {
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    if (loss->repair)
-        ring_clear(&loss->repair->rack.resends);
-    g_clear_pointer(&loss->repair, g_free);
+    TcpRepair *repair = g_steal_pointer(&tcp_of(socket)->loss.repair);
+    if (!repair)
+        return;
+    range_set_clear(&repair->scoreboard);
+    range_set_clear(&repair->to_resend);
+    ring_clear(&repair->rack.resends);
+    ring_clear(&repair->rack.doubted_firsts);
+    ring_clear(&repair->rack.doubted_resends);
+    g_free(repair);
 }
 
 int64_t tcp_highest_sacked(const Socket *socket)
 {
-    const RangeSet *scoreboard = &tcp_of(socket)->loss.scoreboard;
-    return scoreboard->count > 0 ? scoreboard->ranges[scoreboard->count - 1].end
-                                 : tcp_of(socket)->send.una;
+    const TcpRepair *repair = tcp_of(socket)->loss.repair;
+    return repair && repair->scoreboard.last ? repair->scoreboard.last->end
+                                             : tcp_of(socket)->send.una;
+}
+
+void tcp_forget_acknowledged_marks(Socket *socket)
+{
+    TcpRepair *repair = tcp_of(socket)->loss.repair;
+    range_set_remove_below(&repair->scoreboard, tcp_of(socket)->send.una);
+    range_set_remove_below(&repair->to_resend, tcp_of(socket)->send.una);
 }
 
 /* `highest_sacked` is as it stood before this ACK. */
@@ -90,7 +102,7 @@ static int32_t mark_sacked(Socket *socket, SeqRange range, int64_t highest_sacke
 
 static int32_t take_sacks(Socket *socket, const Packet *packet, int64_t highest_sacked)
 {
-    RangeSet *scoreboard = &tcp_of(socket)->loss.scoreboard;
+    RangeSet *scoreboard = &tcp_of(socket)->loss.repair->scoreboard;
     int32_t marked = 0;
     for (int i = 0; i < packet->sack_count; i++) {
         SeqRange block = packet->sacks[i];
@@ -99,7 +111,7 @@ static int32_t take_sacks(Socket *socket, const Packet *packet, int64_t highest_
         for (SeqRange gap = range_set_first_gap(scoreboard, block); gap.start < gap.end;
              gap = range_set_first_gap(scoreboard, (SeqRange){gap.end, block.end}))
             marked += mark_sacked(socket, gap, highest_sacked);
-        range_set_add(scoreboard, (Range){block.start, block.end, 0});
+        range_set_add(scoreboard, block, 0);
     }
     return marked;
 }
@@ -144,22 +156,14 @@ void tcp_mark_lost(Socket *socket, Segment *segment)
 {
     Tcp *tcp = tcp_of(socket);
     TcpLoss *loss = &tcp->loss;
-    if (segment->flags & SEGMENT_SACKED)
+    if ((segment->flags & SEGMENT_SACKED) || segment_awaits_resend(segment))
         return;
-    if (tcp->paced && !segment_awaits_resend(segment))
+    if (tcp->paced)
         tcp->congestion.window.pace->lost++;
     loss->lost += segment->flags & SEGMENT_LOST ? 0 : 1;
     loss->resent -= segment->flags & SEGMENT_RESENT ? 1 : 0;
     segment->flags = (segment->flags | SEGMENT_LOST) & ~SEGMENT_RESENT;
-    loss->resend_from = least(loss->resend_from, segment->start);
-}
-
-void tcp_mark_oldest_lost(Socket *socket)
-{
-    TcpLoss *loss = &tcp_of(socket)->loss;
-    Segment *oldest = tcp_segment(socket, 0);
-    tcp_mark_lost(socket, oldest);
-    loss->judged_to = greatest(loss->judged_to, oldest->start + oldest->length);
+    range_set_add(&tcp_repair_of(socket)->to_resend, segment_range(segment), 0);
 }
 
 static bool resend_was_overtaken(const TcpRepair *repair, const Segment *segment)
@@ -181,14 +185,14 @@ static void mark_lost_resends(Socket *socket)
 
 void tcp_mark_holes_lost(Socket *socket)
 {
-    TcpLoss *loss = &tcp_of(socket)->loss;
+    TcpRepair *repair = tcp_repair_of(socket);
     int64_t highest = tcp_highest_sacked(socket);
-    for (uint32_t i = tcp_flight_find(socket, loss->judged_to);
+    for (uint32_t i = tcp_flight_find(socket, repair->judged_to);
          i < tcp_of(socket)->send.flight.count && tcp_segment(socket, i)->start < highest; i++) {
         if (!(tcp_segment(socket, i)->flags & SEGMENT_RESENT))
             tcp_mark_lost(socket, tcp_segment(socket, i));
     }
-    loss->judged_to = greatest(loss->judged_to, highest);
+    repair->judged_to = greatest(repair->judged_to, highest);
     mark_lost_resends(socket);
 }
 
@@ -198,14 +202,16 @@ void tcp_mark_holes_lost(Socket *socket)
 void tcp_mark_lost_at_timeout(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
-    TcpLoss *loss = &tcp->loss;
+    TcpRepair *repair = tcp_repair_of(socket);
     bool forgets = !socket->kernel->retransmit.keep_sacks || !tcp->sack ||
                    (tcp_segment(socket, 0)->flags & SEGMENT_SACKED);
     SimTime spared_after = !forgets && tcp_allows_for_reordering(socket)
                                ? socket_now(socket) - tcp_srtt(socket)
                                : TIME_NEVER;
-    if (forgets)
-        loss->sacked = loss->scoreboard.count = 0;
+    if (forgets) {
+        tcp->loss.sacked = 0;
+        range_set_clear(&repair->scoreboard);
+    }
     for (uint32_t i = 0; i < tcp->send.flight.count; i++) {
         Segment *segment = tcp_segment(socket, i);
         if (forgets)
@@ -213,15 +219,22 @@ void tcp_mark_lost_at_timeout(Socket *socket)
         if (i == 0 || segment->sent <= spared_after)
             tcp_mark_lost(socket, segment);
     }
-    loss->judged_to = tcp->send.nxt;
-    loss->resend_from = tcp->send.una;
+    repair->judged_to = tcp->send.nxt;
 }
 
 void tcp_unmark_lost(Socket *socket)
 {
     Tcp *tcp = tcp_of(socket);
-    for (uint32_t i = 0; i < tcp->send.flight.count; i++)
-        tcp_segment(socket, i)->flags &= ~SEGMENT_LOST;
+    TcpRepair *repair = tcp_repair_of(socket);
+    /* With no resend out, all that is marked lies in `to_resend`. */
+    if (tcp->loss.resent > 0)
+        range_set_add(&repair->to_resend, (SeqRange){tcp->send.una, tcp->send.nxt}, 0);
+    for (const Range *range = repair->to_resend.first; range; range = range->next) {
+        for (uint32_t i = tcp_flight_find(socket, range->start);
+             i < tcp->send.flight.count && tcp_segment(socket, i)->start < range->end; i++)
+            tcp_segment(socket, i)->flags &= ~SEGMENT_LOST;
+    }
+    range_set_clear(&repair->to_resend);
     tcp->loss.lost = 0;
-    tcp->loss.judged_to = tcp_repair_of(socket)->rack.judged_to = tcp->send.una;
+    repair->judged_to = tcp->send.una;
 }

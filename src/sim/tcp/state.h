@@ -44,6 +44,11 @@ typedef struct Segment {
     uint32_t stamp; /* under pacing, the number of its SendStamp */
 } Segment;
 
+static inline SeqRange segment_range(const Segment *segment)
+{
+    return (SeqRange){segment->start, segment->start + segment->length};
+}
+
 static inline bool segment_awaits_resend(const Segment *segment)
 {
     return (segment->flags & (SEGMENT_LOST | SEGMENT_RESENT)) == SEGMENT_LOST;
@@ -97,8 +102,12 @@ typedef struct TcpRack {
     int64_t newest_end;
     SimTime rtt;
     bool has_news;
-    int64_t judged_to; /* no first copy below is in doubt */
-    Ring resends;      /* in the order of their sending */
+    /* What that segment has not overtaken: first copies from here on, and these resends. */
+    int64_t overtaken_to;
+    Ring resends;
+    /* What it has, and is not yet overdue. Each ring is in the order of sending. */
+    Ring doubted_firsts;
+    Ring doubted_resends;
     bool saw_reordering;
     bool saw_far_reordering; /* by more than the duplicate threshold */
     int widenings;           /* of the reordering window */
@@ -125,6 +134,9 @@ typedef struct TcpReduction {
 
 /* What only a connection that has met loss or reordering needs. */
 typedef struct TcpRepair {
+    RangeSet scoreboard;
+    RangeSet to_resend; /* every segment that awaits a resend, and some that no longer do */
+    int64_t judged_to;  /* without a reordering window: the holes below have been marked */
     TcpRack rack;
     TcpUndo undo;
     TcpReduction reduction;
@@ -142,13 +154,10 @@ typedef struct TcpLoss {
     int32_t sacked;
     int32_t lost;
     int32_t resent;
-    int64_t recover;     /* recovery is over when this is acknowledged */
-    int64_t judged_to;   /* no segment from here on is marked lost */
-    int64_t resend_from; /* no segment below waits to be resent */
-    int64_t probe_end;   /* `nxt` when the tail-loss probe was sent; 0 if none is out */
+    int64_t recover;   /* recovery is over when this is acknowledged */
+    int64_t probe_end; /* `nxt` when the tail-loss probe was sent; 0 if none is out */
     bool probe_was_resend;
-    bool in_disorder; /* an ACK has shown a hole or a duplicate, and that is not over */
-    RangeSet scoreboard;
+    bool in_disorder;  /* an ACK has shown a hole or a duplicate, and that is not over */
     TcpRepair *repair; /* NULL until it is needed */
 } TcpLoss;
 

@@ -41,12 +41,13 @@ static void add_sacks(Socket *socket, Packet *packet)
     if (receive->duplicate.end > 0)
         add_sack(packet, receive->duplicate.start, receive->duplicate.end);
     receive->duplicate.end = 0;
-    int latest = range_set_find(held, receive->latest_out_of_order);
-    if (latest < held->count)
-        add_sack(packet, held->ranges[latest].start, held->ranges[latest].end);
-    for (int i = held->count - 1; i >= 0 && packet->sack_count < MAX_SACK_BLOCKS; i--) {
-        if (i != latest)
-            add_sack(packet, held->ranges[i].start, held->ranges[i].end);
+    const Range *latest = range_set_find(held, receive->latest_out_of_order);
+    if (latest)
+        add_sack(packet, latest->start, latest->end);
+    for (const Range *range = held->last; range && packet->sack_count < MAX_SACK_BLOCKS;
+         range = range->previous) {
+        if (range != latest)
+            add_sack(packet, range->start, range->end);
     }
 }
 
@@ -54,7 +55,7 @@ static bool has_sacks_to_send(const Socket *socket, const Packet *packet)
 {
     const TcpReceiver *receive = &tcp_of(socket)->receive;
     /* They go only where they fit in the frame beside the data. */
-    return (receive->out_of_order.count > 0 || receive->duplicate.end > 0) &&
+    return (!range_set_is_empty(&receive->out_of_order) || receive->duplicate.end > 0) &&
            tcp_of(socket)->sack &&
            packet->length + SACK_OPTION + MAX_SACK_BLOCKS * SACK_BLOCK <=
                tcp_of(socket)->send.path_mss;
@@ -99,7 +100,7 @@ void tcp_transmit(Socket *socket, Packet *packet, Reason reason)
 int64_t tcp_data_for_ack(const Socket *socket)
 {
     bool may_ride = socket->kernel->send.rule == SEND_STREAM_BSD && tcp_unsent(socket) > 0 &&
-                    tcp_of(socket)->receive.out_of_order.count == 0;
+                    range_set_is_empty(&tcp_of(socket)->receive.out_of_order);
     return may_ride ? tcp_sendable(socket) : 0;
 }
 

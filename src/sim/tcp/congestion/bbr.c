@@ -3,28 +3,15 @@
 #include <glib.h>
 #include <math.h>
 
+#include "sim/tcp/congestion/bbr_constants.h"
 #include "sim/tcp/congestion/bbr_path.h"
 
-#define STARTUP_GAIN (739.0 / 256) /* 2 / ln 2, which doubles the rate each round trip */
-#define DRAIN_GAIN (88.0 / 256)
-#define PROBE_GAIN 1.25
-#define YIELD_GAIN 0.75
-#define CRUISING_CWND_GAIN 2.0
-#define GROWTH_THAT_COUNTS 1.25
-#define PACING_MARGIN 0.99
 #define FASTEST_PACE 1e15 /* bytes a second; it only keeps the number in range */
 
+/* The other steps of the cycle cruise. */
 enum {
-    CYCLE_STEPS = 8,
-    STEP_PROBE = 0,
-    STEP_YIELD = 1,
-    FLAT_ROUNDS_WHEN_FULL = 3,
-    LEAST_CWND = 4,
-    CWND_WITHOUT_RTT = 10,
-    RTT_LIFE_S = 10,
-    RTT_PROBE_MS = 200,
-    SLOWEST_PACE_FOR_PAIRS = 150000, /* bytes a second */
-    MOST_SEGMENTS_A_BURST = 127,
+    STEP_PROBE,
+    STEP_YIELD,
 };
 
 typedef enum {
@@ -69,13 +56,13 @@ static double pacing_gain(const Bbr *bbr)
 {
     switch (bbr->mode) {
     case BBR_STARTUP:
-        return STARTUP_GAIN;
+        return BBR_STARTUP_GAIN;
     case BBR_DRAIN:
-        return DRAIN_GAIN;
+        return BBR_DRAIN_GAIN;
     case BBR_PROBE_BANDWIDTH:
         if (bbr->path.policer.found || (bbr->step != STEP_PROBE && bbr->step != STEP_YIELD))
             return 1;
-        return bbr->step == STEP_PROBE ? PROBE_GAIN : YIELD_GAIN;
+        return bbr->step == STEP_PROBE ? BBR_PROBE_GAIN : BBR_YIELD_GAIN;
     case BBR_PROBE_RTT:
         return 1;
     }
@@ -86,22 +73,22 @@ static double cwnd_gain(const Bbr *bbr)
 {
     if (bbr->mode == BBR_PROBE_RTT)
         return 1;
-    return bbr->mode == BBR_PROBE_BANDWIDTH ? CRUISING_CWND_GAIN : STARTUP_GAIN;
+    return bbr->mode == BBR_PROBE_BANDWIDTH ? BBR_CRUISING_CWND_GAIN : BBR_STARTUP_GAIN;
 }
 
 static void pace_at(Pace *pace, double segments_a_second, int64_t mss, bool may_fall)
 {
-    int64_t rate = (int64_t)fmin(segments_a_second * (double)mss * PACING_MARGIN, FASTEST_PACE);
+    int64_t rate = (int64_t)fmin(segments_a_second * (double)mss * BBR_PACING_MARGIN, FASTEST_PACE);
     if (may_fall || rate > pace->rate)
         pace->rate = rate;
-    pace->least_burst = pace->rate < SLOWEST_PACE_FOR_PAIRS ? 1 : 2;
+    pace->least_burst = pace->rate < BBR_SLOWEST_PACE_FOR_PAIRS ? 1 : 2;
 }
 
 static void pace_first_window(Bbr *bbr, CongestionWindow *window, const SenderSample *sender)
 {
     bbr->paced_by_rtt = sender->srtt > 0;
-    double rtt = time_to_s(bbr->paced_by_rtt ? sender->srtt : TIME_MS);
-    pace_at(window->pace, STARTUP_GAIN * (double)window->cwnd / rtt, sender->mss, true);
+    double rtt = time_to_s(bbr->paced_by_rtt ? sender->srtt : BBR_ASSUMED_RTT);
+    pace_at(window->pace, BBR_STARTUP_GAIN * (double)window->cwnd / rtt, sender->mss, true);
 }
 
 /* A millisecond at the pacing rate. */
@@ -109,7 +96,7 @@ static int64_t burst(const BbrEvent *event)
 {
     const Pace *pace = event->window->pace;
     int64_t bytes = least(pace->rate / 1024, event->sender->largest_packet);
-    return within(bytes / event->sender->mss, pace->least_burst, MOST_SEGMENTS_A_BURST);
+    return within(bytes / event->sender->mss, pace->least_burst, BBR_MOST_SEGMENTS_A_BURST);
 }
 
 /* What a path of this bandwidth holds, and room for three bursts in the hosts. It is even, lest a
@@ -119,10 +106,11 @@ static int64_t flight_for(const BbrEvent *event, double bandwidth, int64_t extra
 {
     const Bbr *bbr = event->bbr;
     int64_t product = bbr->least_rtt == TIME_NEVER
-                          ? CWND_WITHOUT_RTT
+                          ? BBR_CWND_WITHOUT_RTT
                           : (int64_t)ceil(bandwidth * time_to_s(bbr->least_rtt));
     bool probes = bbr->mode == BBR_PROBE_BANDWIDTH && bbr->step == STEP_PROBE;
-    return round_up(product + extra + 3 * burst(event), 2) + (probes ? 2 : 0);
+    return round_up(product + extra + BBR_BURSTS_IN_THE_HOSTS * burst(event), 2) +
+           (probes ? BBR_EXTRA_FOR_A_PROBE : 0);
 }
 
 static int64_t flight_at_gain(const BbrEvent *event, double gain)
@@ -140,7 +128,7 @@ static int64_t flight_at_next_send(const BbrEvent *event, int64_t flight)
 
 static void begin_step(Bbr *bbr, const Pace *pace, int64_t step)
 {
-    bbr->step = (int)(step % CYCLE_STEPS);
+    bbr->step = (int)(step % BBR_CYCLE_STEPS);
     bbr->step_began = pace->delivered_at;
 }
 
@@ -148,7 +136,7 @@ static void begin_step(Bbr *bbr, const Pace *pace, int64_t step)
 static void begin_cycle(Bbr *bbr, Pace *pace)
 {
     bbr->mode = BBR_PROBE_BANDWIDTH;
-    begin_step(bbr, pace, random_between(&pace->random, STEP_YIELD + 1, CYCLE_STEPS));
+    begin_step(bbr, pace, random_between(&pace->random, STEP_YIELD + 1, BBR_CYCLE_STEPS));
 }
 
 /* A step lasts a round trip. A probe goes on until it has filled the path or lost something, and
@@ -172,10 +160,10 @@ static void judge_growth(Bbr *bbr, const RateSample *rate)
     if (bbr->path_is_full || !bbr->path.round_began || rate->app_limited)
         return;
     if (bbr_peak_bandwidth(&bbr->path) >= bbr->rate_to_beat) {
-        bbr->rate_to_beat = GROWTH_THAT_COUNTS * bbr_peak_bandwidth(&bbr->path);
+        bbr->rate_to_beat = BBR_GROWTH_THAT_COUNTS * bbr_peak_bandwidth(&bbr->path);
         bbr->flat_rounds = 0;
     } else {
-        bbr->path_is_full = ++bbr->flat_rounds >= FLAT_ROUNDS_WHEN_FULL;
+        bbr->path_is_full = ++bbr->flat_rounds >= BBR_FLAT_ROUNDS_WHEN_FULL;
     }
 }
 
@@ -227,8 +215,8 @@ static void probe_rtt(const BbrEvent *event)
         bbr->probe_has_had_a_round |= bbr->path.round_began;
         if (bbr->probe_has_had_a_round)
             end_rtt_probe_if_due(bbr, event->window, sender->tick);
-    } else if (sender->in_flight <= LEAST_CWND) {
-        bbr->probe_ends = sender->tick + divide_up(RTT_PROBE_MS * sender->hz, 1000);
+    } else if (sender->in_flight <= BBR_LEAST_CWND) {
+        bbr->probe_ends = sender->tick + divide_up(BBR_RTT_PROBE_MS * sender->hz, 1000);
         bbr->probe_has_had_a_round = false;
         bbr->path.round_ends = pace->delivered;
     }
@@ -238,7 +226,7 @@ static void follow_rtt(const BbrEvent *event)
 {
     Bbr *bbr = event->bbr;
     const RateSample *rate = event->rate;
-    bool is_stale = event->sender->tick > bbr->least_rtt_seen + RTT_LIFE_S * event->sender->hz;
+    bool is_stale = event->sender->tick > bbr->least_rtt_seen + BBR_RTT_LIFE_S * event->sender->hz;
     if (rate->rtt != NO_RTT && (rate->rtt < bbr->least_rtt || (is_stale && !rate->maybe_delayed))) {
         bbr->least_rtt = rate->rtt;
         bbr->least_rtt_seen = event->sender->tick;
@@ -284,9 +272,9 @@ static void approach_target_cwnd(const BbrEvent *event)
                                 bbr->path_is_full ? bbr_bunching_allowance(&bbr->path) : 0);
     if (bbr->path_is_full)
         window->cwnd = least(window->cwnd + event->rate->acked, target);
-    else if (window->cwnd < target || window->pace->delivered < CWND_WITHOUT_RTT)
+    else if (window->cwnd < target || window->pace->delivered < BBR_CWND_WITHOUT_RTT)
         window->cwnd += event->rate->acked;
-    window->cwnd = greatest(window->cwnd, LEAST_CWND);
+    window->cwnd = greatest(window->cwnd, BBR_LEAST_CWND);
 }
 
 static void take_delivery(CongestionWindow *window, const SenderSample *sender,
@@ -308,7 +296,7 @@ static void take_delivery(CongestionWindow *window, const SenderSample *sender,
             approach_target_cwnd(&event);
     }
     if (bbr->mode == BBR_PROBE_RTT)
-        window->cwnd = least(window->cwnd, LEAST_CWND);
+        window->cwnd = least(window->cwnd, BBR_LEAST_CWND);
 }
 
 static void start(CongestionWindow *window, const SenderSample *sender)
@@ -369,5 +357,5 @@ const CongestionControl bbr_control = {
     .on_timeout = time_out,
     .on_undo = undo,
     .on_first_send = resume,
-    .extra_send_windows = 1,
+    .extra_send_windows = BBR_EXTRA_SEND_WINDOWS,
 };

@@ -3,18 +3,7 @@
 
 #include <math.h>
 
-#define POLICED_LOSS_SHARE (50.0 / 256)
-#define LONGEST_BUNCH_S 0.1
-
-enum {
-    PEAK_ROUNDS = 10,
-    SHORTEST_STRETCH_ROUNDS = 4,
-    LONGEST_STRETCH_ROUNDS = 16,
-    POLICED_ROUNDS = 48,
-    NEGLIGIBLE_BYTES_A_SECOND = 500,
-    BUNCHING_ROUNDS = 5,
-    LONGEST_BUNCH_SEGMENTS = 1 << 20,
-};
+#include "sim/tcp/congestion/bbr_constants.h"
 
 /* Nichols's windowed maximum, as in Linux (lib/win_minmax.c). The runners-up are kept from the
  * second quarter and the second half of the window, ready for when the peak grows too old. */
@@ -23,20 +12,20 @@ static void note_rate(BbrPeak peaks[3], BbrPeak now)
     int beaten = 3;
     while (beaten > 0 && now.rate >= peaks[beaten - 1].rate)
         beaten--;
-    if (now.round - peaks[2].round > PEAK_ROUNDS)
+    if (now.round - peaks[2].round > BBR_PEAK_ROUNDS)
         beaten = 0;
     for (int i = beaten; i < 3; i++)
         peaks[i] = now;
     int64_t age = now.round - peaks[0].round;
-    if (age > PEAK_ROUNDS) {
-        while (now.round - peaks[0].round > PEAK_ROUNDS) {
+    if (age > BBR_PEAK_ROUNDS) {
+        while (now.round - peaks[0].round > BBR_PEAK_ROUNDS) {
             peaks[0] = peaks[1];
             peaks[1] = peaks[2];
             peaks[2] = now;
         }
-    } else if (peaks[1].round == peaks[0].round && age > PEAK_ROUNDS / 4) {
+    } else if (peaks[1].round == peaks[0].round && age > BBR_PEAK_ROUNDS / 4) {
         peaks[1] = peaks[2] = now;
-    } else if (peaks[2].round == peaks[1].round && age > PEAK_ROUNDS / 2) {
+    } else if (peaks[2].round == peaks[1].round && age > BBR_PEAK_ROUNDS / 2) {
         peaks[2] = now;
     }
 }
@@ -58,10 +47,11 @@ static void end_stretch_if_lossy(BbrPolicer *policer, const Pace *pace, int64_t 
     double delivered = (double)(pace->delivered - policer->delivered);
     SimTime length = pace->delivered_at - policer->began;
     if (delivered == 0 || length < TIME_MS ||
-        (double)(pace->lost - policer->lost) < POLICED_LOSS_SHARE * delivered)
+        (double)(pace->lost - policer->lost) < BBR_POLICED_LOSS_SHARE * delivered)
         return;
     double rate = delivered / time_to_s(length);
-    double tolerance = fmax(policer->rate / 8, NEGLIGIBLE_BYTES_A_SECOND / (double)mss);
+    double tolerance = fmax(policer->rate * BBR_POLICED_RATE_TOLERANCE,
+                            BBR_NEGLIGIBLE_BYTES_A_SECOND / (double)mss);
     if (policer->rate > 0 && fabs(rate - policer->rate) <= tolerance)
         *policer = (BbrPolicer){.found = true, .rate = (rate + policer->rate) / 2};
     else
@@ -77,15 +67,15 @@ static void look_for_policer(BbrPath *path, const Pace *pace, const RateSample *
     if (!policer->sampling)
         begin_stretch(policer, pace, 0);
     policer->rounds += path->round_began;
-    if (rate->app_limited || policer->rounds > LONGEST_STRETCH_ROUNDS)
+    if (rate->app_limited || policer->rounds > BBR_LONGEST_STRETCH_ROUNDS)
         *policer = (BbrPolicer){0};
-    else if (policer->rounds >= SHORTEST_STRETCH_ROUNDS && rate->lost > 0)
+    else if (policer->rounds >= BBR_SHORTEST_STRETCH_ROUNDS && rate->lost > 0)
         end_stretch_if_lossy(policer, pace, mss);
 }
 
 bool bbr_policer_expires(BbrPath *path)
 {
-    if (!path->policer.found || !path->round_began || ++path->policer.rounds < POLICED_ROUNDS)
+    if (!path->policer.found || !path->round_began || ++path->policer.rounds < BBR_POLICED_ROUNDS)
         return false;
     path->policer = (BbrPolicer){0};
     return true;
@@ -94,13 +84,13 @@ bool bbr_policer_expires(BbrPath *path)
 static void measure_bunching(BbrPath *path, const CongestionWindow *window, int64_t acked)
 {
     BbrBunching *bunching = &path->bunching;
-    if (path->round_began && ++bunching->rounds == BUNCHING_ROUNDS) {
+    if (path->round_began && ++bunching->rounds == BBR_BUNCHING_ROUNDS) {
         bunching->earlier_excess = bunching->excess;
         bunching->excess = bunching->rounds = 0;
     }
     SimTime now = window->pace->delivered_at;
     int64_t expected = (int64_t)(bbr_bandwidth(path) * time_to_s(now - bunching->began));
-    if (bunching->acked <= expected || bunching->acked + acked >= LONGEST_BUNCH_SEGMENTS) {
+    if (bunching->acked <= expected || bunching->acked + acked >= BBR_LONGEST_BUNCH_SEGMENTS) {
         bunching->began = now;
         bunching->acked = expected = 0;
     }
@@ -111,7 +101,7 @@ static void measure_bunching(BbrPath *path, const CongestionWindow *window, int6
 int64_t bbr_bunching_allowance(const BbrPath *path)
 {
     return least(greatest(path->bunching.excess, path->bunching.earlier_excess),
-                 (int64_t)(bbr_bandwidth(path) * LONGEST_BUNCH_S));
+                 (int64_t)(bbr_bandwidth(path) * BBR_LONGEST_BUNCH_S));
 }
 
 void bbr_measure_path(BbrPath *path, const CongestionWindow *window, const SenderSample *sender,

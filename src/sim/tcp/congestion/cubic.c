@@ -3,21 +3,8 @@
 #include <glib.h>
 #include <math.h>
 
+#include "sim/tcp/congestion/cubic_constants.h"
 #include "sim/tcp/congestion/hystart.h"
-
-#define SCALE (410.0 / 1024) /* segments a second cubed */
-
-enum {
-    WHOLE = 1024,
-    BETA = 717, /* the share of the whole that a loss leaves */
-    /* Growth stays between half and a hundredth of a segment an ACK. */
-    FEWEST_ACKS_A_STEP = 2,
-    ROUND_TRIPS_A_SLOWEST_STEP = 100,
-    MOST_ACKS_A_STEP_BEFORE_A_LOSS = 20,
-    /* With this back-off, a segment in 15/8 round trips gives Reno's mean rate (4.3). */
-    EIGHTHS_A_RENO_STEP = 8 * (WHOLE + BETA) / 3 / (WHOLE - BETA),
-    UPDATES_A_SECOND = 32,
-};
 
 typedef struct Cubic {
     bool in_epoch; /* from the first step after a loss */
@@ -39,7 +26,7 @@ static void begin_epoch(Cubic *cubic, int32_t cwnd, int64_t acked, Ticks tick)
     cubic->in_epoch = true;
     cubic->epoch = tick;
     cubic->plateau = MAX(cubic->cwnd_at_loss, cwnd);
-    cubic->seconds_to_plateau = cbrt((cubic->plateau - cwnd) / SCALE);
+    cubic->seconds_to_plateau = cbrt((cubic->plateau - cwnd) / CUBIC_SCALE);
     cubic->reno_cwnd = cwnd;
     cubic->reno_acks = (int32_t)acked;
 }
@@ -49,15 +36,17 @@ static int64_t acks_to_follow_the_curve(const Cubic *cubic, int64_t cwnd, const 
 {
     Ticks age = ack->tick - cubic->epoch + divide_up(cubic->least_rtt * ack->hz, TIME_S);
     double offset = (double)age / (double)ack->hz - cubic->seconds_to_plateau;
-    int64_t gap = cubic->plateau + (int64_t)(SCALE * offset * offset * offset) - cwnd;
-    int64_t acks = gap > 0 ? cwnd / gap : ROUND_TRIPS_A_SLOWEST_STEP * cwnd;
-    return least(acks, cubic->cwnd_at_loss == 0 ? MOST_ACKS_A_STEP_BEFORE_A_LOSS : INT32_MAX);
+    int64_t gap = cubic->plateau + (int64_t)(CUBIC_SCALE * offset * offset * offset) - cwnd;
+    int64_t acks = gap > 0 ? cwnd / gap : CUBIC_ROUND_TRIPS_A_SLOWEST_STEP * cwnd;
+    return least(acks, cubic->cwnd_at_loss == 0 ? CUBIC_MOST_ACKS_A_STEP_BEFORE_A_LOSS : INT32_MAX);
 }
 
 /* The Reno-friendly region (4.3). */
 static void keep_up_with_reno(Cubic *cubic, int32_t cwnd)
 {
-    int32_t step = (int32_t)((int64_t)cwnd * EIGHTHS_A_RENO_STEP / 8);
+    /* With this back-off, a segment in so many eighths of a round trip gives Reno's mean rate. */
+    int64_t eighths = 8 * (CUBIC_WHOLE + CUBIC_BETA) / 3 / (CUBIC_WHOLE - CUBIC_BETA);
+    int32_t step = (int32_t)(cwnd * eighths / 8);
     for (; cubic->reno_acks > step; cubic->reno_acks -= step)
         cubic->reno_cwnd++;
     if (cubic->reno_cwnd > cwnd)
@@ -68,7 +57,8 @@ static void keep_up_with_reno(Cubic *cubic, int32_t cwnd)
 static void update_step(Cubic *cubic, int32_t cwnd, int64_t acked, const AckSample *ack)
 {
     cubic->reno_acks += (int32_t)acked;
-    if (cwnd == cubic->updated_cwnd && ack->tick - cubic->updated <= ack->hz / UPDATES_A_SECOND)
+    if (cwnd == cubic->updated_cwnd &&
+        ack->tick - cubic->updated <= ack->hz / CUBIC_UPDATES_A_SECOND)
         return;
     if (!cubic->in_epoch || ack->tick != cubic->updated) {
         if (!cubic->in_epoch)
@@ -78,7 +68,7 @@ static void update_step(Cubic *cubic, int32_t cwnd, int64_t acked, const AckSamp
         cubic->acks_a_step = (int32_t)acks_to_follow_the_curve(cubic, cwnd, ack);
     }
     keep_up_with_reno(cubic, cwnd);
-    cubic->acks_a_step = MAX(cubic->acks_a_step, FEWEST_ACKS_A_STEP);
+    cubic->acks_a_step = MAX(cubic->acks_a_step, CUBIC_FEWEST_ACKS_A_STEP);
 }
 
 static void grow(CongestionWindow *window, const AckSample *ack)
@@ -97,9 +87,10 @@ static int64_t back_off(CongestionWindow *window, int64_t usable G_GNUC_UNUSED)
     int64_t cwnd = window->cwnd;
     /* Fast convergence (4.7): a flow that is losing ground gives up more. */
     cubic->cwnd_at_loss =
-        (int32_t)(cwnd < cubic->cwnd_at_loss ? cwnd * (WHOLE + BETA) / 2 / WHOLE : cwnd);
+        (int32_t)(cwnd < cubic->cwnd_at_loss ? cwnd * (CUBIC_WHOLE + CUBIC_BETA) / 2 / CUBIC_WHOLE
+                                             : cwnd);
     cubic->in_epoch = false;
-    return cwnd * BETA / WHOLE;
+    return cwnd * CUBIC_BETA / CUBIC_WHOLE;
 }
 
 /* At the start, and at a timeout, which forgets the old maximum (4.8). */
@@ -120,7 +111,7 @@ static void skip_pause(CongestionWindow *window, const SenderSample *sender, Tic
 /* Round trips in the first second of an epoch still bear the marks of the loss. */
 static bool rtt_is_trusted(const Cubic *cubic, const SenderSample *sender)
 {
-    return !cubic->in_epoch || sender->tick - cubic->epoch >= sender->hz;
+    return !cubic->in_epoch || sender->tick - cubic->epoch >= CUBIC_UNTRUSTED_RTT_S * sender->hz;
 }
 
 static void take_rtt(CongestionWindow *window, const SenderSample *sender, SimTime rtt)

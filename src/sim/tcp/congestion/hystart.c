@@ -1,15 +1,7 @@
 /* Linux 6.12 (tcp_cubic.c, hystart_update), after Ha and Rhee (2008). */
 #include "sim/tcp/congestion/hystart.h"
 
-#define LONGEST_GAP_IN_A_TRAIN (2 * TIME_MS)
-#define LEAST_RISE (4 * TIME_MS)
-#define GREATEST_RISE (16 * TIME_MS)
-
-enum {
-    LEAST_CWND = 16,
-    SAMPLES_A_ROUND = 8,
-    PACKETS_AN_ACK_MAY_AWAIT = 4,
-};
+#include "sim/tcp/congestion/cubic_constants.h"
 
 void hystart_begin_round(HyStart *hystart, const SenderSample *sender)
 {
@@ -25,15 +17,16 @@ void hystart_begin_round(HyStart *hystart, const SenderSample *sender)
 static SimTime offload_delay(const CongestionWindow *window, const SenderSample *sender)
 {
     int64_t rate = congestion_nominal_rate(window, window->cwnd * sender->mss, sender->srtt);
-    return least(TIME_MS,
-                 PACKETS_AN_ACK_MAY_AWAIT * sender->largest_packet * TIME_S / greatest(rate, 1));
+    return least(HYSTART_LONGEST_OFFLOAD_DELAY, HYSTART_PACKETS_AN_ACK_MAY_AWAIT *
+                                                    sender->largest_packet * TIME_S /
+                                                    greatest(rate, 1));
 }
 
 /* ACKs have come back to back for half a round trip, so the next window will fill a whole one. */
 static bool train_is_long(HyStart *hystart, const CongestionWindow *window,
                           const SenderSample *sender, SimTime least_rtt)
 {
-    if (sender->now - hystart->train_reached > LONGEST_GAP_IN_A_TRAIN)
+    if (sender->now - hystart->train_reached > HYSTART_LONGEST_GAP_IN_A_TRAIN)
         return false;
     hystart->train_reached = sender->now;
     return sender->now - hystart->round_began > (least_rtt + offload_delay(window, sender)) / 2;
@@ -43,11 +36,12 @@ static bool train_is_long(HyStart *hystart, const CongestionWindow *window,
 static bool delay_has_risen(HyStart *hystart, SimTime rtt, SimTime least_rtt)
 {
     hystart->round_rtt = least(hystart->round_rtt, rtt);
-    if (hystart->samples < SAMPLES_A_ROUND) {
+    if (hystart->samples < HYSTART_SAMPLES_A_ROUND) {
         hystart->samples++;
         return false;
     }
-    return hystart->round_rtt > least_rtt + within(least_rtt / 8, LEAST_RISE, GREATEST_RISE);
+    return hystart->round_rtt > least_rtt + within(least_rtt / HYSTART_RISE_DIVISOR,
+                                                   HYSTART_LEAST_RISE, HYSTART_GREATEST_RISE);
 }
 
 void hystart_take_rtt(HyStart *hystart, CongestionWindow *window, const SenderSample *sender,
@@ -57,7 +51,7 @@ void hystart_take_rtt(HyStart *hystart, CongestionWindow *window, const SenderSa
         return;
     if (sender->una > hystart->round_end)
         hystart_begin_round(hystart, sender);
-    if (window->cwnd < LEAST_CWND)
+    if (window->cwnd < HYSTART_LEAST_CWND)
         return;
     hystart->done = train_is_long(hystart, window, sender, least_rtt) ||
                     delay_has_risen(hystart, rtt, least_rtt);
