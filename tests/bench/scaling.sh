@@ -41,6 +41,12 @@ in_turns few_relayed many_relayed
 events=$(jq -n '[inputs.engine.events] | .[1] / .[0]' "$folder"/{first,second})
 check 'Cost of an event, a relay of 2,000 clients over 200' "$(calculate "$ratio / $events")" '' '< 2'
 
+small_window() { timed "$stallsim" run "$here/lossy.json" --json; }
+large_window() { timed "$stallsim" run "$here/lossy.json" --set links.wire.delay=100ms --json; }
+in_turns small_window large_window
+segments=$(jq -n '[inputs.engine.segments] | .[1] / .[0]' "$folder"/{first,second})
+check 'Cost of a segment under loss, a window 50 times as large' "$(calculate "$ratio / $segments")" '' '< 2'
+
 outputs=(--trace /dev/null --events /dev/null --pcap /dev/null)
 while read -r workload seconds; do
     read -r _ _ short < <(timed "$stallsim" run "$workload" "${outputs[@]}")

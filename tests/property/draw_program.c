@@ -37,7 +37,9 @@ void draw_options(Drawing *drawing, GString *text, Side side, int64_t least_rcvb
     maybe_flag(drawing, text, "nodelay", 25);
     maybe_flag(drawing, text, "cork", kernel->options.cork ? 12 : 0);
     maybe_flag(drawing, text, "quickack", kernel->options.quickack ? 15 : 0);
-    if (kernel->congestion.cubic && chance(drawing, 40))
+    if (kernel->congestion.bbr && chance(drawing, 35))
+        g_string_append(text, "\"congestion\": \"bbr\", ");
+    else if (kernel->congestion.cubic && chance(drawing, 40))
         g_string_append(text, "\"congestion\": \"cubic\", ");
 }
 

@@ -50,6 +50,8 @@ static void set_field(Packet *packet, const char *word)
         packet->ack = value;
     else if (g_str_equal(parts[0], "win"))
         packet->window = (int32_t)value;
+    else if (g_str_equal(parts[0], "echo"))
+        packet->echo = value * TIME_MS;
     else if (g_str_equal(parts[0], "sack"))
         parse_sacks(packet, parts[1]);
     else

@@ -23,7 +23,8 @@
  *                           packets of one), handshake, arrivals, drops, holds, returns,
  *                           runs, blocks, throttles, marks, stalls
  *     inject: 5 S 100 P seq=1 ack=1    at 5 ms the client gets this segment, as if from the server,
- *                           which hears nothing after the handshake; also win= and sack=1-9,20-30
+ *                           which hears nothing after the handshake; also win=, sack=1-9,20-30
+ *                           and echo=, the ms whose timestamp it returns
  *     within:               how many ms a time may be off, where work is given a cost
  *
  * A program is steps with ";" between: "read 100 chunk=10 waitall", "set cork=true", "close",

@@ -87,10 +87,17 @@ const UnreadRule unread_rules[] = {
     {"ack.compress_rtt_percent ack.compress_delay ack.compress_slack", "ack.compress_max=0"},
     {"window.grow_by_ceiling", "window.rule=free-space|edge-steps|half-free"},
 
-    {"socket.congestion congestion.cubic congestion.algorithm",
+    {"socket.congestion congestion.cubic congestion.bbr congestion.hystart congestion.algorithm",
      "congestion.growth=bytes|half-per-ack|per-ack|per-ack-when-full"},
     {"congestion.proportional_reduction", "congestion.growth=bytes"},
-    {"retransmit.tail_loss_probe retransmit.rack", "options.sack=false"},
+    {"congestion.extra_only_on_progress", "congestion.proportional_reduction=false"},
+    {"congestion.restart_on_window", "congestion.after_idle=keep"},
+    {"retransmit.tail_loss_probe retransmit.rack retransmit.reordering_window",
+     "options.sack=false"},
+    {"retransmit.reordering_window", "retransmit.rack=false"},
+    {"retransmit.probe_only_in_order retransmit.probe_waits_for_card retransmit.probe_uncounted "
+     "retransmit.probe_needs_proof",
+     "retransmit.tail_loss_probe=false"},
     {"retransmit.recovery", "all-sack"},
     {NULL, NULL},
 };

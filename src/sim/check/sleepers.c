@@ -22,6 +22,8 @@ void check_socket_timers(const Checker *checker, const Socket *socket)
     bool write_goes_on = socket->owner->in_call && socket->owner->state != PROCESS_BLOCKED;
     REQUIRE(tcp_unsent(socket) == 0 || timer_running(&tcp->send.timer) || write_goes_on ||
             tcp_awaits_pacing(socket));
+    REQUIRE(tcp_unsent(socket) == 0 || tcp_hold(socket) != REASON_HOLD_PACING ||
+            tcp_awaits_pacing(socket));
 }
 
 static bool read_can_return(const Socket *socket, const Transfer *read)

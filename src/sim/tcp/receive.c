@@ -68,6 +68,8 @@ static void keep_out_of_order(Socket *socket, const Packet *packet, int64_t leng
         int32_t charge = tcp_out_of_order_charge(socket, packet);
         range_set_add(&receive->out_of_order, range, charge);
         socket->receive_charge += charge;
+    } else {
+        receive->duplicate = range; /* RFC 2883 4.1.3 */
     }
     receive->latest_out_of_order = packet->seq;
     if (gap_starts_quick_mode(socket))

@@ -1,7 +1,7 @@
 /* The checker has to notice damage. Each case stops a sound run half way and does some. */
 #include "scenario/scenario_file.h"
 #include "sim/check/checker.h"
-#include "sim/tcp/tcp.h"
+#include "sim/tcp/recovery.h"
 #include "support/test.h"
 
 /* After 35 ms data is unsent, in flight and unread, and the writer sleeps. Nothing has been read,
@@ -20,6 +20,7 @@ typedef enum {
     SEND_CHARGE,
     RECEIVE_CHARGE,
     LOSS_COUNTER,
+    RESEND_FORGOTTEN,
     TIMER_LOST,
     WAKE_UP_LOST,
     PACKET_LEAKED,
@@ -35,7 +36,14 @@ static const char *const rules[DAMAGE_COUNT] = {
     [LOSS_COUNTER] = "flagged.lost",      [TIMER_LOST] = "timer_running",
     [WAKE_UP_LOST] = "awaited",           [PACKET_LEAKED] = "found",
     [TASK_ON_NO_CPU] = "PROCESS_RUNNING", [TIME_REVERSED] = "event_time",
+    [RESEND_FORGOTTEN] = "to_resend",
 };
+
+static void lose_and_forget(Socket *socket)
+{
+    tcp_mark_lost(socket, tcp_segment(socket, 0));
+    range_set_clear(&tcp_repair_of(socket)->to_resend);
+}
 
 static void do_damage(World *world, Damage damage)
 {
@@ -49,6 +57,8 @@ static void do_damage(World *world, Damage damage)
     world->queue.now -= damage == TIME_REVERSED;
     if (damage == TIMER_LOST)
         timer_stop(&tcp_of(writer)->send.timer);
+    else if (damage == RESEND_FORGOTTEN)
+        lose_and_forget(writer);
     else if (damage == WAKE_UP_LOST)
         writer->awaited = 0;
     else if (damage == PACKET_LEAKED)

@@ -1,1 +1,1 @@
-suite_files = files('test_ranges.c', 'test_scripts.c')
+suite_files = files('test_bbr_path.c', 'test_ranges.c', 'test_scripts.c')
