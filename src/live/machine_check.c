@@ -24,6 +24,12 @@ static bool accepts_network(const Scenario *scenario, GError **error)
                           MAX_NAMESPACES, namespaces);
     for (int i = 0; i < scenario->connection_count; i++) {
         const ConnectionSpec *spec = &scenario->connections[i];
+        if (scenario_port_owner(scenario, i) != i)
+            return input_fail(
+                error,
+                "connections.%s: live cannot run a listener that the copies of a host "
+                "share; put the clients on one host, as copies of their process",
+                spec->name);
         int hops = 0;
         for (int j = 0; j < spec->hop_count; j++)
             hops += 1 + link_stage_count(&scenario->links[spec->route[j].link]);

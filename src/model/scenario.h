@@ -129,6 +129,8 @@ typedef struct ConnectionSpec {
     EndSpec ends[2]; /* by Side */
     SocketOptions listener; /* set after listen(), and before any client connects */
     bool shared_listener;   /* one for all the server's copies, and not one each */
+    int copy_number;        /* from 1 among those that a host's copies make, in a row; else 0 */
+    bool one_port;          /* all those reach the first one's listeners, and its server's slot */
     bool has_backlog;
     int backlog; /* as passed to listen() */
     int pool;    /* if not 0, a client's tasks take turns with this many connections */
@@ -230,12 +232,39 @@ static inline int scenario_listeners(const Scenario *scenario, int connection)
                : scenario_end_copies(scenario, connection, SIDE_SERVER);
 }
 
+/* The connection itself, unless a host's copies have made several of it. */
+static inline int scenario_first_copy(const Scenario *scenario, int connection)
+{
+    int number = scenario->connections[connection].copy_number;
+    return number > 1 ? connection - (number - 1) : connection;
+}
+
+/* The connection whose listeners this one's clients reach. */
+static inline int scenario_port_owner(const Scenario *scenario, int connection)
+{
+    return scenario->connections[connection].one_port ? scenario_first_copy(scenario, connection)
+                                                      : connection;
+}
+
+/* Whether the slot of one of a process's `ends` also serves the connection `index`. Those that it
+ * does follow its own in a row. */
+static inline bool scenario_end_covers(const Scenario *scenario, EndRef end, int index)
+{
+    return index == end.connection ||
+           (end.side == SIDE_SERVER && index < scenario->connection_count &&
+            scenario_port_owner(scenario, index) == end.connection);
+}
+
 /* The copy of the client that opens a copy of a connection, or the listener that it goes to. Each
  * listener has the number of the first of the server's copies that accepts from it. */
 static inline int scenario_copy_at(const Scenario *scenario, int connection, int copy, Side side)
 {
     int client = copy / connection_copies_a_client(&scenario->connections[connection]);
-    return side == SIDE_CLIENT ? client : client % scenario_listeners(scenario, connection);
+    int on_earlier_hosts = (connection - scenario_port_owner(scenario, connection)) *
+                           scenario_end_copies(scenario, connection, SIDE_CLIENT);
+    return side == SIDE_CLIENT
+               ? client
+               : (on_earlier_hosts + client) % scenario_listeners(scenario, connection);
 }
 
 /* The host that one end of a connection runs on. */

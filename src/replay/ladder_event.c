@@ -21,7 +21,8 @@ struct EventFilter {
     uint32_t opening;
     SimTime now;
     SimTime longest; /* how long the state stored in `pending` lasted; -1 if none is stored */
-    int streak;      /* reads or writes in a row by one side */
+    bool waited_elsewhere[2]; /* since its last call on this connection */
+    int streak;               /* reads or writes in a row by one side */
     Side streak_side;
     RecordKind streak_kind;
     int pending_count;
@@ -169,6 +170,19 @@ static bool is_notable_change(const EventFilter *filter, const Record *record, S
     }
 }
 
+/* A process with many connections waits on the others all the time, which would push this one's
+ * packets off the ladder. So only the first such wait in a row gets an event. */
+static bool repeats_a_wait_elsewhere(EventFilter *filter, const Record *record, Side side)
+{
+    int connection = filter->ends[side].call.connection;
+    if (record->process != PROCESS_BLOCKED)
+        return false;
+    bool waited = filter->waited_elsewhere[side];
+    filter->waited_elsewhere[side] =
+        connection != NOWHERE && connection != filter->conversation.connection;
+    return waited && filter->waited_elsewhere[side];
+}
+
 static void add_process_record(EventFilter *filter, const Record *record, Side side)
 {
     EndState *end = &filter->ends[side];
@@ -176,13 +190,16 @@ static void add_process_record(EventFilter *filter, const Record *record, Side s
         add_event(filter, record, side);
     } else if (record->kind == RECORD_CALL) {
         end->call = (LastCall){record->call, record->place.connection};
+        if (record->place.connection == filter->conversation.connection)
+            filter->waited_elsewhere[side] = false;
         /* A read shows when it sleeps or gets data. */
         if (record->place.connection == filter->conversation.connection &&
             record->call.kind != CALL_READ && record->call.kind != CALL_POLL &&
             record->call.kind != CALL_SLEEP)
             add_event(filter, record, side);
     } else {
-        if (is_notable_change(filter, record, side))
+        if (is_notable_change(filter, record, side) &&
+            !repeats_a_wait_elsewhere(filter, record, side))
             add_event(filter, record, side);
         end->process = record->process;
         end->waiting = record->reason;

@@ -44,16 +44,9 @@ static Process *process_at(const World *world, int connection, Side side, int co
     return &world->processes.all[world->processes.first_copy[process] + copy];
 }
 
-/* Says where the sockets of one end live. */
-static Binding bind_end(const World *world, int connection, Side side, Process *process)
+static Binding bind_to(const World *world, Process *process)
 {
-    const ConnectionSpec *spec = &world->scenario->connections[connection];
-    Binding binding = {.stack = &world->stacks[process->spec->host], .owner = &process->task};
-    if (spec->hop_count > 0) {
-        Hop first = connection_hop(spec, side, 0);
-        binding.card = &world->cards[2 * first.link + first.from];
-    }
-    return binding;
+    return (Binding){.stack = &world->stacks[process->spec->host], .owner = &process->task};
 }
 
 static Descriptor *give_descriptor(const World *world, int connection, Side side, Process *process)
@@ -73,7 +66,7 @@ static void build_listeners(const World *world, int connection, Listener *listen
         Listener *listener = &listeners[copy % scenario_listeners(scenario, connection)];
         server->listener = listener;
         if (listener->holders++ == 0) {
-            listener->binding = bind_end(world, connection, SIDE_SERVER, process);
+            listener->binding = bind_to(world, process);
             listener_listen(listener, server->spec);
         }
         if (!descriptor_is_opened_by_program(server))
@@ -92,7 +85,7 @@ static void build_flow(const World *world, int connection, int copy, Listener *l
     *flow =
         (Flow){.spec = spec,
                .calls = transports[spec->transport],
-               .client = bind_end(world, connection, SIDE_CLIENT, process),
+               .client = bind_to(world, process),
                .listener = &listeners[scenario_copy_at(scenario, connection, copy, SIDE_SERVER)],
                .index = connection,
                .copy = copy};
@@ -110,15 +103,20 @@ static void build_flows(World *world)
     int listener_count = 0;
     for (int i = 0; i < scenario->connection_count; i++) {
         world->flow_count += scenario_connection_copies(scenario, i);
-        listener_count += scenario_listeners(scenario, i);
+        listener_count +=
+            scenario_port_owner(scenario, i) == i ? scenario_listeners(scenario, i) : 0;
     }
     Flow *flow = world->flows = g_new(Flow, world->flow_count);
-    Listener *listeners = world->listeners = g_new0(Listener, listener_count);
+    Listener *unused = world->listeners = g_new0(Listener, listener_count);
+    Listener *listeners = unused;
     for (int i = 0; i < scenario->connection_count; i++) {
-        build_listeners(world, i, listeners);
+        if (scenario_port_owner(scenario, i) == i) {
+            listeners = unused;
+            unused += scenario_listeners(scenario, i);
+            build_listeners(world, i, listeners);
+        }
         for (int copy = 0; copy < scenario_connection_copies(scenario, i); copy++)
             build_flow(world, i, copy, listeners, flow++);
-        listeners += scenario_listeners(scenario, i);
     }
 }
 

@@ -46,6 +46,27 @@ large_window() { timed "$stallsim" run "$here/lossy.json" --set links.wire.delay
 in_turns small_window large_window
 segments=$(jq -n '[inputs.engine.segments] | .[1] / .[0]' "$folder"/{first,second})
 check 'Cost of a segment under loss, a window 50 times as large' "$(calculate "$ratio / $segments")" '' '< 2'
+# racks_of COUNT: each host has a router of its own below one core, and talks to the next host.
+racks_of() {
+    jq -n --argjson count "$1" '[range($count)] as $all |
+        def each(member): $all | map(tostring | member) | add;
+        def link($a; $b): {between: [$a, $b], rate: "10Gbit/s"};
+        def five(steps): [{repeat: 5, do: steps}];
+        def next: (tonumber + 1) % $count | tostring; {
+        hosts: each({("h" + .): {kernel: "linux-6.12"}}),
+        routers: (each({("r" + .): {}}) + {core: {}}),
+        links: each({("in" + .): link("h" + .; "r" + .), ("up" + .): link("r" + .; "core")}),
+        connections: each({("c" + .): {client: {process: ("a" + .)}, server: {process: ("b" + next)}}}),
+        processes: each({("a" + .): {host: ("h" + .), program: five([{write: 100}, {read: 3000}])},
+                         ("b" + .): {host: ("h" + .), program: five([{read: 100}, {write: 3000}])}})
+    }' >"$folder/racks-$1.json"
+}
+racks_of 490
+racks_of 4900
+few_racks() { timed "$stallsim" run "$folder/racks-490.json" --json; }
+many_racks() { timed "$stallsim" run "$folder/racks-4900.json" --json; }
+in_turns few_racks many_racks
+check '4,900 hosts with a router each, over 490' "$ratio" '' '<= 12'
 
 outputs=(--trace /dev/null --events /dev/null --pcap /dev/null)
 while read -r workload seconds; do

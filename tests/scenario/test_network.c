@@ -117,6 +117,31 @@ TEST(host_copies, face_the_copies_of_a_process)
     g_assert_cmpstr(scenario->hosts[server->host].name, ==, "far");
 }
 
+#define SERVE "processes.daemon.program=[{'serve': 'rpc', 'do': [{'read': 1, 'on': 'rpc'}]}]"
+
+TEST(host_copies, reach_the_one_port_of_a_server_that_accepts)
+{
+    g_autoptr(Scenario) scenario =
+        BUILD(FAR, "hosts.near.copies=3", SERVE, "processes.daemon.copies=2",
+              "connections.rpc.server.listener={'shared': false}");
+    const ProcessSpec *server = &scenario->processes[scenario->connections[2].ends[1].process];
+    g_assert_cmpint(server->end_count, ==, 1);
+    for (int i = 0; i < 3; i++) {
+        g_assert_cmpint(scenario_port_owner(scenario, i), ==, 0);
+        g_assert_true(scenario->connections[i].ends[SIDE_SERVER].opened_by_tasks);
+        g_assert_cmpint(scenario_copy_at(scenario, i, 0, SIDE_SERVER), ==, i % 2);
+    }
+}
+
+TEST(host_copies, leave_a_shared_listener_whole)
+{
+    g_autoptr(Scenario) scenario =
+        BUILD(FAR, "hosts.near.copies=3", SERVE, "processes.daemon.copies=3",
+              "connections.rpc.server.listener={'shared': true}");
+    g_assert_cmpint(scenario->process_count, ==, 4);
+    g_assert_cmpint(scenario_port_owner(scenario, 2), ==, 0);
+}
+
 static const Refusal refusals[] = {
     {"no_route", {FAR, HUB, "links.wire.between.1=hub"}, "no route through routers"},
     {"through_a_host",
@@ -146,6 +171,10 @@ static const Refusal refusals[] = {
      {"hosts.far.copies=2", "hosts.far-2={'kernel': 'kernel.json'}"},
      "the name 'far-2' is taken twice"},
     {"router_named_as_copy", {"hosts.far.copies=2", "routers.far-2={}"}, "already called 'far-2'"},
+    {"one_of_a_ports_copies",
+     {FAR, "hosts.near.copies=2",
+      "processes.daemon.program=[{'accept': true}, {'read': 1, 'on': 'rpc-2'}]"},
+     "'rpc-2' comes in at the same listener as its other copies"},
     {"relay_to_copies",
      {FAR, "hosts.far.copies=2", PROGRAM "[{'relay': {'rpc-1': 'rpc'}}]"},
      "several copies of 'rpc'; name one"},

@@ -141,6 +141,7 @@ static const Step *pair_steps(Edit *edit, const cJSON *list, const Step *step, c
 EditedEnd edit_end(Edit *edit, EndRef ref)
 {
     const Scenario *scenario = edit->baseline->scenario;
+    ref.connection = scenario_first_copy(scenario, ref.connection);
     const ConnectionSpec *connection = &scenario->connections[ref.connection];
     const ProcessSpec *process = &scenario->processes[connection->ends[ref.side].process];
     cJSON *program = member_of(edit_member(edit, "processes", process->name), "program");
@@ -214,9 +215,9 @@ void edit_insert_flag(const EditedEnd *end, cJSON *list, const cJSON *next, cons
 {
     cJSON *step = cJSON_CreateObject();
     cJSON_AddBoolToObject(cJSON_AddObjectToObject(step, "set"), flag, value);
+    const char *name = end->edit->baseline->scenario->connections[end->ref.connection].name;
     if (end->process->end_count > 1)
-        cJSON_AddStringToObject(
-            step, "on", end->edit->baseline->scenario->connections[end->ref.connection].name);
+        cJSON_AddStringToObject(step, "on", edit_member(end->edit, "connections", name)->string);
     edit_insert(list, next, step);
 }
 

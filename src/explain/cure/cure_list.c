@@ -123,7 +123,7 @@ static const cJSON *add_cure_kind_at(const CureList *candidates, const CureKind 
     if (!set->child && !cure_kind->misfit)
         return NULL;
     g_autofree char *path = socket_path(candidates->scenario, ref);
-    g_autofree char *socket = socket_words(candidates->scenario, ref);
+    g_autofree char *socket = cured_socket_words(candidates->scenario, ref);
     Cure *cure = add_cure(candidates, g_strconcat(cure_kind->kind, ":", path, NULL),
                           g_strconcat(cure_kind->action, " on ", socket, NULL));
     if (set->child)
@@ -133,12 +133,19 @@ static const cJSON *add_cure_kind_at(const CureList *candidates, const CureKind 
     return cure->set;
 }
 
+/* A cure changes what is written, and so all the copies of a host at once. */
+static bool is_first_copy(const Scenario *scenario, int connection)
+{
+    return scenario_first_copy(scenario, connection) == connection;
+}
+
 static cJSON *apply_everywhere(const CureList *candidates, const CureKind *cure_kind)
 {
     g_autoptr(Edit) edit = edit_new(candidates->baseline);
     for (int i = 0; i < 2 * candidates->scenario->connection_count; i++) {
         EndRef ref = {i / 2, i % 2};
-        if (suits(candidates->scenario, cure_kind, ref)) {
+        if (is_first_copy(candidates->scenario, ref.connection) &&
+            suits(candidates->scenario, cure_kind, ref)) {
             const EditedEnd end = edit_end(edit, ref);
             cure_kind->apply(&end);
         }
@@ -205,15 +212,15 @@ static void add_buffer_cures(const CureList *candidates)
 
 static void add_patch(const CureList *candidates, const HostSpec *host, const Builtin *patch)
 {
+    g_autoptr(Edit) edit = edit_new(candidates->baseline);
+    cJSON *node = edit_member(edit, "hosts", host->name);
     Cure *cure =
-        add_cure(candidates, g_strdup_printf("%s:%s", patch->name, host->name),
-                 g_strdup_printf("Patch the kernel of %s with %s", host->name, patch->name));
+        add_cure(candidates, g_strdup_printf("%s:%s", patch->name, node->string),
+                 g_strdup_printf("Patch the kernel of %s with %s", node->string, patch->name));
     if (g_strv_contains((const char *const *)host->patches, patch->name)) {
         cure->obstacle = g_strdup("it has that patch already");
         return;
     }
-    g_autoptr(Edit) edit = edit_new(candidates->baseline);
-    cJSON *node = edit_member(edit, "hosts", host->name);
     if (!cJSON_IsArray(cJSON_GetObjectItemCaseSensitive(node, "patches")))
         edit_put(node, "patches", cJSON_CreateArray());
     cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(node, "patches"),
@@ -238,13 +245,13 @@ static void add_patches(const CureList *candidates)
 static int most_stalled_first(const void *first, const void *second, void *context)
 {
     const Diagnosis *diagnosis = context;
+    int diagnosed = scenario_first_copy(diagnosis->scenario, diagnosis->connection);
     const int indices[] = {*(const int *)first, *(const int *)second};
     SimTime stalled[2];
     for (int i = 0; i < 2; i++) {
         const DirectionSummary *from = diagnosis->summary->connections[indices[i]].from;
-        stalled[i] = indices[i] == diagnosis->connection
-                         ? TIME_NEVER
-                         : stalled_time(&from[0]) + stalled_time(&from[1]);
+        stalled[i] =
+            indices[i] == diagnosed ? TIME_NEVER : stalled_time(&from[0]) + stalled_time(&from[1]);
     }
     return (stalled[0] < stalled[1]) - (stalled[0] > stalled[1]);
 }
@@ -256,8 +263,10 @@ GPtrArray *cure_list(const Baseline *baseline)
                                  g_ptr_array_new_with_free_func((GDestroyNotify)cure_free), chosen};
     if (baseline->scenario->connection_count == 0)
         return candidates.cures;
-    for (int i = 0; i < baseline->scenario->connection_count; i++)
-        g_array_append_val(chosen, i);
+    for (int i = 0; i < baseline->scenario->connection_count; i++) {
+        if (is_first_copy(baseline->scenario, i))
+            g_array_append_val(chosen, i);
+    }
     g_array_sort_with_data(chosen, most_stalled_first, (void *)baseline->diagnosis);
     g_array_set_size(chosen, MIN(chosen->len, MAX_CONNECTIONS));
     for (size_t i = 0; i < G_N_ELEMENTS(cure_kinds); i++)

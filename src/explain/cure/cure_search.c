@@ -174,8 +174,8 @@ static int64_t smallest_passing(const Search *search, int64_t fails, int64_t lar
 static char *describe(const Search *search)
 {
     const Scenario *scenario = search->baseline->scenario;
-    g_autofree char *sender = socket_words(scenario, end_with(search, OPTION_SNDBUF));
-    g_autofree char *receiver = socket_words(scenario, end_with(search, OPTION_RCVBUF));
+    g_autofree char *sender = cured_socket_words(scenario, end_with(search, OPTION_SNDBUF));
+    g_autofree char *receiver = cured_socket_words(scenario, end_with(search, OPTION_RCVBUF));
     if (search->wanted.buffers == OPTION_SNDBUF)
         return g_strconcat("Raise SO_SNDBUF on ", sender, NULL);
     if (search->wanted.buffers == OPTION_RCVBUF)

@@ -1,5 +1,7 @@
 #include "explain/observe/explain_words.h"
 
+#include "scenario/document/host_copies.h"
+
 #include "base/text/human_text.h"
 #include "run/report.h"
 
@@ -10,13 +12,24 @@ const char *end_process_name(const Scenario *scenario, EndRef end)
 
 char *socket_path(const Scenario *scenario, EndRef end)
 {
-    return g_strconcat(scenario->connections[end.connection].name, ".", side_name(end.side), NULL);
+    const ConnectionSpec *connection = &scenario->connections[end.connection];
+    g_autofree char *name = name_as_written(connection->name, connection->copy_number);
+    return g_strconcat(name, ".", side_name(end.side), NULL);
 }
 
 char *socket_words(const Scenario *scenario, EndRef end)
 {
     return g_strconcat(end_process_name(scenario, end), "'s end of ",
                        scenario->connections[end.connection].name, NULL);
+}
+
+char *cured_socket_words(const Scenario *scenario, EndRef end)
+{
+    const ConnectionSpec *connection = &scenario->connections[end.connection];
+    if (connection->copy_number == 0)
+        return socket_words(scenario, end);
+    g_autofree char *name = name_as_written(connection->name, connection->copy_number);
+    return g_strconcat("the ", side_name(end.side), "'s end of each ", name, NULL);
 }
 
 Phrases *phrases_new(void)

@@ -8,6 +8,8 @@
 /* "rpc.client", and "app's end of rpc". The caller frees each. */
 char *socket_path(const Scenario *scenario, EndRef end);
 char *socket_words(const Scenario *scenario, EndRef end);
+/* The same for a cure, which changes all the copies of a host at once. */
+char *cured_socket_words(const Scenario *scenario, EndRef end);
 
 /* Owns each phrase that the functions below return. */
 typedef GPtrArray Phrases;

@@ -207,23 +207,30 @@ static void note_cpu(HostState *host, const Record *record)
     *in_softirq = record->cpu == CPU_SOFTIRQ;
 }
 
+static void note_end(const TimeUse *use, const Record *record, EndRef ref)
+{
+    int index = flow_index_find(&use->numbers, ref.connection, record->place.copy);
+    if (index == NOWHERE)
+        return;
+    Flow *flow = &use->flows[index];
+    EndState *end = &flow->ends[ref.side];
+    advance(use, flow, record->time);
+    if (record->kind == RECORD_PROCESS) {
+        end->state = record->process;
+        end->waiting = record->reason;
+    } else {
+        end->in_call = record->kind == RECORD_CALL;
+        end->waits_here = record->place.connection == flow->connection;
+    }
+}
+
 static void note_process(const TimeUse *use, const Record *record)
 {
     const ProcessSpec *process = &use->scenario->processes[record->place.process];
-    for (int i = 0; i < process->end_count; i++) {
-        int index = flow_index_find(&use->numbers, process->ends[i].connection, record->place.copy);
-        if (index == NOWHERE)
-            continue;
-        Flow *flow = &use->flows[index];
-        EndState *end = &flow->ends[process->ends[i].side];
-        advance(use, flow, record->time);
-        if (record->kind == RECORD_PROCESS) {
-            end->state = record->process;
-            end->waiting = record->reason;
-        } else {
-            end->in_call = record->kind == RECORD_CALL;
-            end->waits_here = record->place.connection == flow->connection;
-        }
+    for (int slot = 0; slot < process->end_count; slot++) {
+        EndRef own = process->ends[slot];
+        for (int i = own.connection; scenario_end_covers(use->scenario, own, i); i++)
+            note_end(use, record, (EndRef){i, own.side});
     }
 }
 

@@ -58,6 +58,8 @@ bool build_program(Builder *builder, const cJSON *process_node, int index);
 bool check_openings(Builder *builder, const cJSON *connection_node, int index);
 
 /* For a connection whose two ends are known. */
+/* Sets the connection's `one_port`, once its server is known. */
+void choose_port(const Builder *builder, int index);
 bool build_listener(const Builder *builder, const cJSON *connection_node, int index);
 
 /* Parts of a host and of a process. */

@@ -1,4 +1,5 @@
 #include "scenario/build/builder.h"
+#include "scenario/document/host_copies.h"
 
 /* Each follows the order of its enum. */
 static const char *const transports[] = {"tcp", "unix", "udp", NULL};
@@ -89,6 +90,20 @@ bool build_options(const Builder *builder, const cJSON *object, EndRef end, Sock
     return true;
 }
 
+static void give_slot(const Scenario *scenario, EndRef ref)
+{
+    EndSpec *end = &scenario->connections[ref.connection].ends[ref.side];
+    int owner = scenario_port_owner(scenario, ref.connection);
+    if (ref.side == SIDE_SERVER && owner != ref.connection) {
+        end->slot = scenario->connections[owner].ends[SIDE_SERVER].slot;
+        return;
+    }
+    ProcessSpec *process = &scenario->processes[end->process];
+    end->slot = process->end_count++;
+    process->ends = g_renew(EndRef, process->ends, process->end_count);
+    process->ends[end->slot] = ref;
+}
+
 static bool build_end(const Builder *builder, const cJSON *node, EndRef ref)
 {
     const Reader *reader = builder->reader;
@@ -96,10 +111,9 @@ static bool build_end(const Builder *builder, const cJSON *node, EndRef ref)
     if (!shape_check(reader, node, ref.side == SIDE_CLIENT ? &client_shape : &server_shape) ||
         !builder_find_process(builder, reader_member(node, "process"), &end->process))
         return false;
-    ProcessSpec *process = &builder->scenario->processes[end->process];
-    end->slot = process->end_count++;
-    process->ends = g_renew(EndRef, process->ends, process->end_count);
-    process->ends[end->slot] = ref;
+    if (ref.side == SIDE_SERVER)
+        choose_port(builder, ref.connection);
+    give_slot(builder->scenario, ref);
     return build_options(builder, node, ref, &end->options);
 }
 
@@ -142,6 +156,7 @@ bool build_connection(Builder *builder, const cJSON *node, int index)
 {
     ConnectionSpec *connection = &builder->scenario->connections[index];
     connection->name = g_strdup(node->string);
+    connection->copy_number = copy_number(node);
     const cJSON *server = reader_member(node, "server");
     return shape_check(builder->reader, node, &connection_shape) &&
            build_protocol(builder->reader, node, connection) &&

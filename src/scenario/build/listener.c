@@ -1,5 +1,6 @@
 /* Who connects to whom: a connection's listener, its backlog, and its client's pool. */
 #include "scenario/build/builder.h"
+#include "scenario/document/host_copies.h"
 
 static const cJSON *listener_node(const cJSON *connection)
 {
@@ -17,6 +18,42 @@ static bool build_pool(const Builder *builder, const cJSON *node, int index)
     return reader_int(builder->reader, node, 0, most, &builder->scenario->connections[index].pool);
 }
 
+/* The programs are compiled only later, which also refuses what is malformed. */
+static bool has_step_to_accept(const Reader *quiet, const cJSON *steps, const char *connection)
+{
+    FOR_EACH_CHILD (step, steps) {
+        if (!cJSON_IsObject(step))
+            continue;
+        const char *served = NULL;
+        const char *on = connection;
+        bool accepts = false;
+        reader_text(quiet, reader_member(step, "serve"), &served);
+        reader_text(quiet, reader_member(step, "on"), &on);
+        reader_flag(quiet, reader_member(step, "accept"), &accepts);
+        if (g_strcmp0(served, connection) == 0 || (accepts && g_str_equal(on, connection)) ||
+            has_step_to_accept(quiet, reader_member(step, "do"), connection))
+            return true;
+    }
+    return false;
+}
+
+/* A server that accepts by a step takes whoever comes, from whichever copy of the clients' host. */
+void choose_port(const Builder *builder, int index)
+{
+    ConnectionSpec *connection = &builder->scenario->connections[index];
+    if (connection->copy_number != 1) {
+        connection->one_port = connection->copy_number > 1 && connection[-1].one_port;
+        return;
+    }
+    Reader quiet = *builder->reader;
+    quiet.error = NULL;
+    const cJSON *server =
+        cJSON_GetArrayItem(builder->processes, connection->ends[SIDE_SERVER].process);
+    g_autofree char *written = name_as_written(connection->name, 1);
+    connection->one_port = copy_number(server) == 0 &&
+                           has_step_to_accept(&quiet, reader_member(server, "program"), written);
+}
+
 bool build_listener(const Builder *builder, const cJSON *connection_node, int index)
 {
     const Reader *reader = builder->reader;
@@ -25,8 +62,9 @@ bool build_listener(const Builder *builder, const cJSON *connection_node, int in
     const cJSON *node = listener_node(connection_node);
     const cJSON *backlog = reader_member(node, "backlog");
     connection->has_backlog = backlog != NULL;
-    connection->shared_listener = scenario_end_copies(builder->scenario, index, SIDE_CLIENT) !=
-                                  scenario_end_copies(builder->scenario, index, SIDE_SERVER);
+    connection->shared_listener =
+        connection->one_port || scenario_end_copies(builder->scenario, index, SIDE_CLIENT) !=
+                                    scenario_end_copies(builder->scenario, index, SIDE_SERVER);
     if (!shape_check(reader, node, &listener_shape) ||
         !build_options(builder, node, end, &connection->listener) ||
         !reader_flag(reader, reader_member(node, "shared"), &connection->shared_listener) ||

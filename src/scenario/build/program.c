@@ -31,7 +31,16 @@ bool find_end(const Compiler *compiler, const cJSON *node, const char *name, int
     *end = next_copied_end(compiler, name, 0);
     if (*end >= 0 && name_index_find(compiler->builder->connection_names, name) < 0)
         return true;
-    if (name_index_find(compiler->builder->connection_names, name) >= 0)
+    int named = name_index_find(compiler->builder->connection_names, name);
+    const Scenario *scenario = compiler->builder->scenario;
+    if (named >= 0 && scenario->connections[named].one_port &&
+        &scenario->processes[scenario->connections[named].ends[SIDE_SERVER].process] ==
+            compiler->process)
+        return reader_fail(compiler->reader, node,
+                           "\"%s\" comes in at the same listener as its other copies; leave out "
+                           "its number",
+                           name);
+    if (named >= 0)
         return reader_fail(compiler->reader, node,
                            "the process \"%s\" is at neither end of the connection \"%s\"",
                            compiler->process->name, name);
@@ -206,8 +215,13 @@ bool compile_opening(const Compiler *compiler, const cJSON *verb, const Step *st
     if (step->kind == STEP_ACCEPT && compiler->task >= 0)
         return reader_fail(compiler->reader, verb,
                            "a task cannot accept; \"serve\" accepts for its tasks");
-    connection->ends[side].opened_by_program = true;
-    connection->ends[side].opened_by_tasks |= compiler->task >= 0 || step->kind == STEP_SERVE;
+    const Scenario *scenario = compiler->builder->scenario;
+    const EndRef own = compiler->process->ends[step->end];
+    for (int i = own.connection; scenario_end_covers(scenario, own, i); i++) {
+        EndSpec *end = &scenario->connections[i].ends[side];
+        end->opened_by_program = true;
+        end->opened_by_tasks |= compiler->task >= 0 || step->kind == STEP_SERVE;
+    }
     return true;
 }
 

@@ -43,9 +43,14 @@ bool host_copies_are_used(const Document *document)
 }
 
 /* cJSON has no use for an object's `valueint`, so that holds the copy's number. */
-bool is_further_copy(const cJSON *member)
+int copy_number(const cJSON *member)
 {
-    return cJSON_IsObject(member) && member->valueint > 1;
+    return cJSON_IsObject(member) ? member->valueint : 0;
+}
+
+char *name_as_written(const char *name, int number)
+{
+    return number > 0 ? g_strndup(name, strrchr(name, '-') - name) : g_strdup(name);
 }
 
 bool is_name_of_copy(const char *name, const char *written)
@@ -128,7 +133,16 @@ static bool split_to_face(const Copier *copier, cJSON *process, const cJSON *pee
     return true;
 }
 
-/* Maps each process to a GPtrArray of those at the other ends of its connections. */
+static bool asks_for_a_shared_listener(const Copier *copier, const cJSON *connection)
+{
+    Reader quiet = copier->reader;
+    quiet.error = NULL;
+    const cJSON *listener = member_of(member_of(connection, "server"), "listener");
+    bool shared = false;
+    return reader_flag(&quiet, member_of(listener, "shared"), &shared) && shared;
+}
+
+/* Maps each process to a GPtrArray of those that its copies may face one for one. */
 static GHashTable *find_peers(const Copier *copier)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
@@ -138,6 +152,8 @@ static GHashTable *find_peers(const Copier *copier)
         g_hash_table_insert(peers, (void *)process, g_ptr_array_new());
     }
     FOR_EACH_CHILD (connection, copier->connections.node) {
+        if (asks_for_a_shared_listener(copier, connection))
+            continue;
         void *ends[2];
         for (int end = 0; end < 2; end++) {
             g_autofree char *name = trimmed_name(connection_end(connection, end));

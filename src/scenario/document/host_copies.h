@@ -10,8 +10,11 @@ bool host_copies_are_used(const Document *document);
  * reader's error set. What is malformed in another way is left for the builder to refuse. */
 Document *host_copies_write_out(const Reader *reader);
 
-/* Whether a member of a section is the second or a later of its copies. */
-bool is_further_copy(const cJSON *member);
+/* Of a section's member, from 1; 0 if it is no copy. */
+int copy_number(const cJSON *member);
+
+/* A copy's name without its number; any other as it is. The caller frees it. */
+char *name_as_written(const char *name, int number);
 
 /* Whether `name` is `written`, a hyphen and a number. */
 bool is_name_of_copy(const char *name, const char *written);

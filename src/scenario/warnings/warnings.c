@@ -98,7 +98,7 @@ static void find_in_links(const Finder *finder)
     }
     int index = 0;
     FOR_EACH_CHILD (link, section(finder, "links")) {
-        if (!is_further_copy(link))
+        if (copy_number(link) <= 1)
             find_in_link(finder, link, &scenario->links[index], is_crossed[index]);
         index++;
     }
@@ -109,7 +109,7 @@ static void find_in_members(const Finder *finder, const char *key,
 {
     int index = 0;
     FOR_EACH_CHILD (member, section(finder, key)) {
-        if (!is_further_copy(member))
+        if (copy_number(member) <= 1)
             find(finder, member, index);
         index++;
     }

@@ -37,11 +37,11 @@ typedef struct Wire {
     int next_drop;
     RandomStream loss;
     RandomStream jitter;
-    /* The rest is for transit.c. */
     struct Card *sender; /* NULL if it comes from a router */
-    FqCodel *fair;       /* NULL under FIFO */
-    Event departure;     /* pending while the wire sends a frame from the fair queue */
-    PacketList late;     /* frames that are held back, so that others pass */
+    /* The rest is for transit.c. */
+    FqCodel *fair;   /* NULL under FIFO */
+    Event departure; /* pending while the wire sends a frame from the fair queue */
+    PacketList late; /* frames that are held back, so that others pass */
     Event late_arrival;
     RandomStream reorder;
 } Wire;

@@ -1,5 +1,7 @@
 #include "sim/socket/connection.h"
 
+#include "sim/net/wire.h"
+
 void flow_clear(Flow *flow)
 {
     while (flow->made) {
@@ -48,13 +50,15 @@ static void init_socket(Connection *connection, Side side)
     const ConnectionSpec *spec = flow->spec;
     const Binding *binding = side == SIDE_CLIENT ? &flow->client : &flow->listener->binding;
     Host *host = binding->stack->host;
+    Network *network = binding->stack->network;
     Socket *socket = connection->ends[side];
     Endpoint endpoint = {
         .hooks = &flow->calls->hooks,
         .peer = &connection->ends[side_other(side)]->endpoint,
         .host = host,
-        .network = binding->stack->network,
-        .card = binding->card,
+        .network = network,
+        .card = spec->hop_count > 0 ? network_wire(network, connection_hop(spec, side, 0))->sender
+                                    : NULL,
         .loopback = &binding->stack->loopback,
         .sent = &host->ledger->summary->connections[flow->index].from[side],
         .generation = socket->endpoint.generation,

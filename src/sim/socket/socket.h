@@ -27,7 +27,6 @@ typedef struct Transfer {
 /* Where a socket lives, and the task that has it. */
 typedef struct Binding {
     Stack *stack;
-    Card *card; /* NULL within one host */
     Task *owner;
 } Binding;
 

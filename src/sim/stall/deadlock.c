@@ -55,8 +55,10 @@ static bool goes_on_by_itself(const Task *task)
 /* A process that is in no call on one socket, such as an event loop, waits on all of its own. */
 static bool waits_on(const Process *process, int connection)
 {
+    const Descriptor *end = process->at.descriptor;
     return process->task.state == PROCESS_BLOCKED &&
-           (!process->at.descriptor || process->at.descriptor->connection == connection);
+           (!end || scenario_end_covers(process->table->scenario,
+                                        (EndRef){end->connection, end->side}, connection));
 }
 
 static void give_fate(Search *search, int process, Fate fate)
@@ -73,6 +75,7 @@ static void reach_end(Search *search, EndRef end, int copy, Fate fate)
     const EndSpec *ends = table->scenario->connections[end.connection].ends;
     bool to_all =
         table->scenario->connections[end.connection].shared_listener ||
+        table->scenario->connections[end.connection].one_port ||
         specs[ends[SIDE_CLIENT].process].copies != specs[ends[SIDE_SERVER].process].copies;
     if (to_all && search->spread[end.connection][end.side] == fate)
         return;
@@ -93,8 +96,10 @@ static void spread_fate(Search *search, Fate fate)
         const Process *process = &search->table->all[search->reached[i]];
         for (int slot = 0; slot < process->spec->end_count; slot++) {
             EndRef own = process->spec->ends[slot];
-            reach_end(search, (EndRef){own.connection, side_other(own.side)},
-                      process->task.place.copy, fate);
+            for (int peer = own.connection; scenario_end_covers(search->table->scenario, own, peer);
+                 peer++)
+                reach_end(search, (EndRef){peer, side_other(own.side)}, process->task.place.copy,
+                          fate);
         }
     }
 }
