@@ -28,7 +28,8 @@ static cJSON *member(const cJSON *group, const char *key)
     return cJSON_GetObjectItemCaseSensitive(group, key);
 }
 
-/* A kernel does not say why it waited, and counts no packets on a UNIX socket. */
+/* A kernel does not say why it waited or since when a socket has been ready, and counts no packets
+ * on a UNIX socket. */
 static cJSON *measured_json(const Scenario *scenario, const Summary *measured)
 {
     cJSON *json = summary_to_json(scenario, measured);
@@ -38,11 +39,12 @@ static cJSON *measured_json(const Scenario *scenario, const Summary *measured)
         blank_group(member(json, "links"));
     for (int i = 0; i < scenario->connection_count; i++) {
         const ConnectionSpec *spec = &scenario->connections[i];
-        if (spec->transport != TRANSPORT_UNIX)
-            continue;
         cJSON *connection = member(member(json, "connections"), spec->name);
-        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
-            blank_member(member(connection, direction_name(side)), "segments");
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            blank_member(member(connection, side_name(side)), "loop_wait_s");
+            if (spec->transport == TRANSPORT_UNIX)
+                blank_member(member(connection, direction_name(side)), "segments");
+        }
     }
     return json;
 }

@@ -15,3 +15,6 @@ typedef struct DeadlockWatch {
 
 /* Call it with the run's lock held. It does nothing before `next_look`, which it then moves on. */
 bool deadlock_look(DeadlockWatch *watch, const RealRun *run);
+
+/* Once nothing can move: whether anything waits but idle servers and background processes. */
+bool deadlock_has_victim(const RealRun *run);

@@ -1,5 +1,7 @@
 sources += files(
+  'blocking_steps.c',
   'comparison.c',
+  'connection_setup.c',
   'control_groups.c',
   'deadlock.c',
   'live.c',
@@ -7,8 +9,13 @@ sources += files(
   'namespace.c',
   'network_plan.c',
   'process_thread.c',
+  'real_end.c',
+  'real_loop.c',
+  'real_loop_socket.c',
   'real_network.c',
   'real_socket.c',
   'real_sysctls.c',
+  'real_task.c',
+  'runner.c',
   'supervisor.c',
 )

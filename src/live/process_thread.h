@@ -1,23 +1,30 @@
 /* A thread that runs one copy of a process's program with real system calls. */
 #pragma once
 
-#include "live/real_run.h"
+#include "live/runner.h"
+
+enum {
+    THREAD_BUFFER_SIZE = 1 << 20
+};
 
 struct ProcessThread {
     RealRun *run;
+    const ProcessSpec *spec;
     int process;
     int copy;
     pid_t id;
     clockid_t cpu_clock;
     SimTime cpu_time; /* once it has finished */
-    Walker walker;
+    Runner runner;
+    RealSocket *sockets; /* by slot */
     char *buffer;
-    SimTime *last_marks;
+    int64_t tasks_made;
     SimTime finished; /* or TIME_NEVER */
-    bool cut_short;
     GError *error;
-    atomic_uint moves;    /* grows with every step and call */
-    atomic_bool on_timer; /* it computes, sleeps or connects, so it will go on by itself */
+    atomic_bool cut_short;
+    atomic_uint moves;          /* grows with every step and call */
+    atomic_bool on_timer;       /* it computes, sleeps or connects, so it will go on by itself */
+    atomic_bool is_idle_server; /* its loop has no task */
 };
 
 /* Starts the thread, which counts down the run's `unready` and then waits at its gate. */

@@ -13,7 +13,13 @@ typedef struct MarkTally {
     GMutex lock;
     int64_t count;
     Histogram intervals;
+    Histogram latencies;
 } MarkTally;
+
+typedef struct RealConnection {
+    RealEnd ends[2]; /* by Side */
+    RealListener *listeners;
+} RealConnection;
 
 typedef struct ProcessThread ProcessThread;
 
@@ -23,21 +29,24 @@ typedef struct RealRun {
     const ControlGroups *groups;
     SimTime max_cpu;
     Sequence *sequences;
-    GPtrArray *threads;
-    RealSocket **sockets; /* by connection, then at 2 * copy + side */
+    GPtrArray *threads; /* by process, and then by copy */
+    int *first_threads; /* by process */
+    RealConnection *connections;
     MarkTally *marks;
     cpu_set_t *cpus; /* by host */
     SimTime origin;  /* the monotonic clock at time 0 */
+    atomic_int_least64_t spawned_tasks; /* that have not ended */
+    atomic_int_least64_t open_starts;   /* beyond the first of each name in each program or task */
+    atomic_bool nice_refused;
+    atomic_bool ports_ran_out;
 
-    GMutex lock; /* guards the rest, and each thread's `finished`, `cpu_time` and `cut_short` */
+    GMutex lock; /* guards the rest, and each thread's `finished` and `cpu_time` */
     GCond news;  /* for the watching thread */
     GCond gate;  /* for the threads */
     int unready;
     bool started;
     int foreground; /* threads that keep the run going */
     GError *error;  /* the first */
-    bool nice_refused;
-    bool ports_ran_out;
 } RealRun;
 
 static inline SimTime clock_time(clockid_t clock)
@@ -50,15 +59,4 @@ static inline SimTime clock_time(clockid_t clock)
 static inline SimTime real_run_now(const RealRun *run)
 {
     return clock_time(CLOCK_MONOTONIC) - run->origin;
-}
-
-static inline int real_run_copies(const RealRun *run, int connection)
-{
-    const Scenario *scenario = run->scenario;
-    return scenario->processes[scenario->connections[connection].ends[SIDE_CLIENT].process].copies;
-}
-
-static inline RealSocket *real_run_socket(const RealRun *run, int connection, int copy, Side side)
-{
-    return &run->sockets[connection][2 * copy + (int)side];
 }

@@ -3,31 +3,21 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/sock_diag.h>
-#include <linux/sockios.h>
 #include <linux/tcp.h>
 #include <netinet/in.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "live/live.h"
 #include "model/fields.h"
 
-/* The C library's header that names these has an older tcp_info, and clashes with the kernel's. */
-enum {
-    STATE_ESTABLISHED = 1,
-    STATE_FIN_WAIT_1 = 4,
-    STATE_FIN_WAIT_2 = 5,
-};
-
-static bool fail(const RealSocket *end, const char *action, GError **error)
+static bool fail(const RealEnd *end, const char *action, GError **error)
 {
     return live_system_error(error, "connections.%s.%s: cannot %s", end->spec->name,
                              side_name(end->side), action);
 }
 
-static bool set_congestion(const RealSocket *end, int descriptor, Congestion congestion,
+static bool set_congestion(const RealEnd *end, int descriptor, Congestion congestion,
                            GError **error)
 {
     /* The model's names are Linux's. */
@@ -38,7 +28,7 @@ static bool set_congestion(const RealSocket *end, int descriptor, Congestion con
                              end->spec->name, side_name(end->side), name);
 }
 
-static bool set_options(const RealSocket *end, int descriptor, const SocketOptions *options,
+static bool set_options(const RealEnd *end, int descriptor, const SocketOptions *options,
                         GError **error)
 {
     const struct {
@@ -68,15 +58,15 @@ static bool set_options(const RealSocket *end, int descriptor, const SocketOptio
            set_congestion(end, descriptor, options->congestion, error);
 }
 
-bool real_socket_set(RealSocket *end, const SocketOptions *options, GError **error)
+bool real_socket_set(RealSocket *socket, const SocketOptions *options, GError **error)
 {
-    if (end->descriptor != NO_SOCKET)
-        return set_options(end, end->descriptor, options, error);
-    options_add(&end->early, options);
+    if (real_socket_is_open(socket))
+        return set_options(socket->end, real_socket_descriptor(socket), options, error);
+    options_add(&socket->early, options);
     return true;
 }
 
-static const SocketOptions *own_options(const RealSocket *end)
+static const SocketOptions *own_options(const RealEnd *end)
 {
     return &end->spec->ends[end->side].options;
 }
@@ -88,7 +78,7 @@ static int address_family(const ConnectionSpec *spec)
     return spec->ipv6 ? AF_INET6 : AF_INET;
 }
 
-static int new_socket(const RealSocket *end, GError **error)
+static int new_socket(const RealEnd *end, GError **error)
 {
     int type = end->spec->transport == TRANSPORT_UDP ? SOCK_DGRAM : SOCK_STREAM;
     int descriptor = socket(address_family(end->spec), type | SOCK_CLOEXEC, 0);
@@ -105,200 +95,162 @@ static int new_socket(const RealSocket *end, GError **error)
 }
 
 /* Port 0 asks for any free port. An empty UNIX address asks for a free name, which is no file. */
-static bool bind_to(const RealSocket *server, const char *address)
+static bool bind_to(const RealListener *listener, const char *address)
 {
     struct sockaddr_in four = {.sin_family = AF_INET};
     struct sockaddr_in6 six = {.sin6_family = AF_INET6};
     struct sockaddr unnamed = {.sa_family = AF_UNIX};
-    switch (address_family(server->spec)) {
+    switch (address_family(listener->end->spec)) {
     case AF_INET:
         inet_pton(AF_INET, address, &four.sin_addr);
-        return bind(server->listener, (struct sockaddr *)&four, sizeof four) == 0;
+        return bind(listener->descriptor, (struct sockaddr *)&four, sizeof four) == 0;
     case AF_INET6:
         inet_pton(AF_INET6, address, &six.sin6_addr);
-        return bind(server->listener, (struct sockaddr *)&six, sizeof six) == 0;
+        return bind(listener->descriptor, (struct sockaddr *)&six, sizeof six) == 0;
     default:
-        return bind(server->listener, &unnamed, sizeof unnamed.sa_family) == 0;
+        return bind(listener->descriptor, &unnamed, sizeof unnamed.sa_family) == 0;
     }
 }
 
-static bool note_address(RealSocket *end, int descriptor)
+static bool note_address(RealListener *listener, int descriptor, struct sockaddr_storage *address)
 {
-    end->address_size = sizeof end->address;
-    return getsockname(descriptor, (struct sockaddr *)&end->address, &end->address_size) == 0;
-}
-
-void real_socket_init(RealSocket ends[2], const Scenario *scenario, int connection)
-{
-    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        const HostSpec *host = &scenario->hosts[scenario_end_host(scenario, connection, side)];
-        ends[side] = (RealSocket){.spec = &scenario->connections[connection],
-                                  .side = side,
-                                  .congestion = host->kernel.congestion.algorithm,
-                                  .peer = &ends[side_other(side)],
-                                  .descriptor = NO_SOCKET,
-                                  .listener = NO_SOCKET};
-        g_mutex_init(&ends[side].lock);
-    }
+    listener->address_size = sizeof *address;
+    return getsockname(descriptor, (struct sockaddr *)address, &listener->address_size) == 0;
 }
 
 /* The options come last, because listen() forgets TCP_QUICKACK (inet_csk_listen_start). */
-bool real_socket_listen(RealSocket *server, const char *address, GError **error)
+bool real_listener_open(RealListener *listener, const char *address, GError **error)
 {
-    const ConnectionSpec *spec = server->spec;
-    server->listener = new_socket(server, error);
-    if (server->listener == NO_SOCKET)
+    const RealEnd *end = listener->end;
+    const ConnectionSpec *spec = end->spec;
+    int descriptor = listener->descriptor = new_socket(end, error);
+    if (descriptor == NO_SOCKET)
         return false;
-    if (!bind_to(server, address) || !note_address(server, server->listener))
-        return fail(server, spec->ipv6 ? "bind to an IPv6 address" : "bind", error);
-    if (spec->transport != TRANSPORT_UDP && listen(server->listener, SOMAXCONN) != 0)
-        return fail(server, "listen", error);
-    return set_options(server, server->listener, &spec->listener, error) &&
-           set_options(server, server->listener, own_options(server), error);
+    if (!bind_to(listener, address) || !note_address(listener, descriptor, &listener->address))
+        return fail(end, spec->ipv6 ? "bind to an IPv6 address" : "bind", error);
+    int backlog = spec->has_backlog ? spec->backlog : G_MAXINT; /* somaxconn caps it */
+    if (spec->transport != TRANSPORT_UDP && listen(descriptor, backlog) != 0)
+        return fail(end, "listen", error);
+    return set_options(end, descriptor, &spec->listener, error) &&
+           set_options(end, descriptor, own_options(end), error);
 }
 
-void real_socket_stop_listening(RealSocket *end)
+void real_listener_release(RealListener *listener)
 {
-    if (end->listener != NO_SOCKET)
-        close(end->listener);
-    end->listener = NO_SOCKET;
+    g_mutex_lock(&listener->end->lock);
+    if (--listener->holders == 0 && listener->descriptor != NO_SOCKET) {
+        close(listener->descriptor);
+        listener->descriptor = NO_SOCKET;
+    }
+    g_mutex_unlock(&listener->end->lock);
 }
 
-static void adopt(RealSocket *end, int descriptor)
+/* A listener has its queue's length in place of this count (tcp_get_info). */
+int64_t real_listener_queued(RealListener *listener)
 {
-    g_mutex_lock(&end->lock);
-    end->descriptor = descriptor;
-    g_mutex_unlock(&end->lock);
+    struct tcp_info info = {0};
+    g_mutex_lock(&listener->end->lock);
+    getsockopt(listener->descriptor, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    g_mutex_unlock(&listener->end->lock);
+    return info.tcpi_unacked;
 }
 
-static bool connect_to_peer(const RealSocket *end)
+RealSocket real_socket_unopened(RealEnd *end, RealListener *listener, int copy)
 {
-    const struct sockaddr *address = (const struct sockaddr *)&end->peer->address;
-    return TEMP_FAILURE_RETRY(connect(end->descriptor, address, end->peer->address_size)) == 0;
+    return (RealSocket){end, listener, .opened = {.descriptor = NO_SOCKET, .copy = copy}};
 }
 
-static Opening connect_failure(const RealSocket *client, GError **error)
+static bool connect_to(const RealSocket *socket, const struct sockaddr_storage *address)
+{
+    return connect(real_socket_descriptor(socket), (const struct sockaddr *)address,
+                   socket->listener->address_size) == 0;
+}
+
+static Opening failure(const RealSocket *socket, const char *action, GError **error)
 {
     if (errno == ECONNREFUSED || errno == ECONNRESET || errno == ETIMEDOUT)
         return OPENING_REFUSED;
     if (errno == EADDRNOTAVAIL)
         return OPENING_NO_PORT;
-    fail(client, "connect", error);
+    if (errno == EAGAIN || errno == ECONNABORTED)
+        return OPENING_NOT_YET;
+    fail(socket->end, action, error);
     return OPENING_FAILED;
 }
 
 Opening real_socket_finish_connecting(RealSocket *client, GError **error)
 {
+    int descriptor = real_socket_descriptor(client);
     int cause = 0;
-    getsockopt(client->descriptor, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
-    fcntl(client->descriptor, F_SETFL, 0);
+    getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
+    fcntl(descriptor, F_SETFL, 0);
     client->connecting = false;
+    client->end->established += cause == 0;
     errno = cause;
-    return cause == 0 ? OPENING_DONE : connect_failure(client, error);
+    return cause == 0 ? OPENING_DONE : failure(client, "connect", error);
+}
+
+static bool take_up(RealSocket *socket, int descriptor, GError **error)
+{
+    real_end_adopt(socket->end, &socket->opened, descriptor);
+    return real_socket_set(socket, own_options(socket->end), error) &&
+           real_socket_set(socket, &socket->early, error);
 }
 
 static Opening open_client(RealSocket *client, GError **error)
 {
-    adopt(client, new_socket(client, error));
-    if (client->descriptor == NO_SOCKET || !real_socket_set(client, own_options(client), error) ||
-        !real_socket_set(client, &client->early, error))
+    RealListener *listener = client->listener;
+    Transport transport = client->end->spec->transport;
+    int descriptor = new_socket(client->end, error);
+    if (descriptor == NO_SOCKET || !take_up(client, descriptor, error))
         return OPENING_FAILED;
-    bool has_handshake = client->spec->transport == TRANSPORT_TCP;
-    if (has_handshake)
-        fcntl(client->descriptor, F_SETFL, O_NONBLOCK);
-    if (!connect_to_peer(client) && errno != EINPROGRESS)
-        return connect_failure(client, error);
-    if (client->spec->transport == TRANSPORT_UDP && !note_address(client, client->descriptor))
-        return connect_failure(client, error);
-    client->connecting = has_handshake;
-    return has_handshake ? OPENING_PENDING : OPENING_DONE;
+    fcntl(descriptor, F_SETFL, O_NONBLOCK);
+    if ((!connect_to(client, &listener->address) && errno != EINPROGRESS) ||
+        (transport == TRANSPORT_UDP && !note_address(listener, descriptor, &listener->udp_client)))
+        return failure(client, "connect", error);
+    client->connecting = true;
+    return transport == TRANSPORT_TCP ? OPENING_PENDING
+                                      : real_socket_finish_connecting(client, error);
 }
 
-static bool open_server(RealSocket *server, GError **error)
+static Opening open_server(RealSocket *server, GError **error)
 {
-    if (server->spec->transport == TRANSPORT_UDP) {
-        adopt(server, server->listener);
-        server->listener = NO_SOCKET;
-        return connect_to_peer(server) || fail(server, "connect", error);
+    RealListener *listener = server->listener;
+    if (server->end->spec->transport == TRANSPORT_UDP) {
+        real_end_adopt(server->end, &server->opened, listener->descriptor);
+        listener->descriptor = NO_SOCKET;
+        return connect_to(server, &listener->udp_client) ? OPENING_DONE
+                                                         : failure(server, "connect", error);
     }
-    int descriptor = (int)TEMP_FAILURE_RETRY(accept4(server->listener, NULL, NULL, SOCK_CLOEXEC));
+    int descriptor =
+        (int)TEMP_FAILURE_RETRY(accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC));
     if (descriptor < 0)
-        return fail(server, "accept", error);
-    adopt(server, descriptor);
-    return real_socket_set(server, own_options(server), error) &&
-           real_socket_set(server, &server->early, error);
+        return failure(server, "accept", error);
+    server->end->established++;
+    return take_up(server, descriptor, error) ? OPENING_DONE : OPENING_FAILED;
 }
 
-Opening real_socket_open(RealSocket *end, GError **error)
+Opening real_socket_open(RealSocket *socket, GError **error)
 {
-    real_socket_close(end);
-    Opening opening = OPENING_FAILED;
-    if (end->side == SIDE_CLIENT)
-        opening = open_client(end, error);
-    else if (open_server(end, error))
-        opening = OPENING_DONE;
+    real_socket_close(socket);
+    Opening opening =
+        socket->end->side == SIDE_CLIENT ? open_client(socket, error) : open_server(socket, error);
     if (opening == OPENING_DONE || opening == OPENING_PENDING)
-        end->early.given = 0;
+        socket->early.given = 0;
+    else
+        real_socket_close(socket);
     return opening;
 }
 
-static int64_t queue_length(int descriptor, unsigned long question)
+void real_socket_shut(RealSocket *socket)
 {
-    int bytes = 0;
-    return ioctl(descriptor, question, &bytes) == 0 ? bytes : 0;
+    shutdown(real_socket_descriptor(socket), SHUT_WR);
+    socket->is_shut = true;
 }
 
-static void read_tcp(int descriptor, SocketReading *reading)
+void real_socket_close(RealSocket *socket)
 {
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size);
-    reading->counts.segments_out += info.tcpi_segs_out;
-    reading->counts.segments_in += info.tcpi_segs_in;
-    reading->counts.retransmits += info.tcpi_total_retrans;
-    reading->counts.acknowledged += (int64_t)info.tcpi_bytes_acked;
-    reading->expects_data = info.tcpi_state == STATE_ESTABLISHED ||
-                            info.tcpi_state == STATE_FIN_WAIT_1 ||
-                            info.tcpi_state == STATE_FIN_WAIT_2;
-    reading->sizes.mss = info.tcpi_snd_mss;
-    reading->unacknowledged = queue_length(descriptor, SIOCOUTQ);
-}
-
-/* The caller holds the lock. */
-static SocketReading read_socket(const RealSocket *end)
-{
-    SocketReading reading = end->closed;
-    if (end->descriptor == NO_SOCKET)
-        return reading;
-    uint32_t memory[SK_MEMINFO_VARS] = {0};
-    socklen_t size = sizeof memory;
-    getsockopt(end->descriptor, SOL_SOCKET, SO_MEMINFO, memory, &size);
-    reading.sizes.sndbuf = memory[SK_MEMINFO_SNDBUF];
-    reading.sizes.rcvbuf = memory[SK_MEMINFO_RCVBUF];
-    reading.counts.drops_in += memory[SK_MEMINFO_DROPS];
-    reading.unread = queue_length(end->descriptor, SIOCINQ);
-    if (end->spec->transport == TRANSPORT_TCP)
-        read_tcp(end->descriptor, &reading);
-    return reading;
-}
-
-SocketReading real_socket_reading(RealSocket *end)
-{
-    g_mutex_lock(&end->lock);
-    SocketReading reading = read_socket(end);
-    g_mutex_unlock(&end->lock);
-    reading.counts.segments_out += end->datagrams_sent;
-    return reading;
-}
-
-void real_socket_close(RealSocket *end)
-{
-    if (end->descriptor == NO_SOCKET)
-        return;
-    g_mutex_lock(&end->lock);
-    end->closed = read_socket(end);
-    end->closed.expects_data = false;
-    close(end->descriptor);
-    end->descriptor = NO_SOCKET;
-    g_mutex_unlock(&end->lock);
+    if (real_socket_is_open(socket))
+        real_end_close(socket->end, &socket->opened);
+    socket->connecting = socket->is_shut = false;
 }

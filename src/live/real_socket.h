@@ -1,69 +1,62 @@
-/* The kernel's sockets behind one copy of a connection. */
+/* The kernel's sockets and listeners. */
 #pragma once
 
 #include <stdatomic.h>
 #include <sys/socket.h>
 
-#include "sim/record/summary.h"
+#include "live/real_end.h"
 
-enum {
-    NO_SOCKET = -1
-};
-
-/* Totals over all of an end's openings. */
-typedef struct SocketCounts {
-    int64_t segments_out;
-    int64_t segments_in;
-    int64_t retransmits;
-    int64_t drops_in;
-    int64_t acknowledged; /* bytes */
-} SocketCounts;
-
-typedef struct SocketReading {
-    SocketCounts counts;
-    EndSummary sizes;       /* of the last opening */
-    int64_t unacknowledged; /* TCP: bytes written, whether sent or not; if closed, as of then */
-    int64_t unread;
-    bool expects_data; /* TCP: it is open, and the end of the stream has not come */
-} SocketReading;
-
-/* One thread uses an end; any thread may take a reading of it. */
-typedef struct RealSocket {
-    const ConnectionSpec *spec;
-    Side side;
-    Congestion congestion; /* the host's default */
-    struct RealSocket *peer;
-    GMutex lock; /* held to change `descriptor` or `closed` */
-    int descriptor;
-    bool connecting;
-    SocketOptions early;  /* set while no socket was open, and kept for the next */
-    SocketReading closed; /* what earlier openings left */
-    int listener;         /* the server's; a UDP server's socket until it is accepted */
+typedef struct RealListener {
+    RealEnd *end;   /* the server's; its lock is held to close `descriptor` */
+    int descriptor; /* a UDP server's socket, until it is accepted */
+    int holders;    /* the server's copies that may still accept from it */
     struct sockaddr_storage address;
+    struct sockaddr_storage udp_client;
     socklen_t address_size;
-    atomic_int_least64_t bytes_read; /* after the warm-up */
-    atomic_int_least64_t datagrams_sent;
+} RealListener;
+
+/* One thread uses it, for one opening after another. */
+typedef struct RealSocket {
+    RealEnd *end;
+    RealListener *listener; /* that it connects to or accepts from */
+    Opened opened;
+    bool connecting;
+    bool is_shut;        /* for writing */
+    SocketOptions early; /* set while no socket was open, and kept for the next */
 } RealSocket;
 
-/* Sets up both ends of one copy of a connection, by Side. */
-void real_socket_init(RealSocket ends[2], const Scenario *scenario, int connection);
-
 /* Listens at an IP address of the calling thread's namespace, on a port that the kernel picks. */
-bool real_socket_listen(RealSocket *server, const char *address, GError **error);
-void real_socket_stop_listening(RealSocket *end);
+bool real_listener_open(RealListener *listener, const char *address, GError **error);
+/* The last holder to do so closes it. */
+void real_listener_release(RealListener *listener);
+/* For TCP: how many connections wait to be accepted. */
+int64_t real_listener_queued(RealListener *listener);
+
+/* `copy` is its process's. */
+RealSocket real_socket_unopened(RealEnd *end, RealListener *listener, int copy);
+
+static inline int real_socket_descriptor(const RealSocket *socket)
+{
+    return socket->opened.descriptor;
+}
+
+static inline bool real_socket_is_open(const RealSocket *socket)
+{
+    return socket->opened.descriptor != NO_SOCKET;
+}
 
 typedef enum {
     OPENING_DONE,
     OPENING_PENDING, /* wait until the socket is writable, and then finish connecting */
     OPENING_REFUSED, /* the server has ended */
     OPENING_NO_PORT, /* earlier openings still hold every port */
+    OPENING_NOT_YET, /* a UNIX listener's queue is full, or a non-blocking listener's is empty */
     OPENING_FAILED,  /* `error` is set */
 } Opening;
 
 /* Connects or accepts, as the side demands, after closing any earlier opening. */
-Opening real_socket_open(RealSocket *end, GError **error);
+Opening real_socket_open(RealSocket *socket, GError **error);
 Opening real_socket_finish_connecting(RealSocket *client, GError **error);
-bool real_socket_set(RealSocket *end, const SocketOptions *options, GError **error);
-void real_socket_close(RealSocket *end);
-
-SocketReading real_socket_reading(RealSocket *end);
+bool real_socket_set(RealSocket *socket, const SocketOptions *options, GError **error);
+void real_socket_shut(RealSocket *socket);
+void real_socket_close(RealSocket *socket);

@@ -1,12 +1,9 @@
 #include "live/supervisor.h"
 
-#include <poll.h>
-
 #include "base/text/human_text.h"
+#include "live/connection_setup.h"
 #include "live/deadlock.h"
 #include "live/live.h"
-#include "live/namespace.h"
-#include "live/network_plan.h"
 #include "live/process_thread.h"
 #include "sim/run.h"
 
@@ -14,7 +11,7 @@
 typedef struct Snapshot {
     SimTime time;
     SimTime *cpu_times;     /* of each host's threads */
-    DirectionSummary *sent; /* at 2 * connection + side */
+    ConnectionSummary *connections;
 } Snapshot;
 
 /* Hosts get CPUs of their own while there are any. The first is the one that the kernel chose for
@@ -34,64 +31,12 @@ static void choose_cpus(RealRun *run)
     }
 }
 
-static bool enter_host_of(const RealRun *run, int connection, Side side, GError **error)
-{
-    int host = scenario_end_host(run->scenario, connection, side);
-    return namespace_enter(run->namespaces[host], error);
-}
-
-static bool open_now(RealSocket *end, GError **error)
-{
-    Opening opening = real_socket_open(end, error);
-    if (opening == OPENING_PENDING) {
-        TEMP_FAILURE_RETRY(poll(&(struct pollfd){end->descriptor, POLLOUT, 0}, 1, -1));
-        opening = real_socket_finish_connecting(end, error);
-    }
-    if (opening == OPENING_DONE || opening == OPENING_FAILED)
-        return opening == OPENING_DONE;
-    return live_system_error(error, "connections.%s: cannot connect", end->spec->name);
-}
-
-/* Opens whatever the programs do not open themselves, unless its handshake crosses a link. That
- * takes time, so the threads make it at time 0, as the simulation does. */
-static bool set_up_connection(const RealRun *run, int connection, RealSocket ends[2],
-                              GError **error)
-{
-    const ConnectionSpec *spec = &run->scenario->connections[connection];
-    g_autofree char *address = network_address(run->scenario, connection, SIDE_SERVER);
-    real_socket_init(ends, run->scenario, connection);
-    if (!enter_host_of(run, connection, SIDE_SERVER, error) ||
-        !real_socket_listen(&ends[SIDE_SERVER], address, error))
-        return false;
-    if (spec->hop_count > 0 && spec->transport == TRANSPORT_TCP)
-        return true;
-    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        if (spec->ends[side].opened_by_program)
-            return true;
-        if (!enter_host_of(run, connection, side, error) || !open_now(&ends[side], error))
-            return false;
-    }
-    real_socket_stop_listening(&ends[SIDE_SERVER]);
-    return true;
-}
-
-static bool set_up_connections(RealRun *run, GError **error)
-{
-    for (int i = 0; i < run->scenario->connection_count; i++) {
-        run->sockets[i] = g_new0(RealSocket, 2 * real_run_copies(run, i));
-        for (int copy = 0; copy < real_run_copies(run, i); copy++) {
-            if (!set_up_connection(run, i, real_run_socket(run, i, copy, SIDE_CLIENT), error))
-                return false;
-        }
-    }
-    return true;
-}
-
 /* The caller holds the run's lock. */
 static bool start_threads(RealRun *run, GError **error)
 {
     for (int i = 0; i < run->scenario->process_count; i++) {
         const ProcessSpec *process = &run->scenario->processes[i];
+        run->first_threads[i] = (int)run->threads->len;
         for (int copy = 0; copy < process->copies; copy++) {
             ProcessThread *thread = process_thread_start(run, i, copy, error);
             if (!thread)
@@ -107,12 +52,12 @@ static bool start_threads(RealRun *run, GError **error)
 }
 
 /* A socket cannot be asked once it is closed, but its peer may have counted what it sent then. */
-static void add_sent(DirectionSummary *sent, const SocketCounts *sender,
-                     const SocketCounts *receiver)
+static DirectionSummary count_sent(const SocketCounts *sender, const SocketCounts *receiver)
 {
-    sent->segments += MAX(sender->segments_out, receiver->segments_in);
-    sent->retransmits += sender->retransmits;
-    sent->drops += receiver->drops_in;
+    return (DirectionSummary){.bytes = receiver->bytes_read,
+                              .segments = MAX(sender->segments_out, receiver->segments_in),
+                              .retransmits = sender->retransmits,
+                              .drops = receiver->drops_in};
 }
 
 static Snapshot blank_snapshot(const RealRun *run, SimTime time)
@@ -120,11 +65,11 @@ static Snapshot blank_snapshot(const RealRun *run, SimTime time)
     Snapshot snapshot = {
         .time = time,
         .cpu_times = g_new0(SimTime, run->scenario->host_count),
-        .sent = g_new0(DirectionSummary, 2 * run->scenario->connection_count),
+        .connections = g_new0(ConnectionSummary, run->scenario->connection_count),
     };
     for (guint i = 0; i < run->threads->len; i++) {
         const ProcessThread *thread = run->threads->pdata[i];
-        snapshot.cpu_times[run->scenario->processes[thread->process].host] +=
+        snapshot.cpu_times[thread->spec->host] +=
             thread->finished == TIME_NEVER ? clock_time(thread->cpu_clock) : thread->cpu_time;
     }
     return snapshot;
@@ -134,12 +79,13 @@ static Snapshot take_snapshot(const RealRun *run)
 {
     Snapshot snapshot = blank_snapshot(run, real_run_now(run));
     for (int i = 0; i < run->scenario->connection_count; i++) {
-        for (int copy = 0; copy < real_run_copies(run, i); copy++) {
-            SocketReading client = real_socket_reading(real_run_socket(run, i, copy, SIDE_CLIENT));
-            SocketReading server = real_socket_reading(real_run_socket(run, i, copy, SIDE_SERVER));
-            add_sent(&snapshot.sent[2 * i + SIDE_CLIENT], &client.counts, &server.counts);
-            add_sent(&snapshot.sent[2 * i + SIDE_SERVER], &server.counts, &client.counts);
-        }
+        EndTotals client = real_end_totals(&run->connections[i].ends[SIDE_CLIENT]);
+        EndTotals server = real_end_totals(&run->connections[i].ends[SIDE_SERVER]);
+        snapshot.connections[i] = (ConnectionSummary){
+            .from = {count_sent(&client.counts, &server.counts),
+                     count_sent(&server.counts, &client.counts)},
+            .ends = {client.sizes, server.sizes},
+        };
     }
     return snapshot;
 }
@@ -158,7 +104,8 @@ static SimTime cpu_time_left(RealRun *run)
     return 0;
 }
 
-/* Returns ENDED_DURATION at `until`, or sooner if a thread has failed. */
+/* Returns ENDED_DURATION at `until`, or sooner if a thread has failed or only idle servers
+ * and background processes are left. */
 static Ending watch_until(RealRun *run, DeadlockWatch *watch, SimTime until)
 {
     bool has_foreground = false;
@@ -174,7 +121,7 @@ static Ending watch_until(RealRun *run, DeadlockWatch *watch, SimTime until)
         SimTime wake = MIN(until, MIN(watch->next_look, now + MIN(allowed, DEADLOCK_LOOK_GAP)));
         g_cond_wait_until(&run->news, &run->lock, (run->origin + wake) / TIME_US + 1);
         if (deadlock_look(watch, run))
-            return ENDED_DEADLOCK;
+            return deadlock_has_victim(run) ? ENDED_DEADLOCK : ENDED_DURATION;
     }
     return ENDED_DURATION;
 }
@@ -190,7 +137,7 @@ static void sum_processes(const RealRun *run, Summary *summary)
         SimTime finished = thread->finished <= scenario->duration ? thread->finished : TIME_NEVER;
         process->finished = thread->copy == 0 ? finished : MAX(process->finished, finished);
         process->cut_short |= thread->cut_short;
-        if (!scenario->processes[thread->process].background)
+        if (!thread->spec->background)
             last_foreground = MAX(last_foreground, finished);
     }
     if (summary->ended == ENDED_FINISHED && last_foreground == TIME_NEVER)
@@ -208,30 +155,24 @@ static void sum_marks(const RealRun *run, Summary *summary)
     for (int i = 0; i < run->scenario->mark_count; i++) {
         MarkTally *tally = &run->marks[i];
         g_mutex_lock(&tally->lock);
-        summary->marks[i] = (MarkSummary){.count = tally->count,
-                                          .intervals = tally->intervals.count,
-                                          .p50 = histogram_percentile(&tally->intervals, 50),
-                                          .p99 = histogram_percentile(&tally->intervals, 99),
-                                          .max = tally->intervals.max};
+        summary->marks[i].count = tally->count;
+        summary_set_mark_times(&summary->marks[i], &tally->intervals, &tally->latencies);
         g_mutex_unlock(&tally->lock);
     }
 }
 
+/* The threads leave the warm-up's bytes out by themselves. */
 static void sum_connections(const RealRun *run, const Snapshot *first, const Snapshot *last,
                             Summary *summary)
 {
     for (int i = 0; i < run->scenario->connection_count; i++) {
+        summary->connections[i] = last->connections[i];
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-            const DirectionSummary *before = &first->sent[2 * i + (int)side];
-            const DirectionSummary *after = &last->sent[2 * i + (int)side];
+            const DirectionSummary *before = &first->connections[i].from[side];
             DirectionSummary *sent = &summary->connections[i].from[side];
-            sent->segments = after->segments - before->segments;
-            sent->retransmits = after->retransmits - before->retransmits;
-            sent->drops = after->drops - before->drops;
-            for (int copy = 0; copy < real_run_copies(run, i); copy++)
-                sent->bytes += real_run_socket(run, i, copy, side_other(side))->bytes_read;
-            summary->connections[i].ends[side] =
-                real_socket_reading(real_run_socket(run, i, 0, side)).sizes;
+            sent->segments -= before->segments;
+            sent->retransmits -= before->retransmits;
+            sent->drops -= before->drops;
         }
     }
 }
@@ -293,12 +234,13 @@ Summary *supervise_run(const RunSetting *setting, GString *warnings, GError **er
     run->cpus = g_new0(cpu_set_t, scenario->host_count);
     run->sequences = sequences_deal(scenario);
     run->threads = g_ptr_array_new();
-    run->sockets = g_new0(RealSocket *, scenario->connection_count);
+    run->first_threads = g_new0(int, scenario->process_count);
+    run->connections = g_new0(RealConnection, scenario->connection_count);
     run->marks = g_new0(MarkTally, scenario->mark_count);
     choose_cpus(run);
 
     g_mutex_lock(&run->lock);
-    if (!start_threads(run, error) || !set_up_connections(run, error))
+    if (!start_threads(run, error) || !connections_set_up(run, warnings, error))
         return NULL;
     Summary *summary = perform(run, error);
     if (run->nice_refused)

@@ -22,7 +22,7 @@ char *scenario_on_box(const char *members)
     return g_strdelimit(text, "'", '"');
 }
 
-static const char *or_nothing(const char *text)
+const char *or_nothing(const char *text)
 {
     return text ? text : "";
 }

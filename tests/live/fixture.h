@@ -17,6 +17,8 @@ typedef struct Pair {
     const char *b;
 } Pair;
 
+const char *or_nothing(const char *text);
+
 /* The host `box` has this machine's loopback MTU, so that no namespace is needed. */
 char *scenario_on_box(const char *members);
 char *pair_scenario(const Pair *pair);

@@ -5,5 +5,6 @@ suite_files = files(
   'test_machine.c',
   'test_network.c',
   'test_quotas.c',
+  'test_servers.c',
   'test_steps.c',
 )

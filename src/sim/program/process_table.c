@@ -1,8 +1,6 @@
 /* Making the processes of a run, and what they add to its summary. */
 #include "sim/program/loop.h"
-
-/* Of each thing that can pile up, beside two for each process. It takes some 300 MB at most. */
-#define MOST_UNFINISHED INT64_C(100000)
+#include "sim/program/overload.h"
 
 #define GAP_BETWEEN_COPIES (20 * TIME_US)
 
@@ -88,17 +86,12 @@ void process_table_note_exit(ProcessTable *table, const Process *process, SimTim
 bool process_table_bears(const Process *process, int64_t count, const char *what)
 {
     ProcessTable *table = process->table;
-    if (count <= MOST_UNFINISHED + 2 * (int64_t)table->count)
+    if (!is_overload(count, table->count))
         return true;
     if (table->overload)
         return false;
     EventQueue *queue = process->task.host->queue;
-    char time[G_ASCII_DTOSTR_BUF_SIZE];
-    table->overload = g_strdup_printf(
-        "processes.%s: the load is more than can be served: after %s s, over %" G_GINT64_FORMAT
-        " %s; lower the load or shorten the run",
-        process->spec->name, g_ascii_formatd(time, sizeof(time), "%.6g", time_to_s(queue->now)),
-        MOST_UNFINISHED, what);
+    table->overload = overload_message(process->spec->name, queue->now, what);
     event_schedule(queue, table->end_of_run, queue->now);
     return false;
 }
