@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "export/trace_events.h"
+#include "export/task_tracks.h"
 
 #define COUNTERS(X) \
     X(sndbuf)       \
@@ -54,6 +54,7 @@ typedef struct Timeline {
     OpenSlice **cpus;               /* by host and CPU */
     ProcessTracks **processes;      /* by process and copy */
     ConnectionTracks **connections; /* by connection and copy */
+    TaskTracks *tasks;
 } Timeline;
 
 static void add_reason(TraceEvents *events, const char *key, Reason reason)
@@ -239,6 +240,15 @@ static void observe_stall(Timeline *timeline, const Record *record)
     trace_events_end(events);
 }
 
+/* A task that serves a connection is shown beside it, and any other on its host. */
+static void observe_task(Timeline *timeline, const Record *record)
+{
+    const Place *place = &record->place;
+    task_tracks_add(timeline->tasks, record,
+                    place->connection != NOWHERE ? connection_at(timeline, place)->group
+                                                 : timeline->cpus[place->host]->id.group);
+}
+
 static void write_counters(Timeline *timeline, const ConnectionTracks *connection, SimTime time)
 {
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
@@ -277,22 +287,19 @@ static void observe(Observer *observer, const Record *record)
     case RECORD_STALL:
         observe_stall(timeline, record);
         break;
+    case RECORD_TASK:
+        observe_task(timeline, record);
+        break;
     default:
         observe_process(timeline, record);
     }
-}
-
-/* "name", or "name[copy]" where there are several. */
-static char *copy_name(const char *name, int copy, int copies)
-{
-    return copies > 1 ? g_strdup_printf("%s[%d]", name, copy) : g_strdup(name);
 }
 
 static ProcessTracks *add_process(TraceEvents *events, int group, const ProcessSpec *spec)
 {
     ProcessTracks *copies = g_new(ProcessTracks, spec->copies);
     for (int copy = 0; copy < spec->copies; copy++) {
-        g_autofree char *name = copy_name(spec->name, copy, spec->copies);
+        g_autofree char *name = trace_events_copy_name(spec->name, copy, spec->copies);
         copies[copy].state =
             (OpenSlice){trace_events_add_track(events, group, name, NULL), .state = PROCESS_ENDED};
         copies[copy].call =
@@ -323,7 +330,7 @@ static ConnectionTracks *add_connection(TraceEvents *events, const char *name, i
 {
     ConnectionTracks *copies = g_new0(ConnectionTracks, count);
     for (int copy = 0; copy < count; copy++) {
-        g_autofree char *full_name = copy_name(name, copy, count);
+        g_autofree char *full_name = trace_events_copy_name(name, copy, count);
         int group = copies[copy].group = trace_events_add_group(events, "connection", full_name);
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
             copies[copy].ends[side].packets =
@@ -337,7 +344,7 @@ Observer *timeline_new(const Scenario *scenario, TimeSpan span, OutputFile *file
     unsigned kinds = RECORD_BIT(RECORD_CPU) | RECORD_BIT(RECORD_PROCESS) | RECORD_BIT(RECORD_CALL) |
                      RECORD_BIT(RECORD_RETURN) | RECORD_BIT(RECORD_MARK) | RECORD_BIT(RECORD_SENT) |
                      RECORD_BIT(RECORD_DROPPED) | RECORD_BIT(RECORD_BUFFERS) |
-                     RECORD_BIT(RECORD_STALL);
+                     RECORD_BIT(RECORD_STALL) | RECORD_BIT(RECORD_TASK);
     Timeline *timeline = g_new(Timeline, 1);
     *timeline = (Timeline){
         .observer = {kinds, observe},
@@ -345,6 +352,7 @@ Observer *timeline_new(const Scenario *scenario, TimeSpan span, OutputFile *file
         .cpus = g_new(OpenSlice *, scenario->host_count),
         .processes = g_new(ProcessTracks *, scenario->process_count),
         .connections = g_new(ConnectionTracks *, scenario->connection_count),
+        .tasks = task_tracks_new(scenario, &timeline->events),
     };
     trace_events_init(&timeline->events, file, span);
     for (int i = 0; i < scenario->host_count; i++)
@@ -371,6 +379,7 @@ void timeline_finish(Observer *observer, SimTime end)
             end_call_slice(timeline, &timeline->processes[i][copy].call, end, NULL);
         }
     }
+    task_tracks_finish(timeline->tasks, end);
     trace_events_finish(&timeline->events);
 }
 
@@ -392,6 +401,7 @@ void timeline_free(Observer *observer)
     g_free(timeline->cpus);
     g_free(timeline->processes);
     g_free(timeline->connections);
+    task_tracks_free(timeline->tasks);
     trace_events_clear(&timeline->events);
     g_free(timeline);
 }

@@ -142,3 +142,8 @@ void trace_events_counter(TraceEvents *events, int group, const char *name, SimT
     trace_events_integer(events, "bytes", bytes);
     trace_events_end(events);
 }
+
+char *trace_events_copy_name(const char *name, int copy, int copies)
+{
+    return copies > 1 ? g_strdup_printf("%s[%d]", name, copy) : g_strdup(name);
+}

@@ -29,6 +29,9 @@ int trace_events_add_group(TraceEvents *events, const char *name, const char *su
 TrackId trace_events_add_track(TraceEvents *events, int group, const char *name,
                                const char *suffix);
 
+/* "name", or "name[copy]" where there are several. The caller frees it. */
+char *trace_events_copy_name(const char *name, int copy, int copies);
+
 /* An event is a slice or an instant, then any arguments, then trace_events_end. Both return false,
  * and begin nothing, if the span has none of the event. */
 bool trace_events_slice(TraceEvents *events, TrackId id, const char *category, const char *name,

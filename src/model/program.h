@@ -142,6 +142,7 @@ typedef struct Program {
     int step_count;
     int loop_depth; /* the deepest nesting of loops */
     int mark_slots;
+    bool has_event_loop;
 } Program;
 
 static inline bool step_makes_tasks(const Step *step)

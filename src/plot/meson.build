@@ -1,6 +1,7 @@
 sources += files(
   'gnuplot.c',
   'plot_figure.c',
+  'plot_latency.c',
   'plot_overlay.c',
   'plot_panels.c',
   'plot_request.c',

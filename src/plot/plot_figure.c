@@ -97,9 +97,12 @@ bool plot_figure_draw(const PlotFigure *figure, const PlotTarget *target, GError
     for (int row = 0; row < figure->row_count; row++) {
         PlotKind kind = figure->rows[row].kind;
         gnuplot_set_number(plot, "row_top", height);
-        height += kind == PLOT_THROUGHPUT || kind == PLOT_EXCHANGE
-                      ? plot_add_overlay(plot, figure, row)
-                      : plot_add_panels(plot, figure, row);
+        if (kind == PLOT_LATENCY)
+            height += plot_add_latency(plot, figure, row);
+        else if (kind == PLOT_THROUGHPUT || kind == PLOT_EXCHANGE)
+            height += plot_add_overlay(plot, figure, row);
+        else
+            height += plot_add_panels(plot, figure, row);
     }
     gnuplot_set_height(plot, height);
     return gnuplot_draw(plot, "run_end", target, error);

@@ -8,10 +8,8 @@
 #include "scenario/names.h"
 
 static const char *const kind_names[PLOT_KIND_COUNT + 1] = {
-    [PLOT_THROUGHPUT] = "throughput",
-    [PLOT_EXCHANGE] = "exchange",
-    [PLOT_SEQUENCE] = "sequence",
-    [PLOT_BUFFERS] = "buffers",
+    [PLOT_THROUGHPUT] = "throughput", [PLOT_EXCHANGE] = "exchange", [PLOT_SEQUENCE] = "sequence",
+    [PLOT_BUFFERS] = "buffers",       [PLOT_LATENCY] = "latency",
 };
 
 typedef struct Plot {

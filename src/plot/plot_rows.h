@@ -5,6 +5,7 @@
 
 /* Each adds a row's variables, data and template, and returns its height in inches. */
 double plot_add_overlay(Gnuplot *plot, const PlotFigure *figure, int row);
+double plot_add_latency(Gnuplot *plot, const PlotFigure *figure, int row);
 double plot_add_panels(Gnuplot *plot, const PlotFigure *figure, int row);
 
 static inline const PlotView *plot_view_of(const PlotFigure *figure, int row, int run)

@@ -103,10 +103,14 @@ static void take_for_panel(PlotView *view, const Record *record)
 
 static void take_mark(PlotView *view, const Record *record)
 {
+    const MarkRecord *mark = &record->mark;
     if (view->row.kind == PLOT_THROUGHPUT)
         add(view, SERIES_AMOUNT, record, 1);
-    else if (record->mark.interval > 0)
-        add(view, SERIES_AMOUNT, record, record->mark.interval);
+    else if (view->row.kind == PLOT_EXCHANGE && mark->interval > 0)
+        add(view, SERIES_AMOUNT, record, mark->interval);
+    else if (view->row.kind == PLOT_LATENCY && mark->latency != NO_LATENCY &&
+             record->time >= view->row.span.from)
+        histogram_add(&view->latencies, mark->latency);
 }
 
 static void take(const PlotSamples *samples, PlotView *view, const Record *record)
@@ -190,8 +194,10 @@ void plot_samples_free(Observer *observer)
 {
     PlotSamples *samples = (PlotSamples *)observer;
     for (guint i = 0; i < samples->views->len; i++) {
+        PlotView *view = &g_array_index(samples->views, PlotView, i);
         for (Series series = 0; series < SERIES_COUNT; series++)
-            time_bins_clear(&g_array_index(samples->views, PlotView, i).series[series]);
+            time_bins_clear(&view->series[series]);
+        histogram_clear(&view->latencies);
     }
     g_array_unref(samples->views);
     g_free(samples);

@@ -1,6 +1,7 @@
 /* What a figure needs of one run, gathered in constant memory. */
 #pragma once
 
+#include "base/histogram.h"
 #include "base/text/time_span.h"
 #include "plot/plot_selection.h"
 #include "plot/time_bins.h"
@@ -10,6 +11,7 @@ typedef enum {
     PLOT_EXCHANGE,
     PLOT_SEQUENCE,
     PLOT_BUFFERS,
+    PLOT_LATENCY,
     PLOT_KIND_COUNT
 } PlotKind;
 
@@ -51,6 +53,7 @@ typedef struct PlotView {
     Side sender;
     TimeBins series[SERIES_COUNT];
     double stalled[CAUSE_COUNT]; /* nanoseconds, as a mean over the copies */
+    Histogram latencies;
     uint32_t opening;
     int64_t seq_base; /* what earlier openings used */
     int64_t seq_sent;
@@ -70,5 +73,6 @@ const PlotView *plot_samples_view(const Observer *observer, int row,
 
 static inline bool plot_row_shows_marks(PlotKind kind, const PlotSelection *selection)
 {
-    return kind == PLOT_EXCHANGE || (kind == PLOT_THROUGHPUT && selection->rate_of_marks);
+    return kind == PLOT_EXCHANGE || kind == PLOT_LATENCY ||
+           (kind == PLOT_THROUGHPUT && selection->rate_of_marks);
 }

@@ -173,6 +173,26 @@ static EventText describe_process(const TextContext *context, const LadderEvent 
                        SAY("%s waits in %s%s.", name, call_phrase(context, &event->call), why)};
 }
 
+static EventText describe_task(const TextContext *context, const LadderEvent *event)
+{
+    const Record *record = &event->record;
+    const char *name = NAME(event->side);
+    if (record->task.state == PROCESS_RUNNING)
+        return (EventText){SHAPE_PROCESS, "the loop comes to it",
+                           SAY("%s's task runs, after waiting %s for its event loop.", name,
+                               TIME(record->time - record->task.since))};
+    if (record->task.state == PROCESS_RUNNABLE)
+        return (EventText){SHAPE_PROCESS, "waits for its loop",
+                           SAY("%s's task is ready, but its event loop is running another.", name)};
+    int connection = record->place.connection;
+    bool is_on_another = connection != NOWHERE && connection != context->conversation->connection;
+    return (EventText){
+        SHAPE_PROCESS, record->reason == REASON_WAIT_SLEEP ? "task sleeps" : "task waits",
+        SAY("%s's task waits%s%s.", name,
+            is_on_another ? SAY(" on %s", context->scenario->connections[connection].name) : "",
+            because(context, record->reason))};
+}
+
 static EventText describe_mark(const TextContext *context, const LadderEvent *event)
 {
     const MarkRecord *mark = &event->record.mark;
@@ -196,7 +216,8 @@ static const char *stall_detail(const TextContext *context, const StallRecord *s
         return SAY(" %s had it.", context->scenario->processes[stall->rival].name);
     if (stall->cause == CAUSE_LOSS || stall->cause == CAUSE_RECEIVE_OVERFLOW ||
         stall->cause == CAUSE_TICK_SLEEP || stall->cause == CAUSE_RUN_QUEUE ||
-        stall->cause == CAUSE_CPU_QUOTA || stall->cause == CAUSE_CORK || silence == REASON_NONE)
+        stall->cause == CAUSE_CPU_QUOTA || stall->cause == CAUSE_CORK ||
+        stall->cause == CAUSE_LISTEN_OVERFLOW || silence == REASON_NONE)
         return "";
     return SAY(" %s's kernel stayed silent%s.", peer, because(context, silence));
 }
@@ -241,6 +262,8 @@ EventText describe_event(const TextContext *context, const LadderEvent *event)
         return describe_call(context, event);
     case RECORD_PROCESS:
         return describe_process(context, event);
+    case RECORD_TASK:
+        return describe_task(context, event);
     case RECORD_MARK:
         return describe_mark(context, event);
     default:
@@ -257,6 +280,10 @@ static const char *describe_wait(const TextContext *context, const EndState *end
         return "waits for the connection";
     if (end->waiting == REASON_WAIT_TICK)
         return "waits for the next tick";
+    if (end->waiting == REASON_WAIT_TURN)
+        return "waits for its turn at the connection";
+    if (end->waiting == REASON_WAIT_POOL)
+        return "waits for a connection from the pool";
     if (end->call.connection != context->conversation->connection)
         return SAY("waits in %s", call_phrase(context, &end->call));
     if (end->waiting == REASON_WAIT_UNSENT)
@@ -292,6 +319,10 @@ EndText describe_end(const TextContext *context, const EndState *end, Side side)
     };
     if (end->waiting == REASON_WAIT_QUOTA)
         words.process = "is throttled";
+    if (end->waiting == REASON_WAIT_LOOP)
+        words.process = "has a task ready, which waits for its event loop";
+    if (end->is_away && end->process != PROCESS_ENDED)
+        words.process = "is not at work on this connection";
     Reason hold = end->buffers.held;
     if (hold != REASON_NONE && hold != REASON_HOLD_MORE_TO_COME && end->buffers.unsent > 0) {
         bool needs_ack =

@@ -1,5 +1,7 @@
 #include "replay/ladder_event.h"
 
+#include "replay/worker.h"
+
 enum {
     MAX_PENDING = 64, /* bounds the events of one instant, for a machine without costs */
     CALLS_BEFORE_SUMMING = 3,
@@ -14,6 +16,7 @@ struct EventFilter {
     EventSink sink;
     void *context;
     EndState ends[2];
+    Worker workers[2];
     SimTime since[2]; /* when each process entered its state */
     int hosts[2];
     int cpu_of[2];
@@ -48,6 +51,8 @@ EventFilter *event_filter_new(const Scenario *scenario, const Conversation *conv
         int process = conversation->processes[side];
         int host = process == NOWHERE ? NOWHERE : scenario->processes[process].host;
         filter->hosts[side] = host;
+        filter->workers[side] = worker_start(scenario, conversation, side);
+        filter->ends[side].is_away = filter->workers[side].is_away;
         filter->cpus[side] = g_new0(CpuUse, host == NOWHERE ? 1 : scenario->hosts[host].cpus);
         filter->ends[side].process = process == NOWHERE ? PROCESS_ENDED : PROCESS_RUNNABLE;
         filter->ends[side].call.connection = NOWHERE;
@@ -183,11 +188,29 @@ static bool repeats_a_wait_elsewhere(EventFilter *filter, const Record *record, 
     return waited && filter->waited_elsewhere[side];
 }
 
+static void add_task_record(EventFilter *filter, const Record *record, Side side)
+{
+    const TaskRecord *task = &record->task;
+    bool loop_is_taken = filter->workers[side].running != NO_TASK;
+    if (task->state == PROCESS_BLOCKED || (task->state == PROCESS_RUNNABLE && loop_is_taken) ||
+        (task->state == PROCESS_RUNNING && record->time - task->since >= NOTABLE_CPU_WAIT))
+        add_event(filter, record, side);
+    EndState *end = &filter->ends[side];
+    end->process = task->state == PROCESS_ENDED ? PROCESS_RUNNING : task->state;
+    end->waiting = record->reason;
+    if (task->state == PROCESS_BLOCKED)
+        end->call = (LastCall){{.kind = CALL_POLL}, record->place.connection};
+    filter->since[side] = record->time;
+}
+
 static void add_process_record(EventFilter *filter, const Record *record, Side side)
 {
     EndState *end = &filter->ends[side];
+    const Worker *worker = &filter->workers[side];
     if (record->kind == RECORD_MARK) {
         add_event(filter, record, side);
+    } else if (record->kind == RECORD_TASK) {
+        add_task_record(filter, record, side);
     } else if (record->kind == RECORD_CALL) {
         end->call = (LastCall){record->call, record->place.connection};
         if (record->place.connection == filter->conversation.connection)
@@ -196,6 +219,10 @@ static void add_process_record(EventFilter *filter, const Record *record, Side s
         if (record->place.connection == filter->conversation.connection &&
             record->call.kind != CALL_READ && record->call.kind != CALL_POLL &&
             record->call.kind != CALL_SLEEP)
+            add_event(filter, record, side);
+    } else if (worker->task != worker->running) {
+        /* Its task is not running, and keeps its own state. */
+        if (record->reason == REASON_WAIT_QUOTA && end->process == PROCESS_RUNNABLE)
             add_event(filter, record, side);
     } else {
         if (is_notable_change(filter, record, side) &&
@@ -206,6 +233,25 @@ static void add_process_record(EventFilter *filter, const Record *record, Side s
         filter->since[side] = record->time;
         filter->cpu_of[side] = MAX(record->place.cpu, 0);
     }
+}
+
+static void follow_worker(EventFilter *filter, const Record *record, Side side)
+{
+    EndState *end = &filter->ends[side];
+    bool is_its_own = worker_take(&filter->workers[side], record);
+    if (!is_its_own && end->is_away == filter->workers[side].is_away)
+        return;
+    advance(filter, record->time);
+    if (end->is_away && record->kind == RECORD_CALL) {
+        end->process = PROCESS_RUNNING;
+        end->waiting = REASON_NONE;
+        filter->since[side] = record->time;
+    }
+    end->is_away = filter->workers[side].is_away;
+    if (record->kind == RECORD_CALL)
+        filter->cpu_of[side] = record->place.cpu;
+    if (is_its_own)
+        add_process_record(filter, record, side);
 }
 
 static void update_socket(EndState *end, const Record *record)
@@ -267,17 +313,12 @@ void event_filter_add(EventFilter *filter, const Record *record)
     } else if (record->kind == RECORD_STALL && place->connection == NOWHERE) {
         advance(filter, record->time);
         add_event(filter, record, SIDE_CLIENT);
-    } else if (place->copy != conversation->copy) {
-        return;
     } else if (record->kind == RECORD_PROCESS || record->kind == RECORD_CALL ||
-               record->kind == RECORD_MARK) {
-        for (int side = 0; side < 2; side++) {
-            if (place->process != conversation->processes[side])
-                continue;
-            advance(filter, record->time);
-            add_process_record(filter, record, side);
-        }
-    } else if (place->connection == conversation->connection && place->connection != NOWHERE) {
+               record->kind == RECORD_MARK || record->kind == RECORD_TASK) {
+        follow_worker(filter, record, SIDE_CLIENT);
+        follow_worker(filter, record, SIDE_SERVER);
+    } else if (place->connection == conversation->connection && place->connection != NOWHERE &&
+               place->copy == conversation->copy) {
         advance(filter, record->time);
         add_socket_record(filter, record);
     }

@@ -21,8 +21,9 @@ typedef struct EndState {
     TimerRecord send_timer;
     Reason ack_delay; /* why this end last kept an ACK or a window update back */
     bool ack_owed;
-    ProcessState process;
+    ProcessState process; /* or the task of its event loop that works on this end */
     Reason waiting;
+    bool is_away; /* the process is not at work on this conversation */
     LastCall call;
     CpuUse cpu; /* of the CPU that the process is on */
 } EndState;

@@ -7,4 +7,5 @@ sources += files(
   'page_data.c',
   'recording.c',
   'text_ladder.c',
+  'worker.c',
 )

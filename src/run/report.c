@@ -4,6 +4,8 @@
 
 #include "base/text/human_text.h"
 
+#define SATURATED 0.95
+
 enum {
     MAX_LISTED = 8 /* of each kind of thing */
 };
@@ -94,6 +96,35 @@ static void add_marks(Report *report)
     add_table(report, table, report->scenario->mark_count);
 }
 
+static bool times_work(const Program *program)
+{
+    for (int i = 0; i < program->step_count; i++) {
+        if (program->steps[i].kind == STEP_START || program->steps[i].paced)
+            return true;
+    }
+    return false;
+}
+
+/* Without a start or a pace, latency says little that the marks' intervals do not. */
+static void add_latencies(Report *report)
+{
+    bool is_wanted = false;
+    for (int i = 0; i < report->scenario->process_count; i++)
+        is_wanted |= times_work(&report->scenario->processes[i].program);
+    g_autoptr(TextTable) table = text_table_new("lrrrrr");
+    text_table_add(table, "Latency of\tMedian\t90%%\t99%%\t99.9%%\tLongest");
+    int count = 0;
+    for (int i = 0; is_wanted && i < report->scenario->mark_count; i++) {
+        const LatencySummary *latency = &report->summary->marks[i].latency;
+        if (latency->count > 0 && count++ < MAX_LISTED)
+            text_table_add(table, "%s\t%s\t%s\t%s\t%s\t%s", report->scenario->marks[i],
+                           duration(report, latency->p50), duration(report, latency->p90),
+                           duration(report, latency->p99), duration(report, latency->p999),
+                           duration(report, latency->max));
+    }
+    add_table(report, table, count);
+}
+
 static void add_bursts(Report *report)
 {
     g_autoptr(TextTable) table = text_table_new("lrrr");
@@ -136,7 +167,7 @@ static const char *process_at(const Report *report, int connection, Side side)
 static const char *connection_label(Report *report, int index)
 {
     const ConnectionSpec *connection = &report->scenario->connections[index];
-    int copies = report->scenario->processes[connection->ends[SIDE_CLIENT].process].copies;
+    int copies = scenario_connection_copies(report->scenario, index);
     if (copies <= 1)
         return connection->name;
     return keep(report,
@@ -249,6 +280,28 @@ static void add_sockets(Report *report)
         }
     }
     add_table(report, table, report->scenario->connection_count);
+}
+
+static void add_loops(Report *report)
+{
+    const Summary *summary = report->summary;
+    g_autoptr(TextTable) table = text_table_new("lrr");
+    text_table_add(table, "Event loop\tBusy\tReady connections that wait for it, on average");
+    int count = 0;
+    for (int i = 0; i < report->scenario->process_count; i++) {
+        const ProcessSpec *process = &report->scenario->processes[i];
+        if (!process->program.has_event_loop || count++ >= MAX_LISTED)
+            continue;
+        double waiting = 0;
+        for (const EndRef *end = process->ends; end < process->ends + process->end_count; end++)
+            waiting +=
+                summary_per_s(summary, summary->connections[end->connection].loop_wait[end->side]) /
+                TIME_S;
+        text_table_add(table, "%s\t%s\t%.2f", process->name,
+                       keep(report, human_share(summary_loop_busy(report->scenario, summary, i))),
+                       waiting);
+    }
+    add_table(report, table, count);
 }
 
 static const char *kernel_label(Report *report, const HostSpec *host)
@@ -374,6 +427,20 @@ static void add_causes(Report *report)
     text_table_append(report->text, table, 2, report->width);
 }
 
+/* The stalls of its clients may then only stand in for a wait that they would have anyway. */
+static void note_saturated_loop(Report *report)
+{
+    for (int i = 0; i < report->scenario->process_count; i++) {
+        if (summary_loop_busy(report->scenario, report->summary, i) < SATURATED)
+            continue;
+        say(report,
+            "The event loop of %s hardly rests, so a cure for these may gain nothing. "
+            "`stallsim explain` tries.",
+            report->scenario->processes[i].name);
+        return;
+    }
+}
+
 static void add_stalls(Report *report)
 {
     const StallSummary *stalls = &report->summary->stalls;
@@ -385,6 +452,8 @@ static void add_stalls(Report *report)
             stalls->count == 1 ? "lasting" : "the longest", duration(report, stalls->longest),
             stalls->main_cause == CAUSE_NONE ? ", but under 1% of the time" : "");
     add_causes(report);
+    if (stalls->main_cause != CAUSE_NONE)
+        note_saturated_loop(report);
 }
 
 char *report_text(const Scenario *scenario, const Summary *summary, const char *variant, int width)
@@ -394,9 +463,11 @@ char *report_text(const Scenario *scenario, const Summary *summary, const char *
     add_heading(&report, variant);
     add_figures(&report);
     add_marks(&report);
+    add_latencies(&report);
     add_bursts(&report);
     add_traffic(&report);
     add_sockets(&report);
+    add_loops(&report);
     add_links(&report);
     add_hosts(&report);
     add_groups(&report);

@@ -66,6 +66,8 @@ static void walk_processes(Walk *walk)
         SimTime finished = walk->summary->processes[i].finished;
         enter(walk, walk->scenario->processes[i].name);
         put(walk, "finished_s", null_unless(finished != TIME_NEVER, real(time_to_s(finished))));
+        if (walk->scenario->processes[i].program.has_event_loop)
+            put(walk, "loop_busy", real(summary_loop_busy(walk->scenario, walk->summary, i)));
         leave(walk);
     }
 }

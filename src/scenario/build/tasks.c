@@ -43,6 +43,7 @@ bool compile_tasks(Compiler *compiler, const cJSON *node, const cJSON *verb, Ste
                                             : compile_spawn(compiler, node, verb, step);
     if (!is_read || !reader_require(compiler->reader, node, "do"))
         return false;
+    compiler->process->program.has_event_loop = true;
     int head = compiler->task = (int)compiler->steps->len - 1;
     guint first_mark = compiler->marks->len;
     bool is_skipped = step->kind == STEP_SPAWN && amount_most(&step->amount) == 0;

@@ -51,6 +51,7 @@ void loop_begin(Process *process, const Cpu *cpu)
         count++;
     EventLoop *loop = process->loop = g_malloc0(sizeof(EventLoop) + count * sizeof(TaskSource));
     loop->process = process;
+    loop->busy_since = cpu->clock;
     loop->slots = g_new0(LoopSlot, process->spec->end_count);
     for (int i = 0; i < process->spec->end_count; i++)
         loop_init_slot(loop, i);
@@ -65,6 +66,20 @@ void loop_begin(Process *process, const Cpu *cpu)
             spawn_those_due(source, cpu->clock, cpu);
         }
     }
+}
+
+static void count_busy_time(EventLoop *loop, SimTime until)
+{
+    Ledger *ledger = loop->process->table->ledger;
+    ledger->summary->processes[loop->process->task.place.process].loop_busy +=
+        ledger_overlap(ledger, loop->busy_since, until);
+    loop->busy_since = TIME_NEVER;
+}
+
+void loop_tally(EventLoop *loop)
+{
+    count_busy_time(loop, TIME_NEVER);
+    loop_count_unfinished_waits(loop);
 }
 
 void loop_free(EventLoop *loop)
@@ -103,6 +118,7 @@ void loop_choose(EventLoop *loop, Cpu *cpu)
     } else {
         for (int i = 0; i < process->spec->end_count; i++)
             loop_close_pool(loop, i, cpu);
+        count_busy_time(loop, cpu->clock);
         loop_free(loop);
         process->at.stage = STAGE_BETWEEN_STEPS;
     }
@@ -129,7 +145,9 @@ static bool poll_listeners(EventLoop *loop)
 
 Progress loop_poll(EventLoop *loop, Cpu *cpu)
 {
+    loop->busy_since = least(loop->busy_since, cpu->clock);
     if (!poll_listeners(loop) && loop->ready.length == 0) {
+        count_busy_time(loop, cpu->clock);
         task_block(&loop->process->task, REASON_WAIT_POLL);
         return CALL_GOES_ON;
     }

@@ -83,7 +83,8 @@ struct EventLoop {
     GQueue ready;    /* since the last poll */
     GQueue to_run;   /* in this round */
     LoopSlot *slots; /* by descriptor */
-    int64_t alarms;  /* that are pending */
+    int64_t alarms;     /* that are pending */
+    SimTime busy_since; /* TIME_NEVER while it sleeps in poll */
     bool serves;
     int accepting; /* the source whose listener comes next in this round */
     int source_count;
@@ -97,6 +98,8 @@ void loop_begin(Process *process, const Cpu *cpu);
 void loop_choose(EventLoop *loop, Cpu *cpu);
 Progress loop_poll(EventLoop *loop, Cpu *cpu);
 Progress loop_accept(EventLoop *loop, Cpu *cpu);
+/* Adds to the summary what the end of the run cuts short. */
+void loop_tally(EventLoop *loop);
 void loop_free(EventLoop *loop);
 
 /* loop_task.c. A `cpu` of NULL stands for a timer, as in task_wake. */

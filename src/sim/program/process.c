@@ -19,6 +19,8 @@ static void record_call(const Process *process, RecordKind kind, int64_t bytes, 
     } else if (process->at.descriptor) {
         place.connection = process->at.descriptor->connection;
         place.side = process->at.descriptor->side;
+        if (process->at.descriptor->flow)
+            place.copy = process->at.descriptor->flow->copy;
     }
     place.cpu = cpu->index;
     ledger_add(process->table->ledger, kind, REASON_NONE, cpu->clock, &place)->call =

@@ -106,7 +106,7 @@ static void tally_processes(const ProcessTable *table)
             summary->waiting = task->waiting;
         summary->finished = greatest(summary->finished, ended ? task->since : TIME_NEVER);
         if (table->all[i].loop)
-            loop_count_unfinished_waits(table->all[i].loop);
+            loop_tally(table->all[i].loop);
     }
 }
 

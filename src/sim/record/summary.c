@@ -63,6 +63,12 @@ SimTime summary_wire_mean_wait(const WireSummary *wire)
     return wire->packets > 0 ? llround(wire->waited / (double)wire->packets) : 0;
 }
 
+double summary_loop_busy(const Scenario *scenario, const Summary *summary, int process)
+{
+    return summary_per_s(summary, summary->processes[process].loop_busy) /
+           ((double)TIME_S * scenario->processes[process].copies);
+}
+
 void summary_set_mark_times(MarkSummary *mark, const Histogram *intervals,
                             const Histogram *latencies)
 {

@@ -14,10 +14,11 @@ typedef enum {
 } Ending;
 
 typedef struct ProcessSummary {
-    SimTime finished; /* when its last copy ended, or TIME_NEVER */
-    Reason waiting;   /* what its first unfinished copy was blocked on at the end, if anything */
-    bool deadlocked;  /* a copy waits, and nothing will ever wake it */
-    bool cut_short;   /* a copy ended because its peer had closed */
+    SimTime finished;  /* when its last copy ended, or TIME_NEVER */
+    Reason waiting;    /* what its first unfinished copy was blocked on at the end, if anything */
+    bool deadlocked;   /* a copy waits, and nothing will ever wake it */
+    bool cut_short;    /* a copy ended because its peer had closed */
+    SimTime loop_busy; /* its event loops were not asleep in poll, over all copies */
 } ProcessSummary;
 
 typedef struct LatencySummary {
@@ -132,6 +133,10 @@ double summary_wire_busy(const Summary *summary, const WireSummary *wire);
 
 /* 0 if it carried no packet. */
 SimTime summary_wire_mean_wait(const WireSummary *wire);
+
+/* The share of the covered time in which a process's event loop was at work, as a mean over its
+ * copies. */
+double summary_loop_busy(const Scenario *scenario, const Summary *summary, int process);
 
 /* Fills in all but the count. */
 void summary_set_mark_times(MarkSummary *mark, const Histogram *intervals,
