@@ -3,8 +3,8 @@ plot_top = row_top + runs * key_line_height + 0.22
 eval area(left_margin, plot_top, image_width - left_margin - right_margin, plot_height)
 set xrange [0:1.02 * x_to]
 set yrange [y_from:y_to]
-set xtics out nomirror scale 0.6 offset 0, tic_offset \
-    ("0" 0, "50" log10(2), "75" log10(4), "90" 1, "99" 2, "99.9" 3, "99.99" 4, "99.999" 5, \
+set xtics out nomirror scale 0.6 offset 0, tic_offset
+set xtics ("0" 0, "50" log10(2), "75" log10(4), "90" 1, "99" 2, "99.9" 3, "99.99" 4, "99.999" 5, \
     "99.9999" 6)
 set label x_title "Percentile"
 set label y_title y_label

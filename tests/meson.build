@@ -11,6 +11,7 @@ suites = [
   'evidence/field',
   'evidence/measured',
   'evidence/network',
+  'evidence/servers',
   'explain',
   'export',
   'fuzz',

@@ -10,8 +10,7 @@ static const Option options[] = {
     {.name = "plot-kind",
      .value = "KIND[:SPAN]",
      .help = "Add a row: throughput (the default), exchange, latency, sequence or buffers. SPAN is "
-             "FROM..TO, "
-             "such as 1s..1.2s, or for the last two kinds FROM+SEGMENTS, such as 1s+10",
+             "FROM..TO, such as 1s..1.2s, or for the last two kinds FROM+SEGMENTS, such as 1s+10",
      .repeats = true},
     {.name = "plot-with",
      .value = "CHANGE",

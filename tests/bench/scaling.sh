@@ -46,6 +46,25 @@ large_window() { timed "$stallsim" run "$here/lossy.json" --set links.wire.delay
 in_turns small_window large_window
 segments=$(jq -n '[inputs.engine.segments] | .[1] / .[0]' "$folder"/{first,second})
 check 'Cost of a segment under loss, a window 50 times as large' "$(calculate "$ratio / $segments")" '' '< 2'
+
+# The clients' host has CPUs enough, and the loop is the limit at either size.
+served() {
+    timed "$stallsim" run busy-event-loop --variant nodelay --set work=10us --set "clients=$1" \
+        --set hosts.box.sysctl='{"net.core.somaxconn": 1000000}' "${@:2}" --json
+}
+few_served() { served 10 --set duration=20s; }
+many_served() { served 10000 --set duration=20s; }
+in_turns few_served many_served
+segments=$(jq -n '[inputs.engine.segments] | .[1] / .[0]' "$folder"/{first,second})
+check 'Cost of a segment, 10,000 clients of one loop over 10' "$(calculate "$ratio / $segments")" '' '<= 3'
+
+asleep=(--set 'processes.user.program=[{"write":100},{"read":600},{"sleep":"100s"}]')
+few_asleep() { served 10000 "${asleep[@]}"; }
+many_asleep() { served 100000 "${asleep[@]}"; }
+in_turns few_asleep many_asleep
+check 'An idle client of a loop, with its process and its task' \
+    "$(calculate "(${second##* } - ${first##* }) / 90000")" KiB '< 4'
+
 # racks_of COUNT: each host has a router of its own below one core, and talks to the next host.
 racks_of() {
     jq -n --argjson count "$1" '[range($count)] as $all |

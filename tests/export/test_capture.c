@@ -128,7 +128,10 @@ TEST(capture, tshark_flags_what_was_resent_and_what_never_came)
             STALLSIM_IN(folder, "run", bulk_path, "--set", *kernel, "--json", "--pcap", "c.pcap");
         double resent = outcome_number(run, "connections.stream.client_to_server.retransmits");
         g_assert_cmpfloat(resent, >=, 3);
-        g_assert_cmpfloat(count_packets(folder, "tcp.analysis.retransmission"), ==, resent);
+        /* Where each duplicate ACK opens the window too, tshark calls the resend out of order. */
+        g_assert_cmpfloat(
+            count_packets(folder, "tcp.analysis.retransmission || tcp.analysis.out_of_order"), ==,
+            resent);
 
         shell_text(folder, "stallsim run '%s' --set %s --pcap c.pcap --pcap-at right", bulk_path,
                    *kernel);

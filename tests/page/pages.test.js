@@ -127,7 +127,7 @@ test('draws a loss between two hosts', async () => {
     hosts: { box: { kernel: 'linux-2.4.16' }, far: { kernel: 'freebsd-4.4' } },
     links: { l: { between: ['box', 'far'], rate: '10Mbit/s', delay: '5ms', drop: { box: [3] } } },
   }), '--set', 'processes.b.host=far');
-  assert.match(await sentence(), /the link dropped data/);
+  assert.match(await sentence(), /a link or its queue dropped data/);
   assert.deepEqual(await browser.texts('.lane-heads small'), ['linux-2.4.16', 'freebsd-4.4']);
   assert.deepEqual(await browser.texts('.label.drop'), ['✕ dropped: link-loss']);
   assert.deepEqual(await browser.texts('.label.data'), ['100 bytes', '100 bytes again', '1 byte']);

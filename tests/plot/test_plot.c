@@ -119,6 +119,17 @@ TEST(plot, a_close_up_ends_after_so_many_segments)
     assert_contains(svg_text(folder), "Time after 1.01 s (ms)");
 }
 
+TEST(plot, latency_gives_the_summary_s_percentiles)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(Outcome) run = PLOT(folder, "full-listen-queue", "--plot-kind", "latency");
+    g_autofree char *longest =
+        g_strdup_printf("longest %.4g s, of 200",
+                        outcome_number(run, "marks.request.latency_ms.max") / 1000);
+    assert_contains(svg_text(folder), longest);
+    assert_contains(svg_text(folder), "Latency of request (ms)");
+}
+
 TEST(plot, one_slow_exchange_among_many_stays_in_sight)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();

@@ -101,8 +101,13 @@ static void draw_connection(Drawing *drawing, const char *client)
     draw_options(drawing, text, SIDE_CLIENT, 0);
     g_string_append(text, "},\n  \"server\": {\"process\": \"server\", ");
     draw_options(drawing, text, SIDE_SERVER, 0);
-    if (drawing->transport == TRANSPORT_TCP && chance(drawing, 15)) {
+    if (drawing->is_served || (drawing->transport == TRANSPORT_TCP && chance(drawing, 15))) {
         g_string_append(text, "\"listener\": {");
+        /* A full queue can lose a client for good, as it does on a real machine. */
+        if (drawing->is_served && chance(drawing, 30)) {
+            put_number(text, "backlog", between(drawing, 0, 4));
+            drawing->may_wedge = true;
+        }
         draw_options(drawing, text, SIDE_SERVER, 0);
         g_string_append(text, "}");
     }
@@ -136,6 +141,24 @@ static void draw_relay(Drawing *drawing, GString *client, int copies)
                  chance(drawing, 50)
                      ? "{\"relay\": {\"leg\": \"c\", \"c\": \"leg\"}}"
                      : "{\"relay\": {\"leg\": \"c\", \"c\": \"leg\"}, \"chunk\": 700}");
+}
+
+/* Returns the number of connections. */
+static int draw_served_processes(Drawing *drawing, const char *server_host)
+{
+    g_autoptr(GString) client = g_string_new(NULL);
+    g_autoptr(GString) server = g_string_new(NULL);
+    int tasks = draw_service(drawing, (GString *[]){client, server});
+    int copies = between(drawing, 1, 6);
+    /* The oldest kernels cap the backlog at 5. */
+    drawing->may_wedge |= copies * tasks > 5;
+    g_string_append(drawing->text, "\n \"connections\": {");
+    draw_connection(drawing, "client");
+    g_string_append(drawing->text, "},\n \"processes\": {");
+    draw_process(drawing, "client", "near", copies, client->str);
+    draw_process(drawing, "server", server_host, between(drawing, 1, 2), server->str);
+    g_string_append(drawing->text, "},");
+    return copies * tasks;
 }
 
 /* Returns the number of copies. */
@@ -196,6 +219,7 @@ Drawn draw_scenario(const Deck *deck, uint32_t number)
     state.has_groups = number % 3 == 0;
     if (chance(drawing, 12))
         state.transport = state.matched || chance(drawing, 40) ? TRANSPORT_UNIX : TRANSPORT_UDP;
+    state.is_served = number % 5 == 2 && state.transport == TRANSPORT_TCP;
     bool must_finish = state.matched && state.daring != MODELS_WILD;
 
     put_number(state.text, "seed", number);
@@ -203,7 +227,8 @@ Drawn draw_scenario(const Deck *deck, uint32_t number)
     put_time(state.text, "duration", duration);
     if (!must_finish && chance(drawing, 20))
         put_time(state.text, "warmup", spread(drawing, 0, duration / 2));
-    int copies = draw_processes(drawing, draw_network(drawing));
+    const char *server_host = draw_network(drawing);
+    int copies = (state.is_served ? draw_served_processes : draw_processes)(drawing, server_host);
     g_string_append(state.text, "\n \"sequences\": {\"table\": {\"columns\": [\"size\"], "
                                 "\"rows\": [[4], [4096], [900]]}}}\n");
     return (Drawn){

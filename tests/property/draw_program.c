@@ -226,3 +226,25 @@ void draw_any_program(Drawing *drawing, GString *program, Side side)
         g_string_append(program, "]}, ");
     }
 }
+
+int draw_service(Drawing *drawing, GString *programs[2])
+{
+    int tasks = (int)ONE_OF(drawing, 1, 1, 2, 5);
+    g_string_append(programs[SIDE_SERVER], "{\"serve\": \"c\", \"do\": [");
+    g_string_append_printf(programs[SIDE_CLIENT], "{\"%s\": %d, ",
+                           chance(drawing, 50) ? "spawn" : "repeat", tasks);
+    if (chance(drawing, 40))
+        put_time(programs[SIDE_CLIENT], "every", spread(drawing, TIME_US, TIME_S));
+    g_string_append(programs[SIDE_CLIENT], "\"do\": [{\"start\": \"round\"}, ");
+    put_step(programs[SIDE_CLIENT], "connect");
+    if (drawing->matched) {
+        draw_rounds(drawing, programs);
+    } else {
+        for (int steps = between(drawing, 2, 8); steps > 0; steps--)
+            draw_any_step(drawing, programs[steps % 2], steps % 2);
+    }
+    put_step(programs[SIDE_CLIENT], "close");
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        g_string_append(programs[side], "]}, ");
+    return tasks;
+}

@@ -23,6 +23,7 @@ typedef struct Drawing {
     Transport transport;
     int largest; /* write */
     bool matched;
+    bool is_served;         /* many clients share a listener */
     bool is_tuned;          /* hosts have sysctls and route options */
     bool has_groups;        /* each host has the group "pod" */
     bool may_wedge;         /* as the real kernel would */
@@ -57,3 +58,5 @@ KernelModel draw_host(Drawing *drawing, const char *name);
 void draw_options(Drawing *drawing, GString *text, Side side, int64_t least_rcvbuf);
 void draw_conversation(Drawing *drawing, GString *programs[2]);
 void draw_any_program(Drawing *drawing, GString *program, Side side);
+/* A server with an event loop, and a client that may have one. Returns the client's tasks. */
+int draw_service(Drawing *drawing, GString *programs[2]);

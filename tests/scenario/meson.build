@@ -8,6 +8,7 @@ suite_files = files(
   'test_network.c',
   'test_program.c',
   'test_routes.c',
+  'test_servers.c',
   'test_source.c',
   'test_tuning.c',
   'test_units.c',

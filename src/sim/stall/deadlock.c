@@ -33,13 +33,24 @@ static bool can_progress(const Socket *socket)
     return peer->closed || tcp_of(peer)->receive.nxt > send->una || tcp_would_take_data(peer);
 }
 
+/* No timer covers a reset on its way. */
+static bool may_await_reset(const Connection *connection)
+{
+    return (tcp_of(connection->ends[SIDE_CLIENT])->phase == TCP_ABORTED) !=
+           (tcp_of(connection->ends[SIDE_SERVER])->phase == TCP_ABORTED);
+}
+
 static bool flow_can_progress(const Flow *flow, bool packets_under_way)
 {
+    /* The opening at time 0 still waits for a CPU. */
+    if (flow->openings == 0 && !flow->spec->ends[SIDE_CLIENT].opened_by_program)
+        return true;
     if (flow->calls != &tcp_calls)
         return packets_under_way && flow->spec->transport == TRANSPORT_UDP;
     for (const Connection *connection = flow->made; connection;
          connection = connection->next_made) {
-        if (connection->in_use && (can_progress(connection->ends[SIDE_CLIENT]) ||
+        if (connection->in_use && ((packets_under_way && may_await_reset(connection)) ||
+                                   can_progress(connection->ends[SIDE_CLIENT]) ||
                                    can_progress(connection->ends[SIDE_SERVER])))
             return true;
     }

@@ -37,6 +37,21 @@ TEST(agreement, second_set)
     assert_agreement("second", 309, "think-1.118");
 }
 
+TEST(agreement, linux_6_1)
+{
+    assert_agreement("linux-6.1", 126, "loopback_mixed_writes-21.14 incast_cubic-21.33 quota-21.35");
+}
+
+TEST(agreement, linux_6_12)
+{
+    assert_agreement("linux-6.12", 125, "quota-11.35");
+}
+
+TEST(agreement, servers)
+{
+    assert_agreement("servers", 31, "serve_busy-41.11 serve_busy-41.31");
+}
+
 TEST(agreement, held_out_set)
 {
     assert_agreement("held-out", 208, "");
