@@ -128,7 +128,7 @@ static void draw_process(Drawing *drawing, const char *name, const char *host, i
         put_time(text, "sleep_avg", spread(drawing, 0, TIME_S));
     if (drawing->has_groups && chance(drawing, 70))
         g_string_append(text, "\"group\": \"pod\", ");
-    if (g_str_equal(name, "rival"))
+    if (g_str_equal(name, "rival") || (drawing->is_served && g_str_equal(name, "server")))
         put_number(text, "background", true);
     g_string_append_printf(text, "\"program\": [%s]},", program);
 }

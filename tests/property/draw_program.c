@@ -239,7 +239,9 @@ int draw_service(Drawing *drawing, GString *programs[2])
     put_step(programs[SIDE_CLIENT], "connect");
     if (drawing->matched) {
         draw_rounds(drawing, programs);
+        g_string_append(programs[SIDE_CLIENT], "{\"read\": \"all\"}, ");
     } else {
+        g_string_append(programs[SIDE_CLIENT], "{\"mark\": \"round\"}, ");
         for (int steps = between(drawing, 2, 8); steps > 0; steps--)
             draw_any_step(drawing, programs[steps % 2], steps % 2);
     }

@@ -125,13 +125,27 @@ static void audit_second_run(const Scenario *scenario, const Summary *first)
     g_assert_cmpstr(observed, ==, unobserved);
 }
 
-/* More time changes nothing for a run that is really deadlocked. */
+static bool has_copies(const Scenario *scenario)
+{
+    for (int i = 0; i < scenario->connection_count; i++) {
+        if (scenario_connection_copies(scenario, i) > 1)
+            return true;
+    }
+    return false;
+}
+
+/* More time frees no process that is really deadlocked. It changes nothing at all, unless there are
+ * other copies that may still be at work. */
 static void audit_deadlock(Books *books, const Summary *first)
 {
     Scenario longer = *books->scenario;
     longer.duration += 600 * TIME_S;
     RunOptions options = {.keep_going = keep_going, .context = books};
     g_autoptr(Summary) second = sim_run(&longer, &options, NULL);
+    for (int i = 0; second && i < longer.process_count; i++)
+        g_assert_true(second->processes[i].deadlocked || !first->processes[i].deadlocked);
+    if (has_copies(&longer))
+        return;
     for (int i = 0; second && i < longer.process_count; i++) {
         if (!process_is_bystander(&longer.processes[i]))
             g_assert_cmpint(first->processes[i].finished, ==, second->processes[i].finished);

@@ -155,9 +155,12 @@ bool tcp_card_has_enough(Socket *socket, int64_t length)
     int64_t excess = card->charge - small_queue_limit(socket, length);
     if (excess < 0)
         return false;
-    uint32_t index = 0;
-    while ((excess -= queued_at(card, index)->charge) >= 0 && index + 1 < card->packets.count)
-        index++;
-    push_again_at(socket, queued_at(card, index)->leaves);
+    /* Charges are given back in order, though a frame that the queue drops is gone sooner. */
+    SimTime freed = 0;
+    for (uint32_t i = 0; excess >= 0 && i < card->packets.count; i++) {
+        excess -= queued_at(card, i)->charge;
+        freed = greatest(freed, queued_at(card, i)->leaves);
+    }
+    push_again_at(socket, freed);
     return true;
 }
