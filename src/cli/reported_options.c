@@ -29,3 +29,10 @@ bool reported_measure_options(const Arguments *arguments, MeasureOptions *option
     options->jobs = (int)jobs;
     return watched_run_limit(arguments, &options->max_events, error);
 }
+
+bool show_stage(void *progress, const char *stage, double done)
+{
+    if (progress_is_due(progress))
+        progress_draw(progress, done, stage);
+    return !console_interrupted();
+}

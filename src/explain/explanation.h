@@ -3,19 +3,28 @@
 
 #include "explain/cure/cure.h"
 #include "explain/explain.h"
-
-/* A rate within this share of the old one counts as unchanged. */
-#define NOISE 0.05
+#include "explain/limit.h"
 
 struct Explanation {
     Scenario *scenario;
     Diagnosis *diagnosis;
+    Bench bench;
     Baseline *baseline;
-    RunResult before;
-    GPtrArray *fixes;       /* of Cure, the highest rate first */
+    Experiment experiments[SUSPECT_COUNT];
+    Limit limit;
+    GPtrArray *fixes;       /* of Cure, ranked */
     GPtrArray *unavailable; /* of Cure */
 };
 
-/* New over old, of the rate and of the packets for a unit of work. NaN if the old is 0. */
-double explanation_gain(const Explanation *explanation, const Cure *fix);
-double explanation_packet_cost(const Explanation *explanation, const Cure *fix);
+/* The figures of the scenario as it is. */
+static inline const Figures *explanation_before(const Explanation *explanation)
+{
+    return &explanation->bench.seeds[0];
+}
+
+/* NULL if none helps. */
+static inline const Cure *explanation_first_cure(const Explanation *explanation)
+{
+    const Cure *first = explanation->fixes->len > 0 ? explanation->fixes->pdata[0] : NULL;
+    return first && first->effect.judgement == JUDGED_HELPFUL ? first : NULL;
+}

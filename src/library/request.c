@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text/input_limits.h"
-#include "explain/cure/cure.h"
 #include "library/cancel.h"
 #include "run/measure.h"
 #include "run/run.h"
@@ -29,7 +28,7 @@ static bool check_size(const char *text, const char *name, GError **error)
 static bool add_settings(const Reader *reader, const cJSON *set, GStrvBuilder *settings)
 {
     if (cJSON_IsObject(set)) {
-        g_auto(GStrv) members = cure_settings(set);
+        g_auto(GStrv) members = changes_settings_of(set);
         g_strv_builder_addv(settings, (const char **)members);
         return true;
     }

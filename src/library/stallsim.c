@@ -120,10 +120,15 @@ static bool explain_may_go_on(void *request, G_GNUC_UNUSED const char *stage,
 static cJSON *explain_scenario(Call *call)
 {
     Request *request = call->request;
-    const ExplainOptions options = {.jobs = request->jobs,
-                                    .max_events = request->max_events,
-                                    .keep_going = explain_may_go_on,
-                                    .context = request};
+    const Reader reader = {.document = request->options, .error = &call->error};
+    ExplainOptions options = {.jobs = request->jobs,
+                              .max_events = request->max_events,
+                              .keep_going = explain_may_go_on,
+                              .context = request};
+    if (!reader_flag(&reader, request_option(request, "full"), &options.full) ||
+        !reader_text(&reader, request_option(request, "mark"), &options.mark) ||
+        !reader_text(&reader, request_option(request, "metric"), &options.metric))
+        return NULL;
     g_autoptr(Explanation) explanation =
         explain(request->file, &request->changes, &options, &call->error);
     return explanation ? explanation_json(explanation) : NULL;
@@ -131,7 +136,7 @@ static cJSON *explain_scenario(Call *call)
 
 char *stallsim_explain(const char *scenario, const char *options, char **error)
 {
-    static const char *const keys[] = {RUN_KEYS, "jobs", NULL};
+    static const char *const keys[] = {RUN_KEYS, "jobs", "full", "mark", "metric", NULL};
     return serve(call_begin(), scenario, options, keys, explain_scenario, error);
 }
 

@@ -120,6 +120,29 @@ char **scenario_file_paths_read(const ScenarioFile *file)
     return (char **)g_ptr_array_free(paths, FALSE);
 }
 
+static void anchor_paths(cJSON *node, const char *folder, GHashTable *paths_read)
+{
+    for (cJSON *child = node->child; child; child = child->next)
+        anchor_paths(child, folder, paths_read);
+    g_autofree char *path =
+        cJSON_IsString(node) ? g_canonicalize_filename(node->valuestring, folder) : NULL;
+    if (path && g_hash_table_contains(paths_read, path))
+        cJSON_SetValuestring(node, path);
+}
+
+void scenario_file_anchor_paths(const ScenarioFile *file, cJSON *document)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    model_cache_list_files(file->models, paths);
+    for (guint i = 0; i < paths->len; i++)
+        g_hash_table_add(known, g_canonicalize_filename(paths->pdata[i], NULL));
+    g_autofree char *named = g_path_get_dirname(file->path ? file->path : ".");
+    g_autofree char *folder = g_canonicalize_filename(named, NULL);
+    if (paths->len > 0)
+        anchor_paths(document, folder, known);
+}
+
 char **scenario_file_take_warnings(const ScenarioFile *file)
 {
     return warning_list_take(file->warnings);

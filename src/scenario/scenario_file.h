@@ -52,6 +52,9 @@ void scenario_file_substitute_model(ScenarioFile *file, const struct Model *mode
 cJSON *scenario_file_document(const ScenarioFile *file, const ScenarioChanges *changes,
                               GError **error);
 
+/* Makes absolute each path in such a document by which a build has read a file. */
+void scenario_file_anchor_paths(const ScenarioFile *file, cJSON *document);
+
 /* The result does not refer to the file. */
 Scenario *scenario_build(const ScenarioFile *file, const ScenarioChanges *changes, GError **error);
 

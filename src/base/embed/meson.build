@@ -3,6 +3,7 @@ embedded_rules = [
   'models:*.json',
   'scenarios:*.json',
   'plots:*.gp',
+  'src/explain/cure:*.json',
   'src/scenario/schema:*.json',
   'src/replay/page:*.html',
   'src/replay/page:*.css',

@@ -2,7 +2,7 @@
  * that follows. The words are those of a run's summary and of `explain`. */
 #pragma once
 
-#include "explain/observe/diagnosis.h"
+#include "explain/limit.h"
 
 /* Arrays of two are by Side. The times add up to the time between the first data and the last. */
 typedef struct Tally {

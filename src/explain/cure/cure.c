@@ -1,26 +1,27 @@
 #include "explain/cure/cure.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "base/text/json_text.h"
-#include "scenario/expanded.h"
+#include "explain/cure/remedy.h"
+#include "explain/trial/suspects.h"
+#include "scenario/document/reader.h"
 
-RunResult run_result_of(const Scenario *scenario, const Summary *summary)
+#define ABOUT_EQUAL 0.9
+#define MOSTLY_COSTS 0.3 /* of the time that is left */
+
+Cure *cure_new(const char *kind, const char *place, char *description)
 {
-    int64_t bytes = 0;
-    int64_t packets = 0;
-    for (int i = 0; i < scenario->connection_count; i++) {
-        const DirectionSummary *from = summary->connections[i].from;
-        bytes += from[SIDE_CLIENT].bytes + from[SIDE_SERVER].bytes;
-        packets += from[SIDE_CLIENT].segments + from[SIDE_SERVER].segments;
-    }
-    int64_t work = scenario->mark_count > 0 ? summary->marks[0].count : bytes;
-    return (RunResult){summary_per_s(summary, work),
-                       work > 0 ? (double)packets / (double)work : NAN, summary->stalls.main_cause};
+    Cure *cure = g_new0(Cure, 1);
+    cure->name = g_strconcat(kind, ":", place, NULL);
+    cure->description = description;
+    return cure;
 }
 
 void cure_free(Cure *cure)
 {
+    if (!cure)
+        return;
     g_free(cure->name);
     g_free(cure->description);
     g_free(cure->obstacle);
@@ -28,51 +29,119 @@ void cure_free(Cure *cure)
     g_free(cure);
 }
 
-char **cure_settings(const cJSON *set)
+void cure_add_part(Cure *cure, const char *kind, int64_t value)
 {
-    GPtrArray *settings = g_ptr_array_new();
-    FOR_EACH_CHILD (member, set) {
-        GString *setting = g_string_new(member->string);
-        g_string_append_c(setting, '=');
-        json_append(setting, member, JSON_ONE_LINE);
-        g_ptr_array_add(settings, g_string_free(setting, FALSE));
+    g_assert(cure->part_count < MOST_CURE_PARTS);
+    cure->parts[cure->part_count++] = (CurePart){kind, value};
+}
+
+void cure_put_after(Cure *second, const Cure *first)
+{
+    const Cure old = *second;
+    second->name = g_strconcat(first->name, "+", old.name, NULL);
+    second->description = g_strdup_printf("%s; and %c%s", first->description,
+                                          g_ascii_tolower(old.description[0]), old.description + 1);
+    second->set = cJSON_Duplicate(first->set, true);
+    /* Settings apply in their order, so a path that both have moves to the end. */
+    FOR_EACH_CHILD (member, old.set) {
+        cJSON_DeleteItemFromObjectCaseSensitive(second->set, member->string);
+        cJSON_AddItemToObject(second->set, member->string, cJSON_Duplicate(member, true));
     }
-    g_ptr_array_add(settings, NULL);
-    return (char **)g_ptr_array_free(settings, FALSE);
+    second->part_count = 0;
+    for (int i = 0; i < first->part_count + old.part_count; i++) {
+        const CurePart *part =
+            i < first->part_count ? &first->parts[i] : &old.parts[i - first->part_count];
+        cure_add_part(second, part->kind, part->value);
+    }
+    g_free(old.name);
+    g_free(old.description);
+    cJSON_Delete(old.set);
 }
 
-Baseline *baseline_new(const ScenarioFile *source, const ScenarioChanges *changes,
-                       const Diagnosis *diagnosis, GError **error)
+/* The loader's message without its place, which is a setting that the user never typed. */
+static char *cause_in(const Baseline *baseline, const GError *error)
 {
-    g_autoptr(ExpandedScenario) draft = expanded_scenario_new(source, changes, error);
-    cJSON *written = draft ? scenario_file_document(source, changes, error) : NULL;
-    if (!written)
-        return NULL;
-    const Reader reader = expanded_scenario_reader(draft, NULL);
-    Baseline *baseline = g_new(Baseline, 1);
-    *baseline = (Baseline){source,    changes,
-                           diagnosis, diagnosis->scenario,
-                           written,   cJSON_Duplicate(reader.document->root, true)};
-    return baseline;
+    const char *name = scenario_file_name(baseline->source);
+    const char *message = error->message;
+    const char *kernel =
+        strstr(message + (g_str_has_prefix(message, name) ? strlen(name) : 0), ": the ");
+    const char *cause = kernel ? kernel + 2 : message;
+    const char *details = strstr(cause, " (it needs ");
+    return details ? g_strndup(cause, details - cause) : g_strdup(cause);
 }
 
-void baseline_free(Baseline *baseline)
+static const char *failure_words(const GError *error)
 {
-    if (!baseline)
+    if (g_error_matches(error, RUN_ERROR, RUN_ERROR_WARMUP))
+        return "with it the programs end before the warm-up does";
+    if (g_error_matches(error, RUN_ERROR, RUN_ERROR_OVERLOAD))
+        return "with it the load is never served";
+    return "its run needs more events than --max-events allows";
+}
+
+static bool rests_on_costs(const Baseline *baseline, const Scenario *cured, const Effect *effect,
+                           const int *stopped)
+{
+    g_autoptr(Variation) cheaper =
+        variation_without(cured, baseline->summary, baseline->bench->goal, SUSPECT_CPU);
+    const Figures *own = &effect->figures;
+    Figures other;
+    if (!trial_run(baseline->bench, &cheaper->scenario, stopped, &other, NULL))
+        return false;
+    double gain = own->timed > 0 && other.timed > 0 ? own->mean / other.mean : other.rate / own->rate;
+    return suspect_share(SUSPECT_CPU, gain) >= MOSTLY_COSTS;
+}
+
+void cure_try(const Baseline *baseline, Cure *cure, const int *stopped)
+{
+    if (cure->search)
+        cure->search(baseline, cure, stopped);
+    if (cure->obstacle || cure->is_needless)
         return;
-    cJSON_Delete(baseline->written);
-    cJSON_Delete(baseline->filled);
-    g_free(baseline);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Scenario) scenario = baseline_build(baseline, cure->set, &error);
+    if (!scenario)
+        cure->obstacle = cause_in(baseline, error);
+    else if (!trial_compare(baseline->bench, scenario, stopped, &cure->effect, &error))
+        cure->obstacle = g_strdup(failure_words(error));
+    else if (cure->effect.judgement == JUDGED_HELPFUL)
+        cure->rests_on_costs = rests_on_costs(baseline, scenario, &cure->effect, stopped);
 }
 
-Scenario *baseline_build(const Baseline *baseline, const cJSON *set, GError **error)
+static int best_first(const void *first, const void *second)
 {
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_auto(GStrv) added = cure_settings(set);
-    if (baseline->changes->settings)
-        g_strv_builder_addv(all, (const char **)baseline->changes->settings);
-    g_strv_builder_addv(all, (const char **)added);
-    g_auto(GStrv) settings = g_strv_builder_end(all);
-    const ScenarioChanges changes = {baseline->changes->variant, (const char *const *)settings};
-    return scenario_build(baseline->source, &changes, error);
+    const Effect *one = &(*(Cure *const *)first)->effect;
+    const Effect *other = &(*(Cure *const *)second)->effect;
+    if (one->judgement != other->judgement)
+        return (int)one->judgement - (int)other->judgement;
+    return (one->benefit < other->benefit) - (one->benefit > other->benefit);
+}
+
+/* Fewer things to do come first, then easier ones, then fewer places. Another place for a cure that
+ * has been named already is no news. */
+static int effort_of(const Cure *cure, Cure *const *earlier, guint count)
+{
+    int effort = 0;
+    for (guint i = 0; i < count; i++)
+        effort = g_str_equal(earlier[i]->parts[0].kind, cure->parts[0].kind) ? 500 : effort;
+    for (int i = 0; i < cure->part_count; i++)
+        effort += 1000 + 2 * remedy_effort(cure->parts[i].kind);
+    return effort + (strstr(cure->name, ":all") != NULL);
+}
+
+void cures_rank(GPtrArray *cures)
+{
+    g_ptr_array_sort(cures, best_first);
+    Cure **list = (Cure **)cures->pdata;
+    for (guint next = 0; next < cures->len && list[next]->effect.judgement == JUDGED_HELPFUL;
+         next++) {
+        guint simplest = next;
+        for (guint i = next + 1;
+             i < cures->len && list[i]->effect.judgement == JUDGED_HELPFUL &&
+             benefit_is_about(list[i]->effect.benefit, list[next]->effect.benefit, ABOUT_EQUAL);
+             i++)
+            simplest = effort_of(list[i], list, next) < effort_of(list[simplest], list, next) ? i : simplest;
+        g_ptr_array_insert(cures, (int)next, g_ptr_array_steal_index(cures, simplest));
+        list = (Cure **)cures->pdata;
+    }
 }

@@ -1,59 +1,56 @@
-/* A change that might end a stall, and what a run with it gave. */
+/* A change that might help, and what came of trying it. */
 #pragma once
 
-#include "explain/observe/diagnosis.h"
-#include "scenario/scenario_file.h"
+#include "explain/cure/baseline.h"
 
-typedef struct RunResult {
-    double rate;    /* a second: of the first mark, or without marks, of the bytes read */
-    double packets; /* for each mark or byte; NaN if there was none */
-    StallCause main_cause;
-} RunResult;
+enum {
+    MOST_CURE_PARTS = 8
+};
 
-RunResult run_result_of(const Scenario *scenario, const Summary *summary);
+/* One thing to do in the real world. */
+typedef struct CurePart {
+    const char *kind; /* a key of remedies.json; static */
+    int64_t value;    /* the size, count or time that it needs, or 0 */
+} CurePart;
 
-/* A search for the size of the buffers that carry one end's data. */
-typedef struct BufferSearch {
-    EndRef sender;
-    unsigned buffers; /* its OPTION_SNDBUF, its peer's OPTION_RCVBUF, or both; 0 for no search */
-} BufferSearch;
+typedef struct Cure Cure;
 
-typedef struct Cure {
-    char *name; /* "KIND:PLACE" */
+/* Fills in a cure's `set` and description from trials, or its obstacle. */
+typedef void (*CureSearch)(const Baseline *baseline, Cure *cure, const int *stopped);
+
+struct Cure {
+    char *name; /* "KIND:PLACE", or several of those with "+" between */
     char *description;
-    char *obstacle; /* why it is not available, or NULL */
-    cJSON *set;     /* from path to value; NULL until a search has found it */
-    BufferSearch search;
-    RunResult result;
-} Cure;
+    char *obstacle;   /* why it is not available, or NULL */
+    bool is_needless; /* its search found it to be the same as another */
+    cJSON *set;       /* from path to value */
+    CurePart parts[MOST_CURE_PARTS];
+    int part_count;
+    /* For a size that has yet to be found: */
+    CureSearch search;
+    EndRef end;
+    unsigned buffers; /* its OPTION_SNDBUF, its peer's OPTION_RCVBUF, or both */
+    bool lifts_caps;
+    /* Once it has been tried: */
+    Effect effect;
+    bool rests_on_costs; /* what is left is mostly the kernel's CPU time */
+};
 
+/* `place` follows the kind in its name. Takes `description`. */
+Cure *cure_new(const char *kind, const char *place, char *description);
 void cure_free(Cure *cure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cure, cure_free)
+void cure_add_part(Cure *cure, const char *kind, int64_t value);
 
-/* "PATH=VALUE" for each member of `set`. Free with g_strfreev. */
-char **cure_settings(const cJSON *set);
+/* Makes `second` the cure that applies `first` and then itself. */
+void cure_put_after(Cure *second, const Cure *first);
 
-/* The scenario as given, which each cure starts from. Any number of threads may share one. */
-typedef struct Baseline {
-    const ScenarioFile *source;
-    const ScenarioChanges *changes;
-    const Diagnosis *diagnosis;
-    const Scenario *scenario;
-    cJSON *written; /* the document with the changes made */
-    cJSON *filled;  /* the same with its parameters filled in */
-} Baseline;
+/* Every Cure to try or to report as unavailable. The array frees its elements. `stopped` is read
+ * atomically, and ends the listing early. */
+GPtrArray *cure_list(const Baseline *baseline, const int *stopped);
 
-/* The arguments must outlive the result. */
-Baseline *baseline_new(const ScenarioFile *source, const ScenarioChanges *changes,
-                       const Diagnosis *diagnosis, GError **error);
-void baseline_free(Baseline *baseline);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
+/* Finds its size if it needs one, and then its effect or its obstacle. */
+void cure_try(const Baseline *baseline, Cure *cure, const int *stopped);
 
-/* As `run` builds it, given `set` after the baseline's own changes. */
-Scenario *baseline_build(const Baseline *baseline, const cJSON *set, GError **error);
-
-/* Every Cure to simulate or to report as unavailable, not yet run. The array frees its elements. */
-GPtrArray *cure_list(const Baseline *baseline);
-
-/* Fills in the cure's `set` and description from short runs, or its obstacle. `stopped` is read
- * atomically, and ends the search early. */
-void cure_search(const Baseline *baseline, Cure *cure, const int *stopped);
+/* Those that help come first, the best first, but of about equal ones the simplest. */
+void cures_rank(GPtrArray *cures);

@@ -1,8 +1,12 @@
 #include "explain/cure/cure_edit.h"
 
-#include "base/text/json_text.h"
 #include "scenario/document/format.h"
 #include "scenario/document/host_copies.h"
+
+/* With more changes than this, a list is replaced whole. */
+enum {
+    MOST_CHANGED_ITEMS = 16
+};
 
 static cJSON *member_of(const cJSON *object, const char *key)
 {
@@ -11,13 +15,9 @@ static cJSON *member_of(const cJSON *object, const char *key)
 
 Edit *edit_new(const Baseline *baseline)
 {
-    static const char *const sections[] = {"hosts", "connections", "processes"};
     Edit *edit = g_new(Edit, 1);
     *edit = (Edit){baseline, cJSON_CreateObject(), g_hash_table_new(NULL, NULL),
                    g_ptr_array_new_with_free_func(g_free)};
-    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-        edit_put(edit->root, sections[i],
-                 cJSON_Duplicate(member_of(baseline->filled, sections[i]), true));
     return edit;
 }
 
@@ -29,14 +29,28 @@ void edit_free(Edit *edit)
     g_free(edit);
 }
 
-/* cJSON_Compare takes time that doubles with each level of nesting. */
+/* cJSON_Compare takes time that doubles with each level of nesting. An edit keeps the order of
+ * keys, so one pass will do. */
 static bool are_equal(const cJSON *first, const cJSON *second)
 {
-    g_autoptr(GString) first_text = g_string_new(NULL);
-    g_autoptr(GString) second_text = g_string_new(NULL);
-    json_append(first_text, first, JSON_ONE_LINE);
-    json_append(second_text, second, JSON_ONE_LINE);
-    return g_string_equal(first_text, second_text);
+    if (!cJSON_IsArray(first) && !cJSON_IsObject(first))
+        return cJSON_Compare(first, second, true);
+    const cJSON *other = second->child;
+    FOR_EACH_CHILD (one, first) {
+        if (!other || g_strcmp0(one->string, other->string) != 0 || !are_equal(one, other))
+            return false;
+        other = other->next;
+    }
+    return !other && cJSON_IsArray(first) == cJSON_IsArray(second) &&
+           cJSON_IsObject(first) == cJSON_IsObject(second);
+}
+
+static bool differ_in_few_items(const cJSON *old, const cJSON *new)
+{
+    int changed = 0;
+    for (old = old->child, new = new->child; old && new; old = old->next, new = new->next)
+        changed += !are_equal(old, new);
+    return !old && !new && changed <= MOST_CHANGED_ITEMS;
 }
 
 /* A step whose verb changed is replaced whole, as a change for each key would be hard to read. */
@@ -51,7 +65,7 @@ static void add_difference(cJSON *set, const char *path, const cJSON *written, c
 {
     if (old && are_equal(old, new))
         return;
-    if (cJSON_IsObject(written) && cJSON_IsObject(new) && are_alike(old, new)) {
+    if (cJSON_IsObject(new) && (!old || (cJSON_IsObject(written) && are_alike(old, new)))) {
         FOR_EACH_CHILD (member, old) {
             g_autofree char *inner = g_strconcat(path, ".", member->string, NULL);
             if (!member_of(new, member->string))
@@ -62,9 +76,9 @@ static void add_difference(cJSON *set, const char *path, const cJSON *written, c
             add_difference(set, inner, member_of(written, member->string),
                            member_of(old, member->string), member);
         }
-    } else if (cJSON_IsArray(written) && cJSON_GetArraySize(old) == cJSON_GetArraySize(new)) {
+    } else if (cJSON_IsArray(written) && old && differ_in_few_items(old, new)) {
         written = written->child;
-        old = old ? old->child : NULL;
+        old = old->child;
         new = new->child;
         for (int i = 0; written && old && new; i++) {
             g_autofree char *inner = g_strdup_printf("%s.%d", path, i);
@@ -88,16 +102,48 @@ cJSON *edit_difference(const Edit *edit)
     return set;
 }
 
-cJSON *edit_member(const Edit *edit, const char *section, const char *name)
+static cJSON *written_member(const cJSON *members, const char *name)
 {
-    cJSON *members = member_of(edit->root, section);
     cJSON *member = member_of(members, name);
-    /* A change to one of a host's copies is a change to all. */
     for (cJSON *written = members->child; !member && written; written = written->next) {
         if (is_name_of_copy(name, written->string))
             member = written;
     }
     return member;
+}
+
+cJSON *edit_member(const Edit *edit, const char *section, const char *name)
+{
+    if (!member_of(edit->root, section))
+        edit_put(edit->root, section,
+                 cJSON_Duplicate(member_of(edit->baseline->filled, section), true));
+    return written_member(member_of(edit->root, section), name);
+}
+
+const char *written_name(const Baseline *baseline, const char *section, const char *name)
+{
+    return written_member(member_of(baseline->filled, section), name)->string;
+}
+
+cJSON *edit_object(cJSON *parent, const char *key)
+{
+    if (!cJSON_IsObject(member_of(parent, key)))
+        edit_put(parent, key, cJSON_CreateObject());
+    return member_of(parent, key);
+}
+
+void edit_sysctl(const Edit *edit, const HostSpec *host, const char *name, cJSON *value,
+                 Constant constant)
+{
+    cJSON *node = edit_member(edit, "hosts", host->name);
+    cJSON *group = member_of(member_of(member_of(node, "overrides"), "kernel"), constant.group);
+    if (!member_of(group, constant.name)) {
+        edit_put(edit_object(node, "sysctl"), name, value);
+        return;
+    }
+    cJSON_Delete(value);
+    edit_put(group, constant.name,
+             constant.word ? cJSON_CreateString(constant.word) : cJSON_CreateNumber(constant.number));
 }
 
 void edit_put(cJSON *object, const char *key, cJSON *value)
@@ -221,15 +267,17 @@ void edit_insert_flag(const EditedEnd *end, cJSON *list, const cJSON *next, cons
     edit_insert(list, next, step);
 }
 
-/* Not cJSON_InsertItemInArray, which in some releases refuses every new item. */
+/* cJSON_InsertItemInArray walks the list, and in some releases refuses every new item. */
 void edit_insert(cJSON *list, const cJSON *next, cJSON *step)
 {
-    cJSON_AddItemToArray(list, step);
-    for (cJSON *node = (cJSON *)next; node && node != step;) {
-        cJSON *following = node->next;
-        cJSON_AddItemToArray(list, cJSON_DetachItemViaPointer(list, node));
-        node = following;
+    if (!next) {
+        cJSON_AddItemToArray(list, step);
+        return;
     }
+    step->next = (cJSON *)next;
+    step->prev = next->prev;
+    step->next->prev = step;
+    *(list->child == next ? &list->child : &step->prev->next) = step;
 }
 
 void edit_remove(const EditedEnd *end, cJSON *list, cJSON *step)

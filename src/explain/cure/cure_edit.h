@@ -5,7 +5,7 @@
 
 typedef struct Edit {
     const Baseline *baseline;
-    cJSON *root;           /* the hosts, connections and processes, with parameters filled in */
+    cJSON *root;           /* the sections that were asked for, with parameters filled in */
     GHashTable *steps;     /* from a step in `root` to its compiled Step */
     GPtrArray *made_steps; /* the Steps among those that the edit has changed */
 } Edit;
@@ -17,8 +17,25 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edit, edit_free)
 /* From path to value; empty if nothing was changed. Free with cJSON_Delete. */
 cJSON *edit_difference(const Edit *edit);
 
-/* `section` is "hosts", "connections" or "processes". */
+/* `section` is "hosts", "links", "connections" or "processes". For one of a host's copies, both
+ * give what is written, since a change to one is a change to all. */
 cJSON *edit_member(const Edit *edit, const char *section, const char *name);
+const char *written_name(const Baseline *baseline, const char *section, const char *name);
+
+/* The object of that key, which is made if there is none. */
+cJSON *edit_object(cJSON *parent, const char *key);
+
+/* A constant of the kernel's model, with a value that is a number unless it has a `word`. */
+typedef struct Constant {
+    const char *group;
+    const char *name;
+    double number;
+    const char *word;
+} Constant;
+
+/* Takes `value`. An override would win over the sysctl, so one of that constant is changed instead. */
+void edit_sysctl(const Edit *edit, const HostSpec *host, const char *name, cJSON *value,
+                 Constant constant);
 
 /* Takes `value`, which replaces any member of that key. NULL only removes. */
 void edit_put(cJSON *object, const char *key, cJSON *value);
@@ -70,3 +87,8 @@ void edit_cork_writes(const EditedEnd *end);
 void edit_remove_cork(const EditedEnd *end);
 void edit_quickack_reads(const EditedEnd *end);
 void edit_plain_reads(const EditedEnd *end);
+void edit_larger_reads(const EditedEnd *end);
+
+enum {
+    LARGE_READ = 64 << 10
+};

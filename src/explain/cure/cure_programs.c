@@ -28,7 +28,7 @@ static bool is_private(const EditedEnd *end, const cJSON *node)
 static bool is_write_loop(const EditedEnd *end, const cJSON *node)
 {
     const Step *step = edited_step(end, node);
-    if (!step || step->kind != STEP_REPEAT)
+    if (!step || step->kind != STEP_REPEAT || step->paced)
         return false;
     bool writes = false;
     FOR_EACH_CHILD (inner, body_of(node)) {
@@ -126,7 +126,8 @@ static void join_in_list(const EditedEnd *end, cJSON *list)
         next = node->next;
         if (is_write_loop(end, node))
             join_write_loop(end, list, node);
-        else if (edited_step(end, node) && body_of(node))
+        else if (edited_step(end, node) && body_of(node) &&
+                 !step_makes_tasks(edited_step(end, node)) && !edited_step(end, node)->paced)
             join_across_turns(end, list, node);
     }
     for (cJSON *node = list->child, *next = NULL; node; node = next) {
@@ -225,6 +226,43 @@ static void plain_in_list(const EditedEnd *end, cJSON *list)
         if (is_read(end, node) && edited_step(end, node)->poll)
             edit_put(node, "poll", NULL);
     }
+}
+
+static bool ever_writes(const EditedEnd *end)
+{
+    const Program *program = &end->process->program;
+    for (int i = 0; i < program->step_count; i++) {
+        if (program->steps[i].kind == STEP_WRITE)
+            return true;
+    }
+    return false;
+}
+
+static void enlarge_chunks(const EditedEnd *end, cJSON *list)
+{
+    for (cJSON *node = list->child; node; node = node->next) {
+        const Step *step = edited_step(end, node);
+        if (is_read(end, node) && step->chunk > 0 && step->chunk < LARGE_READ)
+            edit_put(node, "chunk", cJSON_CreateNumber(LARGE_READ));
+    }
+}
+
+static void enlarge_calls(const EditedEnd *end, cJSON *list)
+{
+    for (cJSON *node = list->child; node; node = node->next) {
+        const Step *step = edited_step(end, node);
+        if (edited_step_is(end, node, STEP_RECV) && step->amount.kind == AMOUNT_FIXED &&
+            step->amount.value < LARGE_READ && !step->waitall)
+            edit_put(node, "recv", cJSON_CreateNumber(LARGE_READ));
+    }
+}
+
+/* A program that answers each call would answer less often if its calls took more. */
+void edit_larger_reads(const EditedEnd *end)
+{
+    edit_each_list(end, enlarge_chunks);
+    if (!ever_writes(end))
+        edit_each_list(end, enlarge_calls);
 }
 
 void edit_plain_reads(const EditedEnd *end)

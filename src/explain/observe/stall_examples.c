@@ -1,7 +1,7 @@
 #include "explain/observe/stall_examples.h"
 
 #include "base/ring.h"
-#include "explain/observe/flow_index.h"
+#include "explain/observe/followed_copies.h"
 
 enum {
     RECENT_RECORDS = 128,
@@ -11,6 +11,7 @@ enum {
 typedef struct StallClass {
     gint64 key;
     SimTime total;
+    bool has_records; /* its example is from a copy that is followed */
     StallExample example;
 } StallClass;
 
@@ -22,8 +23,8 @@ typedef struct Flow {
 
 struct StallExamples {
     Observer observer;
-    SimTime warmup;
-    FlowIndex numbers;
+    const Scenario *scenario;
+    int *first_flows; /* by connection, and one past the last */
     Flow *flows;
     GHashTable *classes; /* from its key to the StallClass */
 };
@@ -121,7 +122,7 @@ static void take_example(StallExample *example, const Record *record, Flow *flow
 static void note_stall(StallExamples *examples, const Record *record, Flow *flow)
 {
     const StallRecord *stall = &record->stall;
-    if (stall->end <= examples->warmup)
+    if (stall->end <= examples->scenario->warmup)
         return;
     gint64 key = class_key(record);
     StallClass *class = g_hash_table_lookup(examples->classes, &key);
@@ -130,11 +131,14 @@ static void note_stall(StallExamples *examples, const Record *record, Flow *flow
         class->key = key;
         g_hash_table_insert(examples->classes, &class->key, class);
     }
-    class->total += stall->end - MAX(stall->start, examples->warmup);
+    class->total += stall->end - MAX(stall->start, examples->scenario->warmup);
     int64_t alike = ++class->example.alike;
     /* The example is replaced when the count doubles, so that it comes from the steady state. */
-    if (alike == 1 || ((alike & (alike - 1)) == 0 && flow && !stall->unfinished))
+    bool is_due = (alike & (alike - 1)) == 0 || !class->has_records;
+    if (alike == 1 || (is_due && flow && !stall->unfinished)) {
         take_example(&class->example, record, flow);
+        class->has_records = flow != NULL;
+    }
 }
 
 static void note_drop(Flow *flow, const Record *record)
@@ -150,8 +154,12 @@ static void note_drop(Flow *flow, const Record *record)
 static void observe(Observer *observer, const Record *record)
 {
     StallExamples *examples = (StallExamples *)observer;
-    int index = flow_index_find(&examples->numbers, record->place.connection, record->place.copy);
-    Flow *flow = index == NOWHERE ? NULL : &examples->flows[index];
+    int connection = record->place.connection;
+    int number = connection == NOWHERE
+                     ? NOWHERE
+                     : followed_number(examples->scenario, connection, record->place.copy);
+    Flow *flow =
+        number == NOWHERE ? NULL : &examples->flows[examples->first_flows[connection] + number];
     if (record->kind == RECORD_STALL) {
         note_stall(examples, record, flow);
     } else if (flow && record->kind == RECORD_DROPPED) {
@@ -175,10 +183,12 @@ StallExamples *stall_examples_new(const Scenario *scenario)
     StallExamples *examples = g_new(StallExamples, 1);
     *examples = (StallExamples){
         .observer = {kinds, observe},
-        .warmup = scenario->warmup,
-        .numbers = flow_index_of(scenario),
+        .scenario = scenario,
+        .first_flows = g_new0(int, scenario->connection_count + 1),
         .classes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free)};
-    examples->flows = g_new0(Flow, examples->numbers.count);
+    for (int i = 0; i < scenario->connection_count; i++)
+        examples->first_flows[i + 1] = examples->first_flows[i] + followed_copies(scenario, i);
+    examples->flows = g_new0(Flow, examples->first_flows[scenario->connection_count]);
     return examples;
 }
 
@@ -186,11 +196,11 @@ void stall_examples_free(StallExamples *examples)
 {
     if (!examples)
         return;
-    for (int i = 0; i < examples->numbers.count; i++) {
+    for (int i = 0; i < examples->first_flows[examples->scenario->connection_count]; i++) {
         ring_clear(&examples->flows[i].recent);
         g_free(examples->flows[i].drops);
     }
-    flow_index_clear(&examples->numbers);
+    g_free(examples->first_flows);
     g_hash_table_unref(examples->classes);
     g_free(examples->flows);
     g_free(examples);
@@ -201,14 +211,15 @@ Observer *stall_examples_observer(StallExamples *examples)
     return &examples->observer;
 }
 
-const StallExample *stall_examples_typical(const StallExamples *examples, StallCause cause)
+const StallExample *stall_examples_typical(const StallExamples *examples, int connection,
+                                           StallCause cause)
 {
     const StallClass *best = NULL;
     GHashTableIter classes;
     g_hash_table_iter_init(&classes, examples->classes);
     for (void *value = NULL; g_hash_table_iter_next(&classes, NULL, &value);) {
         const StallClass *class = value;
-        if (class->example.stall.cause == cause &&
+        if (class->example.stall.cause == cause && class->example.place.connection == connection &&
             (!best || class->total > best->total ||
              (class->total == best->total && class->key < best->key)))
             best = class;

@@ -27,8 +27,9 @@ StallExamples *stall_examples_new(const Scenario *scenario);
 void stall_examples_free(StallExamples *examples);
 Observer *stall_examples_observer(StallExamples *examples);
 
-/* NULL if no stall had that cause. `examples` owns the result. */
-const StallExample *stall_examples_typical(const StallExamples *examples, StallCause cause);
+/* NULL if no stall of that connection had that cause. `examples` owns the result. */
+const StallExample *stall_examples_typical(const StallExamples *examples, int connection,
+                                           StallCause cause);
 
 static inline bool was_seen(const Record *record)
 {

@@ -1,11 +1,11 @@
 #include "explain/observe/time_use.h"
 
 #include "base/ring.h"
-#include "explain/observe/flow_index.h"
+#include "explain/observe/followed_copies.h"
+#include "explain/observe/goal.h"
 
 enum {
-    CHECKPOINTS = 256,
-    FRAMING_BYTES = 38, /* Ethernet's preamble, header, checksum and gap */
+    CHECKPOINTS = 256
 };
 
 typedef struct Checkpoint {
@@ -23,7 +23,6 @@ typedef struct EndState {
 } EndState;
 
 typedef struct Flow {
-    int connection;
     Checkpoint now;
     /* A stall is reported when it ends. These give the uses that its time is then taken from. */
     Checkpoint anchor; /* one that is older than any stall to come */
@@ -44,15 +43,17 @@ typedef struct HostState {
 struct TimeUse {
     Observer observer;
     const Scenario *scenario;
-    FlowIndex numbers;
+    int connection;
     Flow *flows;
     HostState *hosts;
-    int64_t (*link_bytes)[2]; /* for each link, by the sending host */
+    /* For an end whose process has many copies of the connection: the one that each of its own
+     * copies is at work on, or NOWHERE. Otherwise NULL. */
+    int *attended[2];
 };
 
 const char *use_name(Use use)
 {
-    static const char *const names[] = {"wire", "cpu", "application", "other"};
+    static const char *const names[] = {"wire", "cpu", "application", "event-loop", "other"};
     return names[use];
 }
 
@@ -68,6 +69,8 @@ static bool is_on_cpu(const EndState *end)
 
 static Use use_of_end(const EndState *end)
 {
+    if (end->waiting == REASON_WAIT_LOOP)
+        return USE_LOOP;
     if (is_on_cpu(end))
         return end->in_call || end->state == PROCESS_RUNNABLE ? USE_CPU : USE_APPLICATION;
     return end->state == PROCESS_ENDED || end->waiting == REASON_WAIT_SLEEP ? USE_APPLICATION
@@ -102,7 +105,7 @@ static SimTime take_softirq(const TimeUse *use, Flow *flow, SimTime time)
     SimTime before = flow->softirq_seen;
     flow->softirq_seen = 0;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        int host = scenario_end_host(use->scenario, flow->connection, side);
+        int host = scenario_end_host(use->scenario, use->connection, side);
         flow->softirq_seen += softirq_until(&use->hosts[host], time);
     }
     return flow->softirq_seen - before;
@@ -207,103 +210,151 @@ static void note_cpu(HostState *host, const Record *record)
     *in_softirq = record->cpu == CPU_SOFTIRQ;
 }
 
-static void note_end(const TimeUse *use, const Record *record, EndRef ref)
+/* Brought up to the record's time; NULL if that copy is not followed. */
+static Flow *flow_at(const TimeUse *use, int copy, const Record *record)
 {
-    int index = flow_index_find(&use->numbers, ref.connection, record->place.copy);
-    if (index == NOWHERE)
+    int number = followed_number(use->scenario, use->connection, copy);
+    if (number == NOWHERE)
+        return NULL;
+    advance(use, &use->flows[number], record->time);
+    return &use->flows[number];
+}
+
+static void set_state(Flow *flow, Side side, ProcessState state, Reason waiting)
+{
+    if (flow) {
+        flow->ends[side].state = state;
+        flow->ends[side].waiting = waiting;
+    }
+}
+
+static void attend_to(const TimeUse *use, const Record *record, Side side, int copy)
+{
+    int *attended = &use->attended[side][record->place.process_copy];
+    if (*attended == copy)
         return;
-    Flow *flow = &use->flows[index];
-    EndState *end = &flow->ends[ref.side];
+    set_state(flow_at(use, *attended, record), side, PROCESS_BLOCKED, REASON_NONE);
+    set_state(flow_at(use, copy, record), side, PROCESS_RUNNING, REASON_NONE);
+    *attended = copy;
+}
+
+static void note_task(const TimeUse *use, const Record *record, Side side)
+{
+    int copy = record->place.connection == use->connection ? record->place.copy : NOWHERE;
+    ProcessState state = record->task.state;
+    if (state == PROCESS_RUNNING || record->task.before == PROCESS_RUNNING)
+        attend_to(use, record, side, state == PROCESS_RUNNING ? copy : NOWHERE);
+    if (state != PROCESS_RUNNING)
+        set_state(flow_at(use, copy, record), side, PROCESS_BLOCKED,
+                  state == PROCESS_ENDED ? REASON_NONE : record->reason);
+}
+
+static void note_end(const TimeUse *use, const Record *record, Side side)
+{
+    const Place *place = &record->place;
+    bool is_here = place->connection == use->connection;
+    if (record->kind == RECORD_TASK) {
+        note_task(use, record, side);
+        return;
+    }
+    if (use->attended[side] && record->kind == RECORD_CALL && place->connection != NOWHERE &&
+        scenario_port_owner(use->scenario, place->connection) ==
+            scenario_port_owner(use->scenario, use->connection))
+        attend_to(use, record, side,
+                  is_here && record->call.kind != CALL_ACCEPT ? place->copy : NOWHERE);
+    int copy = place->process_copy;
+    Flow *flow = flow_at(use, use->attended[side] ? use->attended[side][copy] : copy, record);
+    if (flow && record->kind == RECORD_PROCESS) {
+        set_state(flow, side, record->process, record->reason);
+    } else if (flow) {
+        flow->ends[side].in_call = record->kind == RECORD_CALL;
+        flow->ends[side].waits_here = is_here;
+    }
+}
+
+static void note_buffers(const TimeUse *use, Flow *flow, const Record *record)
+{
+    EndState *end = &flow->ends[record->place.side];
+    EndTime *time = &flow->spent.ends[record->place.side];
+    if (time->unread == 0)
+        time->unread_since = record->time;
+    time->unread = record->buffers.unread;
+    if (end->hold == send_limit_of_hold(&record->buffers) &&
+        end->in_flight == record->buffers.unacknowledged)
+        return;
     advance(use, flow, record->time);
-    if (record->kind == RECORD_PROCESS) {
-        end->state = record->process;
-        end->waiting = record->reason;
-    } else {
-        end->in_call = record->kind == RECORD_CALL;
-        end->waits_here = record->place.connection == flow->connection;
-    }
-}
-
-static void note_process(const TimeUse *use, const Record *record)
-{
-    const ProcessSpec *process = &use->scenario->processes[record->place.process];
-    for (int slot = 0; slot < process->end_count; slot++) {
-        EndRef own = process->ends[slot];
-        for (int i = own.connection; scenario_end_covers(use->scenario, own, i); i++)
-            note_end(use, record, (EndRef){i, own.side});
-    }
-}
-
-static int64_t *link_bytes_from(const TimeUse *use, int connection, Side side)
-{
-    const ConnectionSpec *spec = &use->scenario->connections[connection];
-    for (int i = 0; i < spec->hop_count; i++) {
-        Hop hop = connection_hop(spec, side, i);
-        if (hop.link == spec->link)
-            return &use->link_bytes[hop.link][hop.from];
-    }
-    return NULL;
+    end->hold = send_limit_of_hold(&record->buffers);
+    end->in_flight = record->buffers.unacknowledged;
 }
 
 static void note_connection(const TimeUse *use, const Record *record)
 {
-    const Place *place = &record->place;
-    bool travels = record->kind == RECORD_SENT && record->segment.arrival != TIME_NEVER;
-    int64_t *bytes = travels ? link_bytes_from(use, place->connection, place->side) : NULL;
-    if (bytes && record->segment.arrival >= use->scenario->warmup)
-        *bytes += record->segment.length + record->segment.header_bytes + FRAMING_BYTES;
-    int index = flow_index_find(&use->numbers, place->connection, place->copy);
-    if (index == NOWHERE)
+    int number = followed_number(use->scenario, use->connection, record->place.copy);
+    if (number == NOWHERE)
         return;
-    Flow *flow = &use->flows[index];
-    EndState *end = &flow->ends[place->side];
-    if (record->kind == RECORD_BUFFERS && end->hold == send_limit_of_hold(&record->buffers) &&
-        end->in_flight == record->buffers.unacknowledged)
+    Flow *flow = &use->flows[number];
+    if (record->kind == RECORD_BUFFERS) {
+        note_buffers(use, flow, record);
         return;
-    advance(use, flow, record->time);
-    if (bytes) {
-        flow->wire_until = MAX(flow->wire_until, record->segment.arrival);
-    } else if (record->kind == RECORD_BUFFERS) {
-        end->hold = send_limit_of_hold(&record->buffers);
-        end->in_flight = record->buffers.unacknowledged;
-    } else if (record->kind == RECORD_STALL) {
-        count_stall(flow, &record->stall);
     }
+    advance(use, flow, record->time);
+    if (record->kind == RECORD_STALL)
+        count_stall(flow, &record->stall);
+    else if (record->segment.arrival != TIME_NEVER &&
+             use->scenario->connections[use->connection].link != NO_LINK)
+        flow->wire_until = MAX(flow->wire_until, record->segment.arrival);
 }
 
 static void observe(Observer *observer, const Record *record)
 {
     const TimeUse *use = (TimeUse *)observer;
-    if (record->kind == RECORD_CPU)
+    const EndSpec *ends = use->scenario->connections[use->connection].ends;
+    if (record->kind == RECORD_CPU) {
         note_cpu(&use->hosts[record->place.host], record);
-    else if (record->kind == RECORD_PROCESS || record->kind == RECORD_CALL ||
-             record->kind == RECORD_RETURN)
-        note_process(use, record);
-    else
+    } else if (record->kind == RECORD_PROCESS || record->kind == RECORD_CALL ||
+               record->kind == RECORD_RETURN || record->kind == RECORD_TASK) {
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            if (record->place.process == ends[side].process)
+                note_end(use, record, side);
+        }
+    } else if (record->place.connection == use->connection) {
         note_connection(use, record);
+    }
 }
 
-TimeUse *time_use_new(const Scenario *scenario)
+static int *new_attention(const Scenario *scenario, int connection, Side side)
+{
+    const ConnectionSpec *spec = &scenario->connections[connection];
+    const ProcessSpec *process = &scenario->processes[spec->ends[side].process];
+    if (!process->program.has_event_loop &&
+        process->copies == scenario_connection_copies(scenario, connection) &&
+        (side == SIDE_CLIENT || !(spec->shared_listener || spec->one_port)))
+        return NULL;
+    int *attended = g_new(int, process->copies);
+    for (int i = 0; i < process->copies; i++)
+        attended[i] = NOWHERE;
+    return attended;
+}
+
+TimeUse *time_use_new(const Scenario *scenario, int connection)
 {
     const unsigned kinds = RECORD_BIT(RECORD_SENT) | RECORD_BIT(RECORD_BUFFERS) |
                            RECORD_BIT(RECORD_CALL) | RECORD_BIT(RECORD_RETURN) |
                            RECORD_BIT(RECORD_PROCESS) | RECORD_BIT(RECORD_CPU) |
-                           RECORD_BIT(RECORD_STALL);
+                           RECORD_BIT(RECORD_STALL) | RECORD_BIT(RECORD_TASK);
     TimeUse *use = g_new(TimeUse, 1);
     *use = (TimeUse){.observer = {kinds, observe},
                      .scenario = scenario,
-                     .numbers = flow_index_of(scenario),
+                     .connection = connection,
+                     .flows = g_new(Flow, followed_copies(scenario, connection)),
                      .hosts = g_new0(HostState, scenario->host_count),
-                     .link_bytes = g_malloc0_n(scenario->link_count, sizeof(*use->link_bytes))};
-    use->flows = g_new(Flow, use->numbers.count);
-    for (int i = 0; i < scenario->connection_count; i++) {
-        for (int flow = use->numbers.first[i]; flow < use->numbers.first[i + 1]; flow++)
-            use->flows[flow] =
-                (Flow){.connection = i,
-                       .now.time = scenario->warmup,
-                       .anchor.time = scenario->warmup,
-                       .ends = {{.state = PROCESS_RUNNABLE}, {.state = PROCESS_RUNNABLE}}};
-    }
+                     .attended = {new_attention(scenario, connection, SIDE_CLIENT),
+                                  new_attention(scenario, connection, SIDE_SERVER)}};
+    Flow start = {.now.time = scenario->warmup, .anchor.time = scenario->warmup};
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        start.ends[side].state = use->attended[side] ? PROCESS_BLOCKED : PROCESS_RUNNABLE;
+    for (int i = 0; i < followed_copies(scenario, connection); i++)
+        use->flows[i] = start;
     for (int i = 0; i < scenario->host_count; i++)
         use->hosts[i].in_softirq = g_new0(bool, scenario->hosts[i].cpus);
     return use;
@@ -313,14 +364,14 @@ void time_use_free(TimeUse *use)
 {
     if (!use)
         return;
-    for (int i = 0; i < use->numbers.count; i++)
+    for (int i = 0; i < followed_copies(use->scenario, use->connection); i++)
         ring_clear(&use->flows[i].recent);
     for (int i = 0; i < use->scenario->host_count; i++)
         g_free(use->hosts[i].in_softirq);
-    flow_index_clear(&use->numbers);
     g_free(use->flows);
     g_free(use->hosts);
-    g_free(use->link_bytes);
+    g_free(use->attended[SIDE_CLIENT]);
+    g_free(use->attended[SIDE_SERVER]);
     g_free(use);
 }
 
@@ -337,6 +388,10 @@ static void add_flow(TimeSpent *total, const Flow *flow, double scale)
         total->used[i] += MAX(0, flow->now.used[i] - flow->spent.used[i]) * scale;
     for (int side = 0; side < 2; side++) {
         const EndTime *end = &flow->spent.ends[side];
+        if (end->unread > total->ends[side].unread) {
+            total->ends[side].unread = end->unread;
+            total->ends[side].unread_since = end->unread_since;
+        }
         total->ends[side].on_cpu += end->on_cpu * scale;
         total->ends[side].in_flight += end->in_flight * scale;
         total->ends[side].in_application += end->in_application * scale;
@@ -345,18 +400,32 @@ static void add_flow(TimeSpent *total, const Flow *flow, double scale)
     }
 }
 
-TimeSpent time_use_of(TimeUse *use, int connection, SimTime end)
+/* The summary has every copy's stalls, so the sample only divides the rest of the time. */
+static void take_stalls_from(const Summary *summary, const TimeUse *use, TimeSpent *total)
+{
+    int copies = scenario_connection_copies(use->scenario, use->connection);
+    double rest = time_to_s(summary->end - summary->start);
+    double sampled = 0;
+    for (StallCause cause = 0; cause < CAUSE_COUNT; cause++) {
+        SimTime stalled = connection_stalled(&summary->connections[use->connection], cause);
+        total->stalled[cause] = MIN(rest, time_to_s(stalled) / copies);
+        rest -= total->stalled[cause];
+    }
+    for (int i = 0; i < USE_COUNT; i++)
+        sampled += total->used[i];
+    for (int i = 0; i < USE_COUNT; i++)
+        total->used[i] = rest * (sampled > 0 ? total->used[i] / sampled : i == USE_OTHER);
+}
+
+TimeSpent time_use_finish(TimeUse *use, const Summary *summary)
 {
     TimeSpent total = {0};
-    int copies = flow_index_copies(&use->numbers, connection);
-    for (int copy = 0; copy < copies; copy++) {
-        Flow *flow = &use->flows[flow_index_find(&use->numbers, connection, copy)];
-        advance(use, flow, end);
-        add_flow(&total, flow, 1 / (double)TIME_S / copies);
+    int copies = followed_copies(use->scenario, use->connection);
+    for (int i = 0; i < copies; i++) {
+        advance(use, &use->flows[i], summary->end);
+        add_flow(&total, &use->flows[i], 1 / (double)TIME_S / copies);
     }
-    int link = use->scenario->connections[connection].link;
-    for (Side side = SIDE_CLIENT; link != NO_LINK && side <= SIDE_SERVER; side++)
-        total.ends[side].link_busy = 8 * (double)*link_bytes_from(use, connection, side) /
-                                     (double)use->scenario->links[link].bits_per_s;
+    if (followed_stride(use->scenario, use->connection) > 1)
+        take_stalls_from(summary, use, &total);
     return total;
 }

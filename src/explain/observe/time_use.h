@@ -8,6 +8,7 @@ typedef enum {
     USE_WIRE,        /* a packet of the connection is on its link, or queued for it */
     USE_CPU,         /* an end works in the kernel or waits for a CPU, or its host handles input */
     USE_APPLICATION, /* an end computes, sleeps or has ended */
+    USE_LOOP,        /* an end's task is ready, and waits for its event loop */
     USE_OTHER,       /* both ends wait: for a card, another connection or an idle timer */
     USE_COUNT,
 } Use;
@@ -29,7 +30,9 @@ typedef struct EndTime {
     double in_application;
     double limited[SEND_LIMIT_COUNT];
     double in_flight; /* unacknowledged bytes, times how long they were */
-    double link_busy; /* sending the frames of any connection from this end's host */
+    /* Of the copy that has the most left to read when the run ends: */
+    int64_t unread;
+    SimTime unread_since; /* when it last had nothing to read */
 } EndTime;
 
 /* Seconds, on average over the copies. `stalled` and `used` add up to the summary's stretch. */
@@ -42,11 +45,11 @@ typedef struct TimeSpent {
 typedef struct TimeUse TimeUse;
 
 /* `scenario` must outlive the result. */
-TimeUse *time_use_new(const Scenario *scenario);
+TimeUse *time_use_new(const Scenario *scenario, int connection);
 void time_use_free(TimeUse *use);
 Observer *time_use_observer(TimeUse *use);
 
-/* After the run, which ended at `end`. */
-TimeSpent time_use_of(TimeUse *use, int connection, SimTime end);
+/* After the run. */
+TimeSpent time_use_finish(TimeUse *use, const Summary *summary);
 
 const char *use_name(Use use);

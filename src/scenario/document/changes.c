@@ -2,11 +2,25 @@
 
 #include <string.h>
 
+#include "base/text/json_text.h"
 #include "base/text/nearest.h"
 #include "base/text/text_file.h"
 #include "scenario/document/format.h"
 #include "scenario/document/json_parser.h"
 #include "scenario/document/paths.h"
+
+char **changes_settings_of(const cJSON *set)
+{
+    GPtrArray *settings = g_ptr_array_new();
+    FOR_EACH_CHILD (member, set) {
+        GString *setting = g_string_new(member->string);
+        g_string_append_c(setting, '=');
+        json_append(setting, member, JSON_ONE_LINE);
+        g_ptr_array_add(settings, g_string_free(setting, FALSE));
+    }
+    g_ptr_array_add(settings, NULL);
+    return (char **)g_ptr_array_free(settings, FALSE);
+}
 
 static bool apply_variant(Document *document, const Reader *original, const char *name,
                           PathLog *log)

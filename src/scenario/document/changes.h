@@ -9,5 +9,8 @@ typedef struct ScenarioChanges {
     const char *const *settings; /* "PATH=VALUE" as --set takes it; ends with NULL; may be NULL */
 } ScenarioChanges;
 
+/* "PATH=VALUE" for each member of `set`, which may be NULL. Free with g_strfreev. */
+char **changes_settings_of(const cJSON *set);
+
 /* A copy of `original` with the changes made. */
 Document *changes_apply(const Document *original, const ScenarioChanges *changes, GError **error);

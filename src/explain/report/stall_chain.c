@@ -1,4 +1,4 @@
-#include "explain/observe/stall_chain.h"
+#include "explain/report/stall_chain.h"
 
 #include "explain/observe/explain_words.h"
 
@@ -79,6 +79,33 @@ static const char *hold_numbers(const Chain *chain)
     }
 }
 
+/* The test that the writer failed. BSD (sbspace) limits the bytes, and apart from them the memory
+ * that holds them. Linux wakes a writer only once a good part of the buffer is free. */
+static const char *room_numbers(const Chain *chain)
+{
+    const StallRecord *stall = chain->stall;
+    const Scenario *scenario = chain->diagnosis->scenario;
+    const KernelModel *kernel =
+        &scenario->hosts[scenario_end_host(scenario, chain->end.connection, chain->end.side)].kernel;
+    const char *buffer =
+        phrase_buffer(chain->phrases, scenario, chain->end, OPTION_SNDBUF, stall->sndbuf);
+    int64_t storage = MIN(kernel->memory.storage_factor * stall->sndbuf, kernel->buffers.send_max);
+    if (storage > 0 && storage - stall->send_storage < stall->sndbuf - stall->send_charge)
+        return phrase(chain->phrases,
+                      "its mbufs are used up. It has only %s queued, but they lie in %s of mbufs, "
+                      "and a send buffer of %s may have %s",
+                      bytes(chain, stall->send_charge), bytes(chain, stall->send_storage), buffer,
+                      bytes(chain, storage));
+    const char *clause = reason_clause(stall->writer);
+    if (stall->writer == REASON_WAIT_SNDBUF && stall->send_charge < stall->sndbuf)
+        clause = kernel->write.wake == WRITER_WAKE_THIRD_FREE
+                     ? "the send buffer was full, and it is woken only when a third is free"
+                     : "the send buffer has too little room for the next piece";
+    return phrase(chain->phrases, "%s. The kernel counts %s%s against a send buffer of %s", clause,
+                  bytes(chain, stall->send_charge),
+                  kernel->memory.accounting == ACCOUNTING_BYTES ? "" : ", overhead and all,", buffer);
+}
+
 static void describe_waiting(const Chain *chain)
 {
     const StallRecord *stall = chain->stall;
@@ -94,13 +121,15 @@ static void describe_waiting(const Chain *chain)
                  stall->held.bytes == 1 ? "waits" : "wait", socket, because(chain, stall->hold),
                  hold_numbers(chain));
     if (is_blocked)
-        add_line(
-            chain, stall->start,
-            "%s sleeps in write%s. The kernel counts %s, overhead and all, against a send buffer "
-            "of %s.",
-            chain->sender, because(chain, stall->writer), bytes(chain, stall->send_charge),
-            phrase_buffer(chain->phrases, chain->diagnosis->scenario, chain->end, OPTION_SNDBUF,
-                          stall->sndbuf));
+        add_line(chain, stall->start, "%s sleeps in write: %s.", chain->sender,
+                 room_numbers(chain));
+    if (is_blocked && MAX(stall->sndbuf, stall->rcvbuf) < 2 * stall->held.mss)
+        add_line(chain, stall->start,
+                 "A second full segment, which would draw the ACK, never fits: two take %s, and %s.",
+                 bytes(chain, 2 * stall->held.mss), receive_buffer(chain));
+    else if (stall->writer == REASON_WAIT_UNSENT)
+        add_line(chain, stall->start, "%s sleeps in write%s.", chain->sender,
+                 because(chain, stall->writer));
     else if (stall->writer == REASON_WAIT_ACKS)
         add_line(chain, stall->start, "%s waits%s. In flight: %s.", chain->sender,
                  because(chain, stall->writer), bytes(chain, stall->held.in_flight));
@@ -153,7 +182,7 @@ static void describe_drop(const Chain *chain)
     add_line(chain, seen ? drop->time : chain->stall->start, "A packet%s for %s is dropped%s.%s",
              seen ? phrase(chain->phrases, " with %s", contents(chain, &drop->segment)) : "",
              chain->peer, because(chain, reason),
-             chain->stall->cause == CAUSE_LOSS
+             chain->stall->cause != CAUSE_RECEIVE_OVERFLOW
                  ? ""
                  : phrase(chain->phrases, " %s.", receive_buffer(chain)));
 }
@@ -274,7 +303,8 @@ static void describe_stall(const Chain *chain)
     bool awaits_peer = stall->cause != CAUSE_CORK || stall->released_by == TIMER_DELAYED_ACK;
     if (awaits_peer)
         describe_sending(chain, &chain->example->sent);
-    if (stall->cause == CAUSE_LOSS || stall->cause == CAUSE_RECEIVE_OVERFLOW)
+    if (stall->cause == CAUSE_LOSS || stall->cause == CAUSE_RECEIVE_OVERFLOW ||
+        stall->cause == CAUSE_LISTEN_OVERFLOW)
         describe_drop(chain);
     describe_waiting(chain);
     if (stall->cause == CAUSE_TICK_SLEEP) {
