@@ -56,3 +56,11 @@ TEST(progress, is_not_drawn_elsewhere)
         run_shell(folder, "TERM=xterm timeout --preserve-status 2 stallsim run s.json " ENDLESS);
     assert_refused(run, 1, "interrupted");
 }
+
+/* The stalled run is quick, and its cured ones would take hours. */
+TEST(progress, a_signal_ends_the_trials_of_explain)
+{
+    g_autoptr(Outcome) explained = run_shell(
+        NULL, "timeout --preserve-status --kill-after=60 3 stallsim explain moskal --full --set duration=1000s");
+    assert_refused(explained, 1, "interrupted");
+}

@@ -1,12 +1,22 @@
 #include "explain/promise.h"
 
+#include <math.h>
+
 #include "scenario/document/reader.h"
 
-static Outcome *run_case(const char *command, Case given, const cJSON *set)
+enum {
+    IN_FULL = -1
+};
+
+/* `seed` may be 0 for the scenario's own, or IN_FULL. */
+static Outcome *run_case(const char *command, Case given, const cJSON *set, int seed)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, STALLSIM_PATH, command, "--json", NULL);
     g_strv_builder_addv(builder, (const char **)given.words);
+    g_autofree char *seeded = g_strdup_printf("--seed=%d", seed);
+    if (seed != 0)
+        g_strv_builder_add(builder, seed == IN_FULL ? "--full" : seeded);
     FOR_EACH_CHILD (member, set) {
         char *value = cJSON_PrintUnformatted(member);
         g_autofree char *setting = g_strconcat(member->string, "=", value, NULL);
@@ -19,7 +29,12 @@ static Outcome *run_case(const char *command, Case given, const cJSON *set)
 
 Outcome *explain_case(Case given)
 {
-    return run_case("explain", given, NULL);
+    return run_case("explain", given, NULL, 0);
+}
+
+Outcome *explain_in_full(Case given)
+{
+    return run_case("explain", given, NULL, IN_FULL);
 }
 
 const cJSON *named_in(Outcome *explained, const char *path, const char *name)
@@ -44,17 +59,39 @@ double gain_of(Outcome *explained, const char *name)
     return json_number_at(fix_named(explained, name), "gain");
 }
 
-static double rate_of_run(Case given, const cJSON *set)
+static double median_of(Outcome *run, const char *mark)
 {
-    g_autoptr(Outcome) run = run_case("run", given, set);
-    const cJSON *mark = node_first_child(json_at(outcome_json(run), "marks"));
+    g_autofree char *path = g_strconcat("marks.", mark, ".latency_ms.p50", NULL);
+    return mark ? cJSON_GetNumberValue(json_at(outcome_json(run), path)) : NAN;
+}
+
+static double rate_of(Outcome *run, const char *mark)
+{
     if (mark)
-        return json_number_at(mark, "per_s");
+        return json_number_at(json_at(json_at(outcome_json(run), "marks"), mark), "per_s");
     double mbit_per_s = 0;
     FOR_EACH_CHILD (connection, json_at(outcome_json(run), "connections"))
         mbit_per_s += json_number_at(connection, "client_to_server.mbit_per_s") +
                       json_number_at(connection, "server_to_client.mbit_per_s");
     return mbit_per_s * 1e6 / 8;
+}
+
+Delivered delivered_by(Case given, Outcome *explained, const cJSON *fix)
+{
+    const char *mark = cJSON_GetStringValue(json_at(outcome_json(explained), "goal.mark"));
+    int seeds = (int)json_number_at(fix, "seeds");
+    Delivered delivered = {1, 1, 0};
+    g_assert_cmpint(cJSON_GetArraySize(json_at(fix, "set")), >, 0);
+    for (int seed = 1; seed <= seeds; seed++) {
+        g_autoptr(Outcome) before = run_case("run", given, NULL, seed);
+        g_autoptr(Outcome) after = run_case("run", given, json_at(fix, "set"), seed);
+        delivered.gain *= pow(rate_of(after, mark) / rate_of(before, mark), 1.0 / seeds);
+        delivered.latency_gain *= pow(median_of(before, mark) / median_of(after, mark), 1.0 / seeds);
+        if (seed == 1)
+            delivered.rate = rate_of(seeds == 1 ? after : before, mark);
+    }
+    delivered.rate *= seeds == 1 ? 1 : delivered.gain;
+    return delivered;
 }
 
 /* But for the rounding of JSON's 15 digits. */
@@ -63,16 +100,14 @@ static void assert_same(double value, double expected)
     assert_between(value, expected * (1 - 1e-12), expected * (1 + 1e-12));
 }
 
-void assert_promise_kept(Case given, const cJSON *fix)
+void assert_promise_kept(Case given, Outcome *explained, const cJSON *fix)
 {
-    double before = rate_of_run(given, NULL);
-    double after = rate_of_run(given, json_at(fix, "set"));
-    g_assert_cmpint(cJSON_GetArraySize(json_at(fix, "set")), >, 0);
-    assert_same(json_number_at(fix, "rate"), after);
-    if (before > 0)
-        assert_same(json_number_at(fix, "gain"), after / before);
-    else
+    const Delivered delivered = delivered_by(given, explained, fix);
+    assert_same(json_number_at(fix, "rate"), delivered.rate);
+    if (isinf(delivered.gain))
         g_assert_true(cJSON_IsNull(json_at(fix, "gain")));
+    else
+        assert_same(json_number_at(fix, "gain"), delivered.gain);
 }
 
 void assert_time_adds_up(Outcome *explained)

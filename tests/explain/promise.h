@@ -13,6 +13,7 @@ typedef struct Case {
 
 /* With --json. */
 Outcome *explain_case(Case given);
+Outcome *explain_in_full(Case given);
 
 /* NULL if the list at `path` has no object of that name. */
 const cJSON *named_in(Outcome *explained, const char *path, const char *name);
@@ -21,8 +22,17 @@ const cJSON *named_in(Outcome *explained, const char *path, const char *name);
 const cJSON *fix_named(Outcome *explained, const char *name);
 double gain_of(Outcome *explained, const char *name);
 
-/* That `run` with the fix's `set` gives its rate and its gain. */
-void assert_promise_kept(Case given, const cJSON *fix);
+/* What `run` gives with the fix's `set`, over as many seeds as the fix was tried with. */
+typedef struct Delivered {
+    double gain;
+    double latency_gain; /* NaN without a latency */
+    double rate;
+} Delivered;
+
+Delivered delivered_by(Case given, Outcome *explained, const cJSON *fix);
+
+/* That this is exactly the fix's rate and gain, as it is unless trials ended early. */
+void assert_promise_kept(Case given, Outcome *explained, const cJSON *fix);
 
 /* That the parts of the time add up to the whole. */
 void assert_time_adds_up(Outcome *explained);

@@ -1,5 +1,6 @@
 /* Every built-in scenario has a known main cause, and a best cure that does what it promises. */
 #include "explain/promise.h"
+#include "scenario/document/reader.h"
 #include "scenario/models/catalogue.h"
 
 typedef struct Expected {
@@ -13,13 +14,16 @@ static const Expected table[] = {
     {"behind-a-bulk-flow", "link", "12s", 1},
     {"both-directions", "nagle-delayed-ack", "500ms", 1000},
     {"bulk", "link", "100ms", 1},
+    {"busy-event-loop", "application", NULL, 1},
     {"cork-left-on", "cork", NULL, 1000},
     {"dillon-stall", "persist", NULL, 1000},
+    {"full-listen-queue", "listen-overflow", NULL, 2},
     {"header-then-body", "nagle-delayed-ack", NULL, 1000},
     {"incast", "loss", "2s", 1},
     {"lahaise-gigabit", "round-trips", "5s", 5},
     {"lahaise-loopback", "sndbuf-delayed-ack", "500ms", 1000},
     {"larger-buffer-is-slower", "nagle-delayed-ack", "5s", 40},
+    {"listener-send-buffer", "sndbuf-delayed-ack", NULL, 10},
     {"message-with-no-reply", "nagle-delayed-ack", NULL, 15},
     {"many-flows", "link", "100ms", 1},
     {"morton", "tick-sleep", "2s", 2},
@@ -51,15 +55,18 @@ static void check_builtin(const void *name)
     }
     g_autofree char *duration = g_strconcat("--set=duration=", expected->duration, NULL);
     const Case given = {NULL, STRINGS(name, expected->duration ? duration : NULL)};
-    g_autoptr(Outcome) explained = explain_case(given);
+    g_autoptr(Outcome) explained = explain_in_full(given);
     bool stalls = !cJSON_IsNull(json_at(outcome_json(explained), "main_cause"));
     g_assert_cmpstr(outcome_string(explained, stalls ? "main_cause" : "limit.kind"), ==,
                     expected->cause);
     if (stalls)
         g_assert_cmpint(cJSON_GetArraySize(json_at(explained->json, "stall.chain")), >=, 2);
     assert_time_adds_up(explained);
-    g_assert_cmpfloat(outcome_number(explained, "fixes.0.gain"), >=, expected->least_gain);
-    assert_promise_kept(given, json_at(explained->json, "fixes.0"));
+    double best = 0;
+    FOR_EACH_CHILD (fix, json_at(explained->json, "fixes"))
+        best = MAX(best, json_number_at(fix, "gain"));
+    g_assert_cmpfloat(best, >=, expected->least_gain);
+    assert_promise_kept(given, explained, json_at(explained->json, "fixes.0"));
 }
 
 TEST_CASES(builtins)

@@ -2,12 +2,12 @@
  * Send-Q, notsent and snd_wnd in bytes. */
 #include <string.h>
 
-#include "explain/diagnosis_text.h"
 #include "explain/promise.h"
+#include "explain/report/confirmation.h"
 #include "scenario/scenario_file.h"
 
 /* The caller frees it. */
-static char *hint_for(Diagnosis diagnosis)
+static char *hint_for(Diagnosis diagnosis, Limit limit)
 {
     g_autofree char *text = pair_on_a_link("linux-7.3", "'rate': '1Gbps', 'delay': '20ms'",
                                            "{'write': 100}", "{'read': 'all'}");
@@ -16,13 +16,13 @@ static char *hint_for(Diagnosis diagnosis)
     diagnosis.scenario = scenario;
     diagnosis.summary = &(Summary){.end = TIME_S};
     diagnosis.sender = SIDE_CLIENT;
-    return diagnosis_confirmation(&diagnosis).look_for;
+    return diagnosis_confirmation(&diagnosis, &limit).look_for;
 }
 
 static char *stall_hint(StallRecord stall)
 {
     stall.end = 40 * TIME_MS;
-    return hint_for((Diagnosis){.typical = &(StallExample){.stall = stall}});
+    return hint_for((Diagnosis){.typical = &(StallExample){.stall = stall}}, (Limit){.kind = BOTTLENECK_STALLS});
 }
 
 static char *window_hint(Reason hold, Reason on_read)
@@ -45,7 +45,7 @@ TEST(confirmation, every_hint_completes_its_sentence)
         assert_follows_look_for(stall_hint((StallRecord){.cause = cause}));
     for (Bottleneck kind = BOTTLENECK_LINK; kind <= BOTTLENECK_OTHER; kind++) {
         for (SendLimit limit = 0; limit < SEND_LIMIT_COUNT; limit++)
-            assert_follows_look_for(hint_for((Diagnosis){.bottleneck = kind, .send_limit = limit}));
+            assert_follows_look_for(hint_for((Diagnosis){0}, (Limit){.kind = kind, .held_by = limit}));
     }
 }
 

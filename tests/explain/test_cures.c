@@ -16,12 +16,14 @@ static void assert_set(Outcome *explained, const char *name, const char *expecte
 TEST(cures, every_one_keeps_its_promise_and_they_are_ranked)
 {
     const Case given = {NULL, STRINGS("moskal", "--variant=2.2.19", "--set=body=200", BRIEF)};
-    g_autoptr(Outcome) explained = explain_case(given);
-    double above = G_MAXDOUBLE;
+    g_autoptr(Outcome) explained = explain_in_full(given);
+    double least_above = G_MAXDOUBLE;
     FOR_EACH_CHILD (fix, json_at(outcome_json(explained), "fixes")) {
-        assert_promise_kept(given, fix);
-        g_assert_cmpfloat(json_number_at(fix, "gain"), <=, above);
-        above = json_number_at(fix, "gain");
+        double gain = json_number_at(fix, "gain");
+        assert_promise_kept(given, explained, fix);
+        /* A simpler one may come first if it is within 10%, or within 1% of the old time. */
+        g_assert_true(0.9 * gain <= least_above || 1 / least_above - 1 / gain <= 0.01);
+        least_above = MIN(least_above, gain);
     }
     g_assert_cmpfloat(gain_of(explained, "nodelay:rpc.client"), >, 20);
     assert_between(gain_of(explained, "nodelay:rpc.server"), 0.99, 1.01);
@@ -38,10 +40,10 @@ TEST(cures, every_one_keeps_its_promise_and_they_are_ranked)
 TEST(cures, the_buffer_found_is_the_smallest)
 {
     const Case given = {NULL, STRINGS("lahaise-loopback", BRIEF)};
-    g_autoptr(Outcome) explained = explain_case(given);
+    g_autoptr(Outcome) explained = explain_in_full(given);
     const cJSON *fix = fix_named(explained, "sndbuf:stream.client");
     g_assert_true(cJSON_IsNull(json_at(fix, "main_cause")));
-    assert_promise_kept(given, fix);
+    assert_promise_kept(given, explained, fix);
     const cJSON *size = json_at(fix, "set")->child;
     g_autofree char *less = g_strdup_printf("--set=%s=%d", size->string, size->valueint - 1);
     g_autoptr(Outcome) run = STALLSIM("run", "lahaise-loopback", BRIEF, less, "--json");
@@ -72,7 +74,7 @@ TEST(cures, join_columns_in_a_program_that_is_a_parameter)
     assert_set(explained, "join-writes:rpc.client",
                "{'processes.app.program.0.do':[{'write':3},{'drain':false},{'write':'@size - 3'},"
                "{'read':10},{'mark':'call'}]}");
-    assert_promise_kept(given, fix_named(explained, "join-writes:rpc.client"));
+    assert_promise_kept(given, explained, fix_named(explained, "join-writes:rpc.client"));
 }
 
 TEST(cures, join_across_the_turns_of_a_counted_loop)
@@ -86,7 +88,7 @@ TEST(cures, join_across_the_turns_of_a_counted_loop)
                "{'processes.app.program':[{'write':100},{'repeat':8,'do':[{'read':5},{'write':112},"
                "{'mark':'query'}]},{'read':5},{'write':12},{'mark':'query'}]}");
     g_assert_cmpfloat(gain_of(explained, "join-writes:rpc.client"), >, 50);
-    assert_promise_kept(FED(text, NULL), fix_named(explained, "join-writes:rpc.client"));
+    assert_promise_kept(FED(text, NULL), explained, fix_named(explained, "join-writes:rpc.client"));
 }
 
 TEST(cures, drawn_sizes_can_be_corked_but_not_joined)
@@ -109,7 +111,7 @@ TEST(cures, a_deadlock_has_a_rate_but_no_gain)
     g_assert_cmpstr(outcome_string(explained, "main_cause"), ==, "deadlock");
     g_assert_cmpfloat(outcome_number(explained, "rate"), ==, 0);
     g_assert_cmpfloat(outcome_number(explained, "fixes.0.rate"), >, 0);
-    assert_promise_kept(given, json_at(explained->json, "fixes.0"));
+    assert_promise_kept(given, explained, json_at(explained->json, "fixes.0"));
     assert_time_adds_up(explained);
     g_autofree char *chain = chain_of(explained);
     assert_contains(chain, "daemon sleeps in write: the send buffer is full");
@@ -117,7 +119,7 @@ TEST(cures, a_deadlock_has_a_rate_but_no_gain)
 
 TEST(cures, one_that_is_too_busy_or_too_quick_is_not_available)
 {
-    g_autoptr(Outcome) busy = explain_case((Case){NULL, STRINGS("moskal", "--max-events=50000")});
+    g_autoptr(Outcome) busy = explain_case((Case){NULL, STRINGS("moskal", "--full", "--max-events=50000")});
     assert_contains(json_string_at(named_in(busy, "unavailable", "nodelay:rpc.client"), "reason"),
                     "--max-events");
     g_autoptr(Outcome) quick =
@@ -129,7 +131,7 @@ TEST(cures, one_that_is_too_busy_or_too_quick_is_not_available)
 TEST(text, each_printed_setting_can_be_pasted)
 {
     g_autoptr(Outcome) pasted = run_shell(
-        NULL, "stallsim explain moskal " BRIEF " | grep -B1 '^    --set' | grep -v '^--$' |\n"
+        NULL, "stallsim explain moskal --full --all " BRIEF " | grep -E '^    (x[0-9]|--set)' |\n"
               "while read -r _ promised _ && read -r settings; do\n"
               "  eval \"stallsim run moskal " BRIEF " $settings\" | grep -qF \" $promised \" &&\n"
               "    echo \"kept $settings\" || echo broken\n"
@@ -143,12 +145,12 @@ TEST(text, each_printed_setting_can_be_pasted)
 TEST(text, shows_what_does_nothing_or_harm_whatever_the_jobs)
 {
     g_autoptr(Outcome) one =
-        STALLSIM("explain", "nagle-doing-good", "--set=duration=120ms", "--jobs=1");
+        STALLSIM("explain", "nagle-doing-good", "--set=duration=120ms", "--all", "--jobs=1");
     g_autoptr(Outcome) many =
-        STALLSIM("explain", "nagle-doing-good", "--set=duration=120ms", "--jobs=5");
+        STALLSIM("explain", "nagle-doing-good", "--set=duration=120ms", "--all", "--jobs=5");
     assert_status(one, 0);
     g_assert_cmpstr(one->out, ==, many->out);
-    assert_contains(one->out, "These change the rate by under 5%:");
+    assert_contains(one->out, "These have no clear effect:");
     assert_contains(strstr(one->out, "These do harm:"), "Set TCP_NODELAY on server's end of http");
 }
 

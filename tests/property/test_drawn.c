@@ -24,15 +24,6 @@ typedef struct Tally {
     int finished;
 } Tally;
 
-static uint32_t setting(const char *name, uint32_t usual)
-{
-    const char *text = g_getenv(name);
-    guint64 value = usual;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 0, INT32_MAX, &value, NULL))
-        g_error("%s has to be a number", name);
-    return (uint32_t)value;
-}
-
 static void assert_finished(const Drawn *drawn, const Summary *summary)
 {
     g_assert_cmpint(summary->ended, ==, ENDED_FINISHED);
@@ -99,8 +90,8 @@ TEST(drawn, scenarios_pass_the_audit)
     Tally *tally =
         mmap(NULL, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     g_assert_true(tally != MAP_FAILED);
-    uint32_t count = setting("DRAW_COUNT", USUAL_COUNT);
-    tally->next = setting("DRAW_FIRST", 1);
+    uint32_t count = test_setting("DRAW_COUNT", USUAL_COUNT);
+    tally->next = test_setting("DRAW_FIRST", 1);
     int failed = 0;
     for (uint32_t end = tally->next + count; tally->next < end;) {
         int status = audit_in_child(deck, tally, end);

@@ -24,3 +24,12 @@ int main(int argc, char **argv)
         hook->add_cases();
     return g_test_run();
 }
+
+uint32_t test_setting(const char *name, uint32_t usual)
+{
+    const char *text = g_getenv(name);
+    guint64 value = usual;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, INT32_MAX, &value, NULL))
+        g_error("%s has to be a number", name);
+    return (uint32_t)value;
+}

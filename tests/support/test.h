@@ -9,6 +9,8 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 typedef struct TestHook {
     void (*add_cases)(void);
@@ -48,6 +50,9 @@ void test_hook_register(TestHook *hook);
 
 #define assert_contains(text, part) assert_contains_at(text, part, __FILE__, __LINE__)
 void assert_contains_at(const char *text, const char *part, const char *file, int line);
+
+/* A number from the environment, such as how many scenarios to draw. */
+uint32_t test_setting(const char *name, uint32_t usual);
 
 /* A list of strings that ends with NULL. */
 #define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})

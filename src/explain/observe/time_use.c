@@ -20,6 +20,7 @@ typedef struct EndState {
     bool waits_here; /* its latest call is on this connection */
     SendLimit hold;
     int64_t in_flight;
+    int64_t backlog; /* unsent and unread bytes */
 } EndState;
 
 typedef struct Flow {
@@ -276,9 +277,14 @@ static void note_buffers(const TimeUse *use, Flow *flow, const Record *record)
 {
     EndState *end = &flow->ends[record->place.side];
     EndTime *time = &flow->spent.ends[record->place.side];
-    if (time->unread == 0)
-        time->unread_since = record->time;
-    time->unread = record->buffers.unread;
+    if (flow->ends[0].backlog + flow->ends[1].backlog == 0) {
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            flow->spent.ends[side].behind_since = record->time;
+            flow->spent.ends[side].most_unread = 0;
+        }
+    }
+    end->backlog = record->buffers.unread + record->buffers.unsent;
+    time->most_unread = MAX(time->most_unread, record->buffers.unread);
     if (end->hold == send_limit_of_hold(&record->buffers) &&
         end->in_flight == record->buffers.unacknowledged)
         return;
@@ -388,9 +394,9 @@ static void add_flow(TimeSpent *total, const Flow *flow, double scale)
         total->used[i] += MAX(0, flow->now.used[i] - flow->spent.used[i]) * scale;
     for (int side = 0; side < 2; side++) {
         const EndTime *end = &flow->spent.ends[side];
-        if (end->unread > total->ends[side].unread) {
-            total->ends[side].unread = end->unread;
-            total->ends[side].unread_since = end->unread_since;
+        if (end->most_unread > total->ends[side].most_unread) {
+            total->ends[side].most_unread = end->most_unread;
+            total->ends[side].behind_since = end->behind_since;
         }
         total->ends[side].on_cpu += end->on_cpu * scale;
         total->ends[side].in_flight += end->in_flight * scale;

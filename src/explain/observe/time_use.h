@@ -30,9 +30,9 @@ typedef struct EndTime {
     double in_application;
     double limited[SEND_LIMIT_COUNT];
     double in_flight; /* unacknowledged bytes, times how long they were */
-    /* Of the copy that has the most left to read when the run ends: */
-    int64_t unread;
-    SimTime unread_since; /* when it last had nothing to read */
+    /* Of the copy that fell furthest behind: */
+    SimTime behind_since; /* when both ends had last sent and read all that was written */
+    int64_t most_unread;  /* since then */
 } EndTime;
 
 /* Seconds, on average over the copies. `stalled` and `used` add up to the summary's stretch. */

@@ -63,7 +63,8 @@ static void add_certainty(const Writer *writer, const Cure *fix)
         return;
     const char *unit = work_name(writer)           ? work_name(writer)
                        : writer->before->timed > 0 ? "round of work"
-                                                   : "MB";
+                       : writer->before->ran_out   ? "MB"
+                                                   : "run";
     writer_say(writer, INDENT,
                writer->explanation->limit.kind == BOTTLENECK_CPU
                    ? "It saves %s for each %s, but all of that rests on the model's CPU costs."

@@ -9,7 +9,7 @@
 #define NOTABLE 0.25 /* of the time */
 
 enum {
-    PILE = 1024 /* bytes */
+    PILE = 16 /* of the peer's writes */
 };
 
 static const char *share(const Focus *focus, double seconds)
@@ -230,24 +230,38 @@ char *limit_text(const Explanation *explanation)
                            details(explanation, &focus));
 }
 
+static int64_t largest_write(const Scenario *scenario, EndRef writer)
+{
+    const EndSpec *end = &scenario->connections[writer.connection].ends[writer.side];
+    const Program *program = &scenario->processes[end->process].program;
+    int64_t largest = 0;
+    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+        if (step->kind == STEP_WRITE && step->end == end->slot)
+            largest = MAX(largest, MAX(step->amount.value, step->amount.kind == AMOUNT_UNIFORM ? step->amount.max : 0));
+    }
+    return largest;
+}
+
 /* Data that a reader never catches up with, where it also answers. */
 static void note_pile(GPtrArray *notes, const Focus *focus, EndRef reader)
 {
     const Summary *summary = focus->diagnosis->summary;
     const EndTime *time = &focus->diagnosis->time.ends[reader.side];
+    int64_t write = largest_write(focus->scenario, end_peer(reader));
     SimTime end = focus->diagnosis->main_cause == CAUSE_DEADLOCK && focus->diagnosis->typical
                       ? focus->diagnosis->typical->stall.start
                       : summary->end;
-    if (time->unread < PILE || time->unread_since > end / 2 ||
-        summary->connections[reader.connection].from[reader.side].bytes < PILE)
+    if (write == 0 || time->most_unread < PILE * write || time->behind_since > end / 2 ||
+        summary->connections[reader.connection].from[reader.side].segments < PILE ||
+        largest_write(focus->scenario, reader) == 0)
         return;
     const char *name = end_process_name(focus->scenario, reader);
     g_ptr_array_add(
-        notes, g_strdup_printf("Unread data piles up: %s has %s left to read at the end, and has "
-                               "not caught up since %s. If it should read all that %s writes, "
+        notes, g_strdup_printf("Unread data piles up: %s has up to %s left to read, and the two "
+                               "ends are out of step from %s on. If it should read all that %s writes, "
                                "check that their sizes match.",
-                               name, phrase_bytes(focus->phrases, time->unread),
-                               phrase_time(focus->phrases, time->unread_since),
+                               name, phrase_bytes(focus->phrases, time->most_unread),
+                               phrase_time(focus->phrases, time->behind_since),
                                end_process_name(focus->scenario, end_peer(reader))));
 }
 

@@ -62,6 +62,8 @@ double cure_saving(const Explanation *explanation, const Cure *cure)
     const Effect *effect = &cure->effect;
     if (before->timed > 0)
         return before->mean * (1 - 1 / effect->mean.value);
-    double unit = explanation->diagnosis->goal.mark == NOWHERE ? BYTES_PER_MB : 1;
+    double unit = explanation->diagnosis->goal.mark != NOWHERE ? 1
+                  : before->ran_out                            ? BYTES_PER_MB
+                                                               : before->work;
     return unit * (double)TIME_S / before->rate * (1 - 1 / effect->rate.value);
 }
