@@ -5,6 +5,7 @@
 /* Shares of the time. */
 #define NOTHING 0.05
 #define MINOR 0.1
+#define BUSY 0.5
 #define MAJOR 0.25 /* a fault that accounts for this much comes before what cannot be done without */
 
 typedef struct Case {
@@ -58,6 +59,9 @@ static Suspect leading_suspect(const Case *facts, bool by_latency)
     double shares[SUSPECT_COUNT];
     for (Suspect suspect = 0; suspect < SUSPECT_COUNT; suspect++)
         shares[suspect] = share_of(facts, suspect, by_latency);
+    /* Pauses are no part of the latency, and change it only by way of TCP. */
+    if (by_latency)
+        shares[SUSPECT_PAUSES] = 0;
     /* Others are not to blame for what a cure of one's own would win back. */
     if (shares[SUSPECT_COMPETITORS] <= suspect_share(SUSPECT_STALLS, facts->best_cure) &&
         facts->before->main_cause != CAUSE_NONE)
@@ -91,7 +95,7 @@ static Bottleneck kind_of(const Diagnosis *diagnosis, Suspect suspect)
     case SUSPECT_COMPETITORS:
         if (diagnosis->main_cause == CAUSE_RUN_QUEUE)
             return BOTTLENECK_STALLS;
-        return link_busy_share(diagnosis) >= 0.5 ? BOTTLENECK_LINK : BOTTLENECK_CPU;
+        return link_busy_share(diagnosis) >= BUSY ? BOTTLENECK_LINK : BOTTLENECK_CPU;
     case SUSPECT_ROUND_TRIP:
         return BOTTLENECK_ROUND_TRIPS;
     case SUSPECT_LINK_RATE:
@@ -118,6 +122,17 @@ static SendLimit main_send_limit(const Diagnosis *diagnosis)
     return limited[most] >= MAJOR * left ? most : SEND_LIMIT_NONE;
 }
 
+/* A sender that waits for ACKs gains from a faster link or CPU only as they shorten its round trip. */
+static bool idles_between_windows(const Diagnosis *diagnosis, Suspect suspect)
+{
+    const EndTime *ends = diagnosis->time.ends;
+    double whole = time_to_s(diagnosis->summary->end - diagnosis->summary->start);
+    bool may_hide_it = suspect == SUSPECT_LINK_RATE || suspect == SUSPECT_CPU || suspect == SUSPECT_COUNT;
+    return may_hide_it && diagnosis->scenario->connections[diagnosis->connection].link != NO_LINK &&
+           main_send_limit(diagnosis) != SEND_LIMIT_NONE && link_busy_share(diagnosis) < BUSY &&
+           MAX(ends[0].on_cpu, ends[1].on_cpu) < BUSY * whole;
+}
+
 static bool stalls_are_idle(const Case *facts)
 {
     StallCause cause = facts->before->main_cause;
@@ -140,11 +155,13 @@ Limit limit_find(const Diagnosis *diagnosis, const Figures *before, const Experi
         !diagnosis->goal.metric) {
         Suspect behind = leading_suspect(&facts, true);
         /* A healthy program that rests is limited by its rest. */
-        limit.by_latency = behind != SUSPECT_COUNT && behind != SUSPECT_PAUSES &&
+        limit.by_latency = behind != SUSPECT_COUNT &&
                            (limit.suspect == SUSPECT_COUNT || behind < SUSPECT_ROUND_TRIP ||
                             behind == SUSPECT_WORK || best_cure > 1);
         limit.suspect = limit.by_latency ? behind : limit.suspect;
     }
+    if (idles_between_windows(diagnosis, limit.suspect))
+        limit.suspect = SUSPECT_ROUND_TRIP;
     limit.kind = kind_of(diagnosis, limit.suspect);
     if (limit.kind == BOTTLENECK_ROUND_TRIPS)
         limit.held_by = main_send_limit(diagnosis);

@@ -5,7 +5,7 @@
 
 typedef struct Expected {
     const char *scenario;
-    const char *cause;    /* or without one, the limit */
+    const char *cause;    /* or, unless stalls are the limit, that */
     const char *duration; /* shortens a scenario whose cured runs are busy; may be NULL */
     double least_gain;    /* of the best cure */
 } Expected;
@@ -36,7 +36,7 @@ static const Expected table[] = {
     {"paysan", "receive-overflow", NULL, 10},
     {"ping-pong", "round-trips", "100ms", 1},
     {"small-receive-buffer", "persist", NULL, 100},
-    {"tbench", "round-trips", "15s", 1},
+    {"tbench", "link", "15s", 1},
     {"three-segments-a-block", "sndbuf-delayed-ack", NULL, 20},
     {"throttled-container", "cpu-quota", NULL, 1},
 };
@@ -56,7 +56,7 @@ static void check_builtin(const void *name)
     g_autofree char *duration = g_strconcat("--set=duration=", expected->duration, NULL);
     const Case given = {NULL, STRINGS(name, expected->duration ? duration : NULL)};
     g_autoptr(Outcome) explained = explain_in_full(given);
-    bool stalls = !cJSON_IsNull(json_at(outcome_json(explained), "main_cause"));
+    bool stalls = g_str_equal(outcome_string(explained, "limit.kind"), "stalls");
     g_assert_cmpstr(outcome_string(explained, stalls ? "main_cause" : "limit.kind"), ==,
                     expected->cause);
     if (stalls)
