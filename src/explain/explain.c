@@ -59,10 +59,11 @@ static bool observe(Explanation *explanation, const ExplainOptions *options, GEr
     Summary *summary = run_within_limit(scenario, &run, options->max_events, error);
     if (!summary)
         return false;
-    run.observer_count = diagnosis_focus(diagnosis, summary, options->mark, options->metric, observers);
+    run.observer_count =
+        diagnosis_focus(diagnosis, summary, options->mark, options->metric, observers);
     stage = (Stage){options, "following its time", 0.05, 0.1, summary->end + 1};
-    explanation->bench = (Bench){.scenario = scenario, .goal = &diagnosis->goal,
-                                 .max_events = options->max_events};
+    explanation->bench =
+        (Bench){.scenario = scenario, .goal = &diagnosis->goal, .max_events = options->max_events};
     if (!bench_open(&explanation->bench, &run, options->full, error))
         return false;
     diagnosis_finish(diagnosis, explanation_before(explanation)->main_cause);
@@ -119,7 +120,8 @@ static GPtrArray *tried_cures(Baseline *baseline, Stage stage, GError **error)
     return g_steal_pointer(&cures);
 }
 
-static bool try_single_cures(Explanation *explanation, const ExplainOptions *options, GError **error)
+static bool try_single_cures(Explanation *explanation, const ExplainOptions *options,
+                             GError **error)
 {
     Baseline *baseline = explanation->baseline;
     baseline->scenario = explanation->scenario;
@@ -254,7 +256,8 @@ cJSON *explanation_cured_document(const Explanation *explanation, const char *na
     if (index < 0 || (!name && !explanation_first_cure(explanation) &&
                       !input_fail(error, "no cure helps, so there is no cured scenario to write")))
         return NULL;
-    return baseline_document(explanation->baseline, ((const Cure *)fixes->pdata[index])->set, error);
+    return baseline_document(explanation->baseline, ((const Cure *)fixes->pdata[index])->set,
+                             error);
 }
 
 void explanation_free(Explanation *explanation)

@@ -41,6 +41,6 @@ char *explanation_cures_text(const Explanation *explanation, TextStyle style);
 /* The scenario with the first cure applied. NULL if no cure helps. */
 Scenario *explanation_cured_scenario(const Explanation *explanation);
 
-/* The same as a file's content, with the cure of that name, or if that is NULL the first. Fails with
- * an INPUT_ERROR if there is none. Free with cJSON_Delete. */
+/* The same as a file's content, with the cure of that name, or if that is NULL the first. Fails
+ * with an INPUT_ERROR if there is none. Free with cJSON_Delete. */
 cJSON *explanation_cured_document(const Explanation *explanation, const char *name, GError **error);

@@ -6,7 +6,8 @@
 #define NOTHING 0.05
 #define MINOR 0.1
 #define BUSY 0.5
-#define MAJOR 0.25 /* a fault that accounts for this much comes before what cannot be done without */
+#define MAJOR \
+    0.25 /* a fault that accounts for this much comes before what cannot be done without */
 
 typedef struct Case {
     const Diagnosis *diagnosis;
@@ -122,12 +123,14 @@ static SendLimit main_send_limit(const Diagnosis *diagnosis)
     return limited[most] >= MAJOR * left ? most : SEND_LIMIT_NONE;
 }
 
-/* A sender that waits for ACKs gains from a faster link or CPU only as they shorten its round trip. */
+/* A sender that waits for ACKs gains from a faster link or CPU only as they shorten its round trip.
+ */
 static bool idles_between_windows(const Diagnosis *diagnosis, Suspect suspect)
 {
     const EndTime *ends = diagnosis->time.ends;
     double whole = time_to_s(diagnosis->summary->end - diagnosis->summary->start);
-    bool may_hide_it = suspect == SUSPECT_LINK_RATE || suspect == SUSPECT_CPU || suspect == SUSPECT_COUNT;
+    bool may_hide_it =
+        suspect == SUSPECT_LINK_RATE || suspect == SUSPECT_CPU || suspect == SUSPECT_COUNT;
     return may_hide_it && diagnosis->scenario->connections[diagnosis->connection].link != NO_LINK &&
            main_send_limit(diagnosis) != SEND_LIMIT_NONE && link_busy_share(diagnosis) < BUSY &&
            MAX(ends[0].on_cpu, ends[1].on_cpu) < BUSY * whole;
@@ -136,7 +139,8 @@ static bool idles_between_windows(const Diagnosis *diagnosis, Suspect suspect)
 static bool stalls_are_idle(const Case *facts)
 {
     StallCause cause = facts->before->main_cause;
-    const Experiment *ended = &facts->experiments[cause == CAUSE_LOSS ? SUSPECT_LOSS : SUSPECT_STALLS];
+    const Experiment *ended =
+        &facts->experiments[cause == CAUSE_LOSS ? SUSPECT_LOSS : SUSPECT_STALLS];
     return cause != CAUSE_NONE && ended->was_made && ended->effect.judgement != JUDGED_HELPFUL &&
            suspect_share(SUSPECT_STALLS, ended->effect.benefit) < 2 * NOTHING;
 }

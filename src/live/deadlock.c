@@ -116,7 +116,8 @@ static bool any_wants_cpu(const RealRun *run)
 {
     for (guint i = 0; i < run->threads->len; i++) {
         const ProcessThread *thread = run->threads->pdata[i];
-        if (thread->finished == TIME_NEVER && !process_is_bystander(thread->spec) && wants_cpu(thread))
+        if (thread->finished == TIME_NEVER && !process_is_bystander(thread->spec) &&
+            wants_cpu(thread))
             return true;
     }
     return false;
@@ -162,7 +163,8 @@ bool deadlock_look(DeadlockWatch *watch, const RealRun *run)
         watch->quiet_looks = PATIENCE;
         return false;
     }
-    return watch->quiet_looks >= activity.patience + looks_for_links(run->scenario) && !any_wants_cpu(run);
+    return watch->quiet_looks >= activity.patience + looks_for_links(run->scenario) &&
+           !any_wants_cpu(run);
 }
 
 bool deadlock_has_victim(const RealRun *run)

@@ -72,9 +72,11 @@ static LoopSocket *new_own_socket(RealLoop *loop, int slot)
 {
     const RealSocket *model = &loop->thread->sockets[slot];
     LoopSocket *socket = g_new(LoopSocket, 1);
-    *socket = (LoopSocket){
-        {note_readiness}, loop, &socket->own,
-        .own = real_socket_unopened(model->end, model->listener, loop->thread->copy)};
+    *socket =
+        (LoopSocket){{note_readiness},
+                     loop,
+                     &socket->own,
+                     .own = real_socket_unopened(model->end, model->listener, loop->thread->copy)};
     return socket;
 }
 

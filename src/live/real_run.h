@@ -33,8 +33,8 @@ typedef struct RealRun {
     int *first_threads; /* by process */
     RealConnection *connections;
     MarkTally *marks;
-    cpu_set_t *cpus; /* by host */
-    SimTime origin;  /* the monotonic clock at time 0 */
+    cpu_set_t *cpus;                    /* by host */
+    SimTime origin;                     /* the monotonic clock at time 0 */
     atomic_int_least64_t spawned_tasks; /* that have not ended */
     atomic_int_least64_t open_starts;   /* beyond the first of each name in each program or task */
     atomic_bool nice_refused;

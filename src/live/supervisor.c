@@ -10,7 +10,7 @@
 /* The counters that only the kernel keeps, at one moment. */
 typedef struct Snapshot {
     SimTime time;
-    SimTime *cpu_times;     /* of each host's threads */
+    SimTime *cpu_times; /* of each host's threads */
     ConnectionSummary *connections;
 } Snapshot;
 

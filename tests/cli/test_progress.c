@@ -60,7 +60,8 @@ TEST(progress, is_not_drawn_elsewhere)
 /* The stalled run is quick, and its cured ones would take hours. */
 TEST(progress, a_signal_ends_the_trials_of_explain)
 {
-    g_autoptr(Outcome) explained = run_shell(
-        NULL, "timeout --preserve-status --kill-after=60 3 stallsim explain moskal --full --set duration=1000s");
+    g_autoptr(Outcome) explained =
+        run_shell(NULL, "timeout --preserve-status --kill-after=60 3 stallsim explain moskal "
+                        "--full --set duration=1000s");
     assert_refused(explained, 1, "interrupted");
 }

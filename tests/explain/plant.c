@@ -137,7 +137,8 @@ static void plant_backlog(Plot *plot)
     if (chance(plot, 70))
         g_string_append_printf(plot->socket[SERVER], "'listener': {'backlog': %d},", backlog);
     else
-        g_string_append_printf(plot->host[SERVER], "'sysctl': {'net.core.somaxconn': %d},", backlog);
+        g_string_append_printf(plot->host[SERVER], "'sysctl': {'net.core.somaxconn': %d},",
+                               backlog);
 }
 
 static void plant_quota(Plot *plot)
@@ -146,17 +147,21 @@ static void plant_quota(Plot *plot)
     plot->think_ms = MIN(plot->think_ms, 2);
     plot->round_trip_us = MIN(plot->round_trip_us, 2000);
     plot->group = "'group': 'pod',";
-    g_string_append_printf(plot->host[SERVER], "'groups': {'pod': {'quota': '%dms', 'period': '100ms'}},",
+    g_string_append_printf(plot->host[SERVER],
+                           "'groups': {'pod': {'quota': '%dms', 'period': '100ms'}},",
                            between(plot, 10, 35));
 }
 
 static void plant(Plot *plot, Fault fault)
 {
-    static void (*const planters[FAULT_COUNT])(Plot *) = {
-        [FAULT_SPLIT_WRITE] = plant_split_write, [FAULT_SMALL_BUFFER] = plant_small_buffer,
-        [FAULT_CAP] = plant_cap, [FAULT_IDLE_RESTART] = plant_idle_restart,
-        [FAULT_NO_SCALING] = plant_no_scaling, [FAULT_LOSS] = plant_loss,
-        [FAULT_BACKLOG] = plant_backlog, [FAULT_QUOTA] = plant_quota};
+    static void (*const planters[FAULT_COUNT])(Plot *) = {[FAULT_SPLIT_WRITE] = plant_split_write,
+                                                          [FAULT_SMALL_BUFFER] = plant_small_buffer,
+                                                          [FAULT_CAP] = plant_cap,
+                                                          [FAULT_IDLE_RESTART] = plant_idle_restart,
+                                                          [FAULT_NO_SCALING] = plant_no_scaling,
+                                                          [FAULT_LOSS] = plant_loss,
+                                                          [FAULT_BACKLOG] = plant_backlog,
+                                                          [FAULT_QUOTA] = plant_quota};
     if (fault == FAULT_CORK)
         g_string_append(plot->socket[between(plot, CLIENT, SERVER)], "'cork': true,");
     else if (fault == FAULT_SLOW_APPLICATION)
@@ -219,8 +224,10 @@ static void put_bystanders(GString *text, Plot *plot, bool has_heartbeat)
             "[{'read': 1}, {'write': 1}]}]},",
             spread(plot, 20, 1000));
     if (chance(plot, 30))
-        g_string_append(text, "'cron': {'host': 'far', 'background': true, 'program': [{'repeat': "
-                              "'forever', 'do': [{'compute': '200us'}, {'mark': 'job'}, {'sleep': '50ms'}]}]},");
+        g_string_append(
+            text,
+            "'cron': {'host': 'far', 'background': true, 'program': [{'repeat': "
+            "'forever', 'do': [{'compute': '200us'}, {'mark': 'job'}, {'sleep': '50ms'}]}]},");
 }
 
 static char *text_of(Plot *plot)
@@ -230,16 +237,19 @@ static char *text_of(Plot *plot)
     g_string_printf(text, "{'duration': '%ds', 'hosts': {'far': {'kernel': '%s', 'cpus': 2, %s},",
                     plot->rounds ? 3600 : plot->seconds, plot->kernel, plot->host[SERVER]->str);
     if (plot->round_trip_us > 0)
-        g_string_append_printf(text,
-                               "'near': {'kernel': '%s', 'cpus': 2, %s}}, 'links': {'path': {'between': "
-                               "['near', 'far'], 'rate': '%dMbit/s', 'delay': '%dus', %s},",
-                               plot->kernel, plot->host[CLIENT]->str, plot->mbit_per_s,
-                               plot->round_trip_us / 2, plot->link->str);
+        g_string_append_printf(
+            text,
+            "'near': {'kernel': '%s', 'cpus': 2, %s}}, 'links': {'path': {'between': "
+            "['near', 'far'], 'rate': '%dMbit/s', 'delay': '%dus', %s},",
+            plot->kernel, plot->host[CLIENT]->str, plot->mbit_per_s, plot->round_trip_us / 2,
+            plot->link->str);
     g_string_append_printf(
         text,
         "}, 'connections': {%s 'c': {'client': {'process': 'app', %s}, 'server': {'process': "
         "'daemon', %s}}}, 'processes': {",
-        has_heartbeat ? "'beat': {'client': {'process': 'pinger'}, 'server': {'process': 'ponger'}}," : "",
+        has_heartbeat
+            ? "'beat': {'client': {'process': 'pinger'}, 'server': {'process': 'ponger'}},"
+            : "",
         plot->socket[CLIENT]->str, plot->socket[SERVER]->str);
     put_bystanders(text, plot, has_heartbeat);
     put_server(text, plot);
@@ -255,7 +265,8 @@ char *plant_fault(Fault fault, uint32_t number)
     g_autoptr(GString) client = g_string_new(NULL);
     g_autoptr(GString) server = g_string_new(NULL);
     g_autoptr(GString) link = g_string_new(NULL);
-    Plot plot = {.dice = dice, .host = {client_host, server_host}, .socket = {client, server}, .link = link};
+    Plot plot = {
+        .dice = dice, .host = {client_host, server_host}, .socket = {client, server}, .link = link};
     draw_healthy(&plot);
     plant(&plot, fault);
     return text_of(&plot);

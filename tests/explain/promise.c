@@ -86,7 +86,8 @@ Delivered delivered_by(Case given, Outcome *explained, const cJSON *fix)
         g_autoptr(Outcome) before = run_case("run", given, NULL, seed);
         g_autoptr(Outcome) after = run_case("run", given, json_at(fix, "set"), seed);
         delivered.gain *= pow(rate_of(after, mark) / rate_of(before, mark), 1.0 / seeds);
-        delivered.latency_gain *= pow(median_of(before, mark) / median_of(after, mark), 1.0 / seeds);
+        delivered.latency_gain *=
+            pow(median_of(before, mark) / median_of(after, mark), 1.0 / seeds);
         if (seed == 1)
             delivered.rate = rate_of(seeds == 1 ? after : before, mark);
     }

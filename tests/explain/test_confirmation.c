@@ -22,7 +22,8 @@ static char *hint_for(Diagnosis diagnosis, Limit limit)
 static char *stall_hint(StallRecord stall)
 {
     stall.end = 40 * TIME_MS;
-    return hint_for((Diagnosis){.typical = &(StallExample){.stall = stall}}, (Limit){.kind = BOTTLENECK_STALLS});
+    return hint_for((Diagnosis){.typical = &(StallExample){.stall = stall}},
+                    (Limit){.kind = BOTTLENECK_STALLS});
 }
 
 static char *window_hint(Reason hold, Reason on_read)
@@ -45,7 +46,8 @@ TEST(confirmation, every_hint_completes_its_sentence)
         assert_follows_look_for(stall_hint((StallRecord){.cause = cause}));
     for (Bottleneck kind = BOTTLENECK_LINK; kind <= BOTTLENECK_OTHER; kind++) {
         for (SendLimit limit = 0; limit < SEND_LIMIT_COUNT; limit++)
-            assert_follows_look_for(hint_for((Diagnosis){0}, (Limit){.kind = kind, .held_by = limit}));
+            assert_follows_look_for(
+                hint_for((Diagnosis){0}, (Limit){.kind = kind, .held_by = limit}));
     }
 }
 

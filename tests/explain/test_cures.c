@@ -119,7 +119,8 @@ TEST(cures, a_deadlock_has_a_rate_but_no_gain)
 
 TEST(cures, one_that_is_too_busy_or_too_quick_is_not_available)
 {
-    g_autoptr(Outcome) busy = explain_case((Case){NULL, STRINGS("moskal", "--full", "--max-events=50000")});
+    g_autoptr(Outcome) busy =
+        explain_case((Case){NULL, STRINGS("moskal", "--full", "--max-events=50000")});
     assert_contains(json_string_at(named_in(busy, "unavailable", "nodelay:rpc.client"), "reason"),
                     "--max-events");
     g_autoptr(Outcome) quick =

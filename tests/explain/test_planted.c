@@ -14,7 +14,8 @@ typedef struct Answer {
 static const Answer answers[FAULT_COUNT] = {
     {"split write", "nagle-delayed-ack", "^(nodelay|join-writes):"},
     {"cork", "cork", "^no-cork:"},
-    {"small buffer", "round-trips|sndbuf-delayed-ack|window-delayed-ack", "^(default-)?(snd|rcv)buf:"},
+    {"small buffer", "round-trips|sndbuf-delayed-ack|window-delayed-ack",
+     "^(default-)?(snd|rcv)buf:"},
     {"cap", "round-trips", "[rw]mem_max:|^default-(snd|rcv)buf:"},
     {"idle restart", "round-trips", "^no-idle-restart:"},
     {"no scaling", "round-trips", "^window-scaling:"},
@@ -34,7 +35,8 @@ typedef struct Score {
 
 static bool is_within_a_tenth(const cJSON *stated, double delivered)
 {
-    return !cJSON_IsNumber(stated) || isnan(delivered) || fabs(stated->valuedouble / delivered - 1) <= 0.1;
+    return !cJSON_IsNumber(stated) || isnan(delivered) ||
+           fabs(stated->valuedouble / delivered - 1) <= 0.1;
 }
 
 static void score_one(uint32_t number, Score *score)
@@ -44,7 +46,8 @@ static void score_one(uint32_t number, Score *score)
     const Case given = FED(text, NULL);
     g_autoptr(Outcome) explained = explain_case(given);
     const char *limit = outcome_string(explained, "limit.kind");
-    const char *verdict = g_str_equal(limit, "stalls") ? outcome_string(explained, "main_cause") : limit;
+    const char *verdict =
+        g_str_equal(limit, "stalls") ? outcome_string(explained, "main_cause") : limit;
     const cJSON *fix = json_at(explained->json, "fixes.0");
     const char *cure = cJSON_IsTrue(json_at(fix, "helps")) ? json_string_at(fix, "name") : "";
     g_autofree char *whole = g_strdup_printf("^(%s)$", answer->verdict);

@@ -17,7 +17,8 @@ static void try_tool(const void *tool)
 
 TEST_CASES(remedies)
 {
-    static const char *const tools[] = {"c", "python", "node", "go", "java", "rust", "nginx", "shell"};
+    static const char *const tools[] = {"c",    "python", "node",  "go",
+                                        "java", "rust",   "nginx", "shell"};
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
         g_autofree char *path = g_strconcat("/remedies/", tools[i], NULL);
         g_test_add_data_func(path, tools[i], try_tool);

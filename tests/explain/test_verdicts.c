@@ -23,7 +23,8 @@ static bool helps(Outcome *explained, const char *name)
 
 TEST(goal, a_mark_before_the_loop_is_not_the_work)
 {
-    g_autofree char *text = pair_on_one_host("linux-7.3", "{'mark': 'start'}, " LOOP(EXCHANGE), ECHO);
+    g_autofree char *text =
+        pair_on_one_host("linux-7.3", "{'mark': 'start'}, " LOOP(EXCHANGE), ECHO);
     g_autoptr(Outcome) explained = explain_case(FED(text, NULL));
     g_assert_cmpstr(outcome_string(explained, "goal.mark"), ==, "exchange");
     assert_first_cure(explained, "nodelay:rpc.client");
@@ -45,7 +46,8 @@ TEST(goal, think_time_hides_a_stall_from_the_rate_alone)
 
 TEST(goal, a_metric_decides_alone)
 {
-    const Case given = {NULL, STRINGS("full-listen-queue", "--metric=marks.request.latency_ms.p99")};
+    const Case given = {NULL,
+                        STRINGS("full-listen-queue", "--metric=marks.request.latency_ms.p99")};
     g_autoptr(Outcome) explained = explain_case(given);
     assert_first_cure(explained, "backlog:http.server");
     g_assert_cmpfloat(outcome_number(explained, "goal.value"), >, 1000);
@@ -69,8 +71,8 @@ TEST(verdict, a_deadlock_beside_a_process_that_lives)
 
 TEST(verdict, loss_limits_and_noise_is_no_cure)
 {
-    g_autofree char *text =
-        pair_on_a_link("linux-7.3", "'rate': '100Mbps', 'delay': '25ms', 'loss': '1%'", SOURCE, SINK);
+    g_autofree char *text = pair_on_a_link(
+        "linux-7.3", "'rate': '100Mbps', 'delay': '25ms', 'loss': '1%'", SOURCE, SINK);
     g_autoptr(Outcome) explained = explain_case(FED(text, "--set=duration=20s", "--set=warmup=5s"));
     g_assert_cmpstr(outcome_string(explained, "limit.kind"), ==, "loss");
     g_assert_cmpfloat(outcome_number(explained, "suspects.loss.gain"), >, 20);
@@ -94,8 +96,8 @@ TEST(verdict, back_off_is_loss_whatever_began_the_silence)
 
 TEST(verdict, many_copies_are_sampled_fairly_and_idle_stalls_are_called_so)
 {
-    g_autofree char *text =
-        pair_on_a_link("linux-7.3", "'rate': '20Mbps', 'delay': '10ms', 'queue': 200", SOURCE, SINK);
+    g_autofree char *text = pair_on_a_link(
+        "linux-7.3", "'rate': '20Mbps', 'delay': '10ms', 'queue': 200", SOURCE, SINK);
     const char *const copies = "--set=processes.*.copies=600";
     g_autoptr(Outcome) explained = explain_case(FED(text, copies, "--set=duration=4s"));
     g_autoptr(Outcome) run = STALLSIM_FED(text, "run", "-", "--json", copies, "--set=duration=4s");
@@ -108,10 +110,10 @@ TEST(verdict, many_copies_are_sampled_fairly_and_idle_stalls_are_called_so)
 
 TEST(verdict, slow_start_after_idle)
 {
-    g_autofree char *text = pair_on_a_link(
-        "linux-7.3", "'rate': '1Gbps', 'delay': '110ms'",
-        "{'repeat': 20, 'do': [{'write': 30000}, {'read': 1}, {'mark': 'call'}, {'sleep': '760ms'}]}",
-        "{'repeat': 20, 'do': [{'read': 30000}, {'write': 1}]}");
+    g_autofree char *text = pair_on_a_link("linux-7.3", "'rate': '1Gbps', 'delay': '110ms'",
+                                           "{'repeat': 20, 'do': [{'write': 30000}, {'read': 1}, "
+                                           "{'mark': 'call'}, {'sleep': '760ms'}]}",
+                                           "{'repeat': 20, 'do': [{'read': 30000}, {'write': 1}]}");
     g_autoptr(Outcome) explained = explain_case(FED(text, "--set=duration=60s"));
     assert_first_cure(explained, "no-idle-restart:box");
     assert_between(outcome_number(explained, "goal.latency_ms.p50"), 435, 445);
@@ -121,8 +123,9 @@ TEST(verdict, slow_start_after_idle)
 
 TEST(verdict, a_window_without_scaling)
 {
-    g_autofree char *text = pair_on_a_link("linux-7.3", "'rate': '225Mbps', 'delay': '100ms', 'queue': 10000",
-                                           "{'write': 100}, {'read': '20M'}", "{'read': 100}, {'write': '20M'}");
+    g_autofree char *text =
+        pair_on_a_link("linux-7.3", "'rate': '225Mbps', 'delay': '100ms', 'queue': 10000",
+                       "{'write': 100}, {'read': '20M'}", "{'read': 100}, {'write': '20M'}");
     g_autoptr(Outcome) explained = explain_case(
         FED(text, "--set=duration=100s", "--set=hosts.far.sysctl.net.ipv4.tcp_window_scaling=0"));
     assert_contains(outcome_string(explained, "limit.text"), "cannot pass 65,535");
@@ -132,18 +135,20 @@ TEST(verdict, a_window_without_scaling)
 
 TEST(verdict, unread_data_piles_up)
 {
-    g_autofree char *text = pair_on_one_host(
-        "linux-7.3", LOOP("{'write': 591}, {'read': 108}, {'mark': 'exchange'}"), LOOP("{'read': 500}, {'write': 108}"));
+    g_autofree char *text =
+        pair_on_one_host("linux-7.3", LOOP("{'write': 591}, {'read': 108}, {'mark': 'exchange'}"),
+                         LOOP("{'read': 500}, {'write': 108}"));
     g_autoptr(Outcome) explained = explain_case(FED(text, "--set=duration=20ms"));
     assert_contains(outcome_string(explained, "notes.0"), "Unread data piles up");
-    g_autoptr(Outcome) matched =
-        explain_case(FED(text, "--set=duration=20ms", "--set=processes.app.program.0.do.0.write=500"));
+    g_autoptr(Outcome) matched = explain_case(
+        FED(text, "--set=duration=20ms", "--set=processes.app.program.0.do.0.write=500"));
     g_assert_cmpint(cJSON_GetArraySize(json_at(outcome_json(matched), "notes")), ==, 0);
 }
 
 TEST(advice, a_size_gives_what_it_says_on_a_path_that_is_slow_to_fill)
 {
-    g_autofree char *text = pair_on_a_link("linux-7.3", "'rate': '100Mbps', 'delay': '300ms'", SOURCE, SINK);
+    g_autofree char *text =
+        pair_on_a_link("linux-7.3", "'rate': '100Mbps', 'delay': '300ms'", SOURCE, SINK);
     const Case given = FED(text, "--set=duration=40s", "--set=warmup=20s");
     g_autoptr(Outcome) explained = explain_case(given);
     const cJSON *fix = json_at(outcome_json(explained), "fixes.0");
@@ -154,9 +159,10 @@ TEST(advice, a_size_gives_what_it_says_on_a_path_that_is_slow_to_fill)
 
 TEST(advice, a_large_buffer_names_its_cap)
 {
-    g_autofree char *text = pair_on_a_link("linux-7.3", "'rate': '200Mbps', 'delay': '20ms'", SOURCE, SINK);
-    g_autoptr(Outcome) explained = explain_case(
-        FED(text, "--set=connections.rpc.client.sndbuf=64k", "--set=duration=5s", "--set=warmup=1s"));
+    g_autofree char *text =
+        pair_on_a_link("linux-7.3", "'rate': '200Mbps', 'delay': '20ms'", SOURCE, SINK);
+    g_autoptr(Outcome) explained = explain_case(FED(text, "--set=connections.rpc.client.sndbuf=64k",
+                                                    "--set=duration=5s", "--set=warmup=1s"));
     const cJSON *fix = fix_named(explained, "sndbuf:rpc.client");
     assert_contains(json_string_at(fix, "price"), "212,992");
     assert_contains(json_string_at(fix, "how.shell"), "sysctl -w net.core.wmem_max=");
@@ -165,7 +171,8 @@ TEST(advice, a_large_buffer_names_its_cap)
 TEST(advice, both_directions_need_a_cure_each)
 {
     g_autofree char *text = pair_on_one_host("linux-7.3", LOOP(EXCHANGE), ECHO);
-    g_autoptr(Outcome) explained = explain_case(FED(text, "--set=connections.rpc.server.cork=true"));
+    g_autoptr(Outcome) explained =
+        explain_case(FED(text, "--set=connections.rpc.server.cork=true"));
     assert_first_cure(explained, "no-cork:rpc.server+nodelay:rpc.client");
     g_assert_true(cJSON_IsNull(json_at(explained->json, "fixes.0.main_cause")));
 }
@@ -173,11 +180,12 @@ TEST(advice, both_directions_need_a_cure_each)
 TEST(advice, the_cured_scenario_can_be_written_and_run)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();
-    g_autoptr(Outcome) run =
-        run_shell(folder, "stallsim explain moskal --set duration=200ms --cured cured.json >/dev/null && "
-                          "stallsim run cured.json --json");
+    g_autoptr(Outcome) run = run_shell(
+        folder, "stallsim explain moskal --set duration=200ms --cured cured.json >/dev/null && "
+                "stallsim run cured.json --json");
     g_assert_cmpfloat(outcome_number(run, "marks.exchange.per_s"), >, 10000);
-    g_autoptr(Outcome) healthy = STALLSIM_IN(folder, "explain", "ping-pong", "--set=duration=50ms", "--cured=none.json");
+    g_autoptr(Outcome) healthy =
+        STALLSIM_IN(folder, "explain", "ping-pong", "--set=duration=50ms", "--cured=none.json");
     assert_status(healthy, 2);
     assert_contains(healthy->err, "no cure helps");
     g_assert_cmpstr(temp_listing(folder), ==, "cured.json");
@@ -207,10 +215,11 @@ TEST(chain, a_receiver_that_has_sent_nothing_did_not_reply_promptly)
 
 TEST(chain, a_writer_that_runs_out_of_mbufs)
 {
-    g_autofree char *text = pair_on_one_host("bsd-4.4", LOOP("{'compute': '1ms'}, {'write': 512}"), SINK);
-    g_autoptr(Outcome) explained =
-        explain_case(FED(text, "--set=hosts.box.loopback_mtu=33220", "--set=connections.rpc.client.sndbuf=16k",
-                         "--set=connections.rpc.server.rcvbuf=16k", "--set=duration=5s"));
+    g_autofree char *text =
+        pair_on_one_host("bsd-4.4", LOOP("{'compute': '1ms'}, {'write': 512}"), SINK);
+    g_autoptr(Outcome) explained = explain_case(
+        FED(text, "--set=hosts.box.loopback_mtu=33220", "--set=connections.rpc.client.sndbuf=16k",
+            "--set=connections.rpc.server.rcvbuf=16k", "--set=duration=5s"));
     g_autofree char *chain = chain_of(explained);
     assert_contains(chain, "its mbufs are used up. It has only 7,680 bytes queued");
 }
@@ -218,9 +227,10 @@ TEST(chain, a_writer_that_runs_out_of_mbufs)
 TEST(chain, buffers_that_hold_one_segment)
 {
     g_autofree char *text = pair_on_one_host("textbook", LOOP("{'write': '128k'}"), SINK);
-    g_autoptr(Outcome) explained = explain_case(
-        FED(text, "--set=hosts.box.loopback_mtu=65535", "--set=connections.*.*.sndbuf=64k",
-            "--set=connections.*.*.rcvbuf=64k", "--set=hosts.box.overrides.kernel.ack.on_arrival=second-segment"));
+    g_autoptr(Outcome) explained =
+        explain_case(FED(text, "--set=hosts.box.loopback_mtu=65535",
+                         "--set=connections.*.*.sndbuf=64k", "--set=connections.*.*.rcvbuf=64k",
+                         "--set=hosts.box.overrides.kernel.ack.on_arrival=second-segment"));
     g_assert_cmpstr(outcome_string(explained, "main_cause"), ==, "sndbuf-delayed-ack");
     g_autofree char *chain = chain_of(explained);
     assert_contains(chain, "A second full segment, which would draw the ACK, never fits");

@@ -102,8 +102,8 @@ TEST(servers, sleep_holds_up_no_other_task)
 /* Each of the server's copies accepts just once, so all of them have to get a client. */
 TEST(servers, copies_accept_from_one_listener)
 {
-    g_autoptr(Outcome) run =
-        LIVE_CROWD(.servers = 6, .a = REPEAT(6, CONNECT TIMED(ASK)), .b = "{'accept': true}," ANSWER);
+    g_autoptr(Outcome) run = LIVE_CROWD(.servers = 6, .a = REPEAT(6, CONNECT TIMED(ASK)),
+                                        .b = "{'accept': true}," ANSWER);
     assert_requests(run, 6);
 }
 
@@ -130,11 +130,11 @@ TEST(servers, a_full_listen_queue_costs_a_second)
 /* The reply goes out only after the whole request is in, which needs many partial writes. */
 TEST(servers, a_task_waits_for_room)
 {
-    g_autoptr(Outcome) run = LIVE_CROWD(
-            .server = "'listener': {'sndbuf': 100000},", .clients = 3,
-            .a = "{'read': '3M'}, {'write': 1}, {'read': 'all'}",
-            .b = SERVE("c", "{'write': '3M'}, {'drain': true}, {'recv': 9}, {'mark': 'm'},"
-                            "{'shutdown': true}, {'read': 'all'}"));
+    g_autoptr(Outcome) run =
+        LIVE_CROWD(.server = "'listener': {'sndbuf': 100000},", .clients = 3,
+                   .a = "{'read': '3M'}, {'write': 1}, {'read': 'all'}",
+                   .b = SERVE("c", "{'write': '3M'}, {'drain': true}, {'recv': 9}, {'mark': 'm'},"
+                                   "{'shutdown': true}, {'read': 'all'}"));
     assert_marks(run, "m", 3);
     assert_figure(run, ANSWERED "bytes", 9 << 20);
     assert_figure(run, "measured.connections.c.server.sndbuf", 200000);
@@ -151,10 +151,10 @@ TEST(servers, a_task_waits_for_its_low_water_mark)
 
 TEST(servers, non_blocking_steps_take_what_there_is)
 {
-    g_autoptr(Outcome) run = LIVE_PAIR(
-            .a = "{'recv': 9, 'nonblocking': true}, {'write': '100M', 'nonblocking': true},"
-                 "{'shutdown': true}, {'read': '20M'}",
-            .b = "{'sleep': '200ms'}, {'read': 'all'}, {'write': '20M', 'poll': true}");
+    g_autoptr(Outcome) run =
+        LIVE_PAIR(.a = "{'recv': 9, 'nonblocking': true}, {'write': '100M', 'nonblocking': true},"
+                       "{'shutdown': true}, {'read': '20M'}",
+                  .b = "{'sleep': '200ms'}, {'read': 'all'}, {'write': '20M', 'poll': true}");
     assert_ended(run, "finished");
     assert_between(outcome_number(run, SENT "bytes"), 1, (100 << 20) - 1);
     assert_figure(run, ANSWERED "bytes", 20 << 20);
@@ -169,8 +169,8 @@ TEST(servers, tasks_share_one_connection)
     assert_requests(run, 40);
 }
 
-#define FORWARD                                                                    \
-    "{'read': 100}, {'connect': true, 'on': 'd'}, {'write': 8, 'on': 'd'},"        \
+#define FORWARD                                                             \
+    "{'read': 100}, {'connect': true, 'on': 'd'}, {'write': 8, 'on': 'd'}," \
     "{'read': 9, 'on': 'd'}, {'close': true, 'on': 'd'}, {'write': 30}"
 #define BACKEND(steps) SERVE("d", "{'mark': 'opened'}, " steps)
 #define QUERY "{'read': 8}, {'sleep': '5ms'}, {'write': 9}"
@@ -194,18 +194,18 @@ TEST(servers, a_pool_limits_a_proxy_s_connections)
 /* The task reads up to the end of the stream, so it gives back a connection that is closed. */
 TEST(servers, a_pool_opens_a_closed_connection_afresh)
 {
-    g_autoptr(Outcome) run = LIVE_CROWD(
-            .client = "'pool': 2,", .b = SERVE("c", ANSWER),
-            .a = SPAWN(9, TIMED(CONNECT "{'write': 100}, {'read': 'all'}")));
+    g_autoptr(Outcome) run =
+        LIVE_CROWD(.client = "'pool': 2,", .b = SERVE("c", ANSWER),
+                   .a = SPAWN(9, TIMED(CONNECT "{'write': 100}, {'read': 'all'}")));
     assert_requests(run, 9);
 }
 
 TEST(servers, tasks_relay_data_and_its_end)
 {
-    g_autoptr(Outcome) run = LIVE_CROWD(
-            .clients = 4, .a = "{'write': '5M'}, {'shutdown': true}, {'read': 'all'}",
-            .b = SERVE("c", "{'connect': true, 'on': 'd'}, {'relay': {'c': 'd', 'd': 'c'}}"),
-            .backend = SERVE("d", "{'read': 'all'}, {'write': '1M'}"));
+    g_autoptr(Outcome) run =
+        LIVE_CROWD(.clients = 4, .a = "{'write': '5M'}, {'shutdown': true}, {'read': 'all'}",
+                   .b = SERVE("c", "{'connect': true, 'on': 'd'}, {'relay': {'c': 'd', 'd': 'c'}}"),
+                   .backend = SERVE("d", "{'read': 'all'}, {'write': '1M'}"));
     assert_ended(run, "finished");
     assert_figure(run, "measured.connections.d.client_to_server.bytes", 20 << 20);
     assert_figure(run, ANSWERED "bytes", 4 << 20);
@@ -213,10 +213,10 @@ TEST(servers, tasks_relay_data_and_its_end)
 
 TEST(servers, tasks_draw_what_simulated_ones_draw)
 {
-    g_autoptr(Outcome) run = LIVE_CROWD(
-            .a = SPAWN(20, CONNECT "{'write': {'uniform': [1, 9999]}}, {'shutdown': true},"
-                                   "{'read': 'all'}"),
-            .b = SERVE("c", "{'read': 'all'}"));
+    g_autoptr(Outcome) run =
+        LIVE_CROWD(.a = SPAWN(20, CONNECT "{'write': {'uniform': [1, 9999]}}, {'shutdown': true},"
+                                          "{'read': 'all'}"),
+                   .b = SERVE("c", "{'read': 'all'}"));
     assert_figure(run, SENT "bytes",
                   outcome_number(run, "simulated.connections.c.client_to_server.bytes"));
 }
@@ -249,17 +249,18 @@ TEST(servers, rounds_and_tasks_keep_their_pace)
 
 TEST(servers, latency_without_a_start_leaves_out_sleeps)
 {
-    g_autoptr(Outcome) run = LIVE_PAIR(
-            .a = "{'mark': 'm'}, {'sleep': '100ms'}, {'compute': '10ms'}, {'mark': 'm'}",
-            .b = "{'read': 'all'}");
+    g_autoptr(Outcome) run =
+        LIVE_PAIR(.a = "{'mark': 'm'}, {'sleep': '100ms'}, {'compute': '10ms'}, {'mark': 'm'}",
+                  .b = "{'read': 'all'}");
     assert_between(outcome_number(run, LATENCY "max"), 10,
                    outcome_number(run, "measured.marks.m.interval_ms.max") - 99);
 }
 
 TEST(servers, load_that_piles_up_ends_the_run)
 {
-    const char *const loads[] = {"{'spawn': 'forever', 'every': '1us', 'do': [{'sleep': '1h'}]}",
-                                 REPEAT(200000, "{'start': 'm'}, {'compute': '1us'}") ", {'mark': 'm'}"};
+    const char *const loads[] = {
+        "{'spawn': 'forever', 'every': '1us', 'do': [{'sleep': '1h'}]}",
+        REPEAT(200000, "{'start': 'm'}, {'compute': '1us'}") ", {'mark': 'm'}"};
     for (size_t i = 0; i < G_N_ELEMENTS(loads); i++) {
         g_autofree char *scenario =
             pair_scenario(&(Pair){.top = "'duration': '1h',", .a = loads[i], .b = "{'read': 1}"});

@@ -27,7 +27,8 @@ static void every_built_in_scenario_keeps_its_title(TempFolder *folder)
         shell_text(folder,
                    "stallsim run %s --set warmup=0 --set duration=100ms --plot p.svg --plot-kind "
                    "throughput --plot-kind sequence --plot-kind buffers %s",
-                   *name, scenario->mark_count > 0 ? "--plot-kind exchange --plot-kind latency" : "");
+                   *name,
+                   scenario->mark_count > 0 ? "--plot-kind exchange --plot-kind latency" : "");
         g_assert_cmpuint(count_in_svg(folder, scenario->title), ==, 1);
         g_assert_cmpuint(count_in_svg(folder, "Receive ("), ==, 1);
     }

@@ -123,9 +123,8 @@ TEST(plot, latency_gives_the_summary_s_percentiles)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();
     g_autoptr(Outcome) run = PLOT(folder, "full-listen-queue", "--plot-kind", "latency");
-    g_autofree char *longest =
-        g_strdup_printf("longest %.4g s, of 200",
-                        outcome_number(run, "marks.request.latency_ms.max") / 1000);
+    g_autofree char *longest = g_strdup_printf(
+        "longest %.4g s, of 200", outcome_number(run, "marks.request.latency_ms.max") / 1000);
     assert_contains(svg_text(folder), longest);
     assert_contains(svg_text(folder), "Latency of request (ms)");
 }

@@ -16,9 +16,9 @@ Baseline *baseline_new(const ScenarioFile *source, const ScenarioChanges *change
                        GError **error)
 {
     g_autoptr(Baseline) baseline = g_new(Baseline, 1);
-    *baseline = (Baseline){
-        .source = source,
-        .changes = {changes->variant, (const char *const *)settings_with(changes, set)}};
+    *baseline =
+        (Baseline){.source = source,
+                   .changes = {changes->variant, (const char *const *)settings_with(changes, set)}};
     g_autoptr(ExpandedScenario) draft = expanded_scenario_new(source, &baseline->changes, error);
     baseline->written = draft ? scenario_file_document(source, &baseline->changes, error) : NULL;
     if (!baseline->written)

@@ -88,7 +88,8 @@ static bool rests_on_costs(const Baseline *baseline, const Scenario *cured, cons
     Figures other;
     if (!trial_run(baseline->bench, &cheaper->scenario, stopped, &other, NULL))
         return false;
-    double gain = own->timed > 0 && other.timed > 0 ? own->mean / other.mean : other.rate / own->rate;
+    double gain =
+        own->timed > 0 && other.timed > 0 ? own->mean / other.mean : other.rate / own->rate;
     return suspect_share(SUSPECT_CPU, gain) >= MOSTLY_COSTS;
 }
 
@@ -140,7 +141,9 @@ void cures_rank(GPtrArray *cures)
              i < cures->len && list[i]->effect.judgement == JUDGED_HELPFUL &&
              benefit_is_about(list[i]->effect.benefit, list[next]->effect.benefit, ABOUT_EQUAL);
              i++)
-            simplest = effort_of(list[i], list, next) < effort_of(list[simplest], list, next) ? i : simplest;
+            simplest = effort_of(list[i], list, next) < effort_of(list[simplest], list, next)
+                           ? i
+                           : simplest;
         g_ptr_array_insert(cures, (int)next, g_ptr_array_steal_index(cures, simplest));
         list = (Cure **)cures->pdata;
     }

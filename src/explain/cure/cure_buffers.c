@@ -21,12 +21,13 @@ typedef struct Buffer {
 
 static const Buffer buffers[] = {
     {OPTION_SNDBUF, "sndbuf", "SO_SNDBUF", "wmem_max", "send_max", "tcp_wmem", "send_ceiling"},
-    {OPTION_RCVBUF, "rcvbuf", "SO_RCVBUF", "rmem_max", "receive_max", "tcp_rmem", "receive_ceiling"},
+    {OPTION_RCVBUF, "rcvbuf", "SO_RCVBUF", "rmem_max", "receive_max", "tcp_rmem",
+     "receive_ceiling"},
 };
 
-#define FOR_EACH_BUFFER(buffer, bits)                                                   \
+#define FOR_EACH_BUFFER(buffer, bits)                                                        \
     for (const Buffer *buffer = buffers; buffer < buffers + G_N_ELEMENTS(buffers); buffer++) \
-        if ((bits) & buffer->bit)
+        if ((bits)&buffer->bit)
 
 /* Of the two buffers that carry one end's data. */
 typedef struct Sizes {
@@ -89,7 +90,8 @@ static cJSON *set_for(const Dial *dial, int64_t size)
 
 static char *describe(const Baseline *baseline, const Cure *cure)
 {
-    GString *text = g_string_new(cure->buffers == (OPTION_SNDBUF | OPTION_RCVBUF) ? "Raise both" : "Raise");
+    GString *text =
+        g_string_new(cure->buffers == (OPTION_SNDBUF | OPTION_RCVBUF) ? "Raise both" : "Raise");
     const char *joint = " ";
     FOR_EACH_BUFFER (buffer, cure->buffers) {
         g_autofree char *socket =
@@ -133,8 +135,9 @@ static void take_size(const Baseline *baseline, Cure *cure, Found found)
 
 static void search_size(const Baseline *baseline, Cure *cure, const int *stopped)
 {
-    Dial dial = {baseline, cure, set_for, .present = INT64_MAX, .starts_higher = cure->lifts_caps,
-                 .wants_exact = true};
+    Dial dial = {
+        baseline,           cure, set_for, .present = INT64_MAX, .starts_higher = cure->lifts_caps,
+        .wants_exact = true};
     cure->description = describe(baseline, cure);
     FOR_EACH_BUFFER (buffer, cure->buffers) {
         const Sizes sizes = sizes_of(baseline, cure->end, buffer);
@@ -153,7 +156,8 @@ static void search_size(const Baseline *baseline, Cure *cure, const int *stopped
 
 static void add_search(const Proposals *proposals, EndRef sender, unsigned bits)
 {
-    const char *kind = bits == OPTION_SNDBUF ? "sndbuf" : (bits == OPTION_RCVBUF ? "rcvbuf" : "buffers");
+    const char *kind =
+        bits == OPTION_SNDBUF ? "sndbuf" : (bits == OPTION_RCVBUF ? "rcvbuf" : "buffers");
     g_autofree char *place =
         socket_path(proposals->scenario, bits == OPTION_RCVBUF ? end_peer(sender) : sender);
     bool is_capped = false;
@@ -190,7 +194,8 @@ static Cure *add_cap_cure(const Proposals *proposals, EndRef sender, const Buffe
         cure = propose_sysctl(proposals, buffer->cap, "core", sizes.host, size);
         lift_cap(edit, buffer, sizes.host, size);
     } else if (sizes.asked == 0 && sizes.ceiling > 0 &&
-               (sizes.in_effect >= sizes.ceiling || (even_if_unreached && sizes.ceiling < LARGEST_SIZE))) {
+               (sizes.in_effect >= sizes.ceiling ||
+                (even_if_unreached && sizes.ceiling < LARGEST_SIZE))) {
         int64_t size = CLAMP(8 * sizes.ceiling, 2 * LARGEST_SIZE, LARGEST_CAP);
         g_autofree char *sysctl = g_strconcat("net.ipv4.", buffer->ceiling, NULL);
         g_autofree char *three =
@@ -232,9 +237,9 @@ void propose_buffer_cures(const Proposals *proposals)
         const DirectionSummary *own = &from[side];
         const DirectionSummary *other = &from[side_other(side)];
         EndRef sender = {baseline->centre.connection, side};
-        bool matters = side == baseline->centre.side || baseline->summary->ended == ENDED_DEADLOCK ||
-                       stalled_time(own) > stalled_time(other) / 10 ||
-                       own->bytes > 10 * other->bytes;
+        bool matters =
+            side == baseline->centre.side || baseline->summary->ended == ENDED_DEADLOCK ||
+            stalled_time(own) > stalled_time(other) / 10 || own->bytes > 10 * other->bytes;
         if (!matters || !end_has_data(proposals->scenario, sender))
             continue;
         for (unsigned bits = OPTION_SNDBUF; bits <= (OPTION_SNDBUF | OPTION_RCVBUF); bits++)

@@ -48,9 +48,9 @@ static bool are_equal(const cJSON *first, const cJSON *second)
 static bool differ_in_few_items(const cJSON *old, const cJSON *new)
 {
     int changed = 0;
-    for (old = old->child, new = new->child; old && new; old = old->next, new = new->next)
+    for (old = old->child, new = new->child; old &&new; old = old->next, new = new->next)
         changed += !are_equal(old, new);
-    return !old && !new && changed <= MOST_CHANGED_ITEMS;
+    return !old && !new &&changed <= MOST_CHANGED_ITEMS;
 }
 
 /* A step whose verb changed is replaced whole, as a change for each key would be hard to read. */
@@ -143,7 +143,8 @@ void edit_sysctl(const Edit *edit, const HostSpec *host, const char *name, cJSON
     }
     cJSON_Delete(value);
     edit_put(group, constant.name,
-             constant.word ? cJSON_CreateString(constant.word) : cJSON_CreateNumber(constant.number));
+             constant.word ? cJSON_CreateString(constant.word)
+                           : cJSON_CreateNumber(constant.number));
 }
 
 void edit_put(cJSON *object, const char *key, cJSON *value)

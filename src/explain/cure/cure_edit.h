@@ -33,7 +33,8 @@ typedef struct Constant {
     const char *word;
 } Constant;
 
-/* Takes `value`. An override would win over the sysctl, so one of that constant is changed instead. */
+/* Takes `value`. An override would win over the sysctl, so one of that constant is changed instead.
+ */
 void edit_sysctl(const Edit *edit, const HostSpec *host, const char *name, cJSON *value,
                  Constant constant);
 

@@ -64,7 +64,8 @@ static void raise_initcwnd(Edit *edit, const HostSpec *host)
 static bool waits_for_timeouts(const Baseline *baseline, EndRef end)
 {
     const SimTime *stalled = baseline->summary->connections[end.connection].from[end.side].stalled;
-    return stalled[CAUSE_LOSS] + stalled[CAUSE_TAIL_LOSS_PROBE] + stalled[CAUSE_RECEIVE_OVERFLOW] > 0;
+    return stalled[CAUSE_LOSS] + stalled[CAUSE_TAIL_LOSS_PROBE] + stalled[CAUSE_RECEIVE_OVERFLOW] >
+           0;
 }
 
 static void lower_rto(Edit *edit, const HostSpec *host)
@@ -75,10 +76,13 @@ static void lower_rto(Edit *edit, const HostSpec *host)
 }
 
 static const HostCure host_cures[] = {
-    {"no-idle-restart", "Keep the congestion window through pauses", 0, restarts_after_idle, keep_cwnd},
+    {"no-idle-restart", "Keep the congestion window through pauses", 0, restarts_after_idle,
+     keep_cwnd},
     {"window-scaling", "Turn on window scaling", 0, lacks_scaling, scale_windows},
-    {"initcwnd", "Start with a congestion window of 32 segments", LARGE_INITCWND, starts_small, raise_initcwnd},
-    {"rto-min", "Lower the least retransmission timeout to 5 ms", SHORT_RTO_MS, waits_for_timeouts, lower_rto},
+    {"initcwnd", "Start with a congestion window of 32 segments", LARGE_INITCWND, starts_small,
+     raise_initcwnd},
+    {"rto-min", "Lower the least retransmission timeout to 5 ms", SHORT_RTO_MS, waits_for_timeouts,
+     lower_rto},
 };
 
 static void add_host_cure(const Proposals *proposals, const HostCure *kind)
@@ -96,7 +100,8 @@ static void add_host_cure(const Proposals *proposals, const HostCure *kind)
         g_autoptr(Edit) edit = edit_new(baseline);
         kind->apply(edit, host);
         kind->apply(everywhere, host);
-        propose(proposals, kind->kind, name, g_strconcat(kind->action, " on ", name, NULL), kind->value)
+        propose(proposals, kind->kind, name, g_strconcat(kind->action, " on ", name, NULL),
+                kind->value)
             ->set = edit_difference(edit);
     }
     if (g_hash_table_size(done) > 1)
@@ -110,7 +115,8 @@ static void add_backlog_cures(const Proposals *proposals, EndRef server)
     const Baseline *baseline = proposals->baseline;
     const ConnectionSpec *connection = &proposals->scenario->connections[server.connection];
     const HostSpec *host = host_at(proposals->scenario, server);
-    int wanted = MAX(LONG_BACKLOG, scenario_connection_copies(proposals->scenario, server.connection));
+    int wanted =
+        MAX(LONG_BACKLOG, scenario_connection_copies(proposals->scenario, server.connection));
     int64_t cap = host->kernel.handshake.somaxconn;
     const Cure *backlog = NULL;
     if (connection->has_backlog && connection->backlog < wanted) {
@@ -119,8 +125,9 @@ static void add_backlog_cures(const Proposals *proposals, EndRef server)
         g_autofree char *socket = cured_socket_words(proposals->scenario, server);
         edit_put(edit_object(edit_end(edit, server).socket, "listener"), "backlog",
                  cJSON_CreateNumber(wanted));
-        Cure *cure = propose(proposals, "backlog", place,
-                             g_strdup_printf("Raise the backlog of %s to %d", socket, wanted), wanted);
+        Cure *cure =
+            propose(proposals, "backlog", place,
+                    g_strdup_printf("Raise the backlog of %s to %d", socket, wanted), wanted);
         cure->set = edit_difference(edit);
         backlog = cure;
     }
@@ -144,7 +151,8 @@ static const GroupSpec *group_at(const Scenario *scenario, EndRef end)
 {
     const ProcessSpec *process =
         &scenario->processes[scenario->connections[end.connection].ends[end.side].process];
-    return process->group == NO_GROUP ? NULL : &scenario->hosts[process->host].groups[process->group];
+    return process->group == NO_GROUP ? NULL
+                                      : &scenario->hosts[process->host].groups[process->group];
 }
 
 static cJSON *set_for_quota(const Dial *dial, int64_t ms)
@@ -181,7 +189,8 @@ static void add_quota_cures(const Proposals *proposals)
         EndRef end = chosen_end(proposals, i);
         const HostSpec *host = host_at(proposals->scenario, end);
         const GroupSpec *group = group_at(proposals->scenario, end);
-        const HostSummary *summary = &proposals->baseline->summary->hosts[host - proposals->scenario->hosts];
+        const HostSummary *summary =
+            &proposals->baseline->summary->hosts[host - proposals->scenario->hosts];
         if (!group || summary->groups[group - host->groups].throttled == 0)
             continue;
         g_autofree char *place = g_strconcat(written_name(proposals->baseline, "hosts", host->name),
@@ -197,7 +206,8 @@ static void add_quota_cures(const Proposals *proposals)
 static void add_queue_cures(const Proposals *proposals)
 {
     const Baseline *baseline = proposals->baseline;
-    const ConnectionSpec *connection = &proposals->scenario->connections[baseline->centre.connection];
+    const ConnectionSpec *connection =
+        &proposals->scenario->connections[baseline->centre.connection];
     for (int hop = 0; hop < connection->hop_count; hop++) {
         const LinkSpec *link = &proposals->scenario->links[connection->route[hop].link];
         const WireSummary *from = baseline->summary->links[connection->route[hop].link].from;
@@ -219,8 +229,9 @@ static void add_patch(const Proposals *proposals, const HostSpec *host, const Bu
 {
     g_autoptr(Edit) edit = edit_new(proposals->baseline);
     cJSON *node = edit_member(edit, "hosts", host->name);
-    Cure *cure = cure_new(patch->name, node->string,
-                          g_strdup_printf("Patch the kernel of %s with %s", node->string, patch->name));
+    Cure *cure =
+        cure_new(patch->name, node->string,
+                 g_strdup_printf("Patch the kernel of %s with %s", node->string, patch->name));
     cure_add_part(cure, "patch", 0);
     g_ptr_array_add(proposals->cures, cure);
     if (g_strv_contains((const char *const *)host->patches, patch->name)) {

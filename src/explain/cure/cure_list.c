@@ -38,9 +38,10 @@ static int most_stalled_first(const void *first, const void *second, void *conte
     const int indices[] = {*(const int *)first, *(const int *)second};
     SimTime stalled[2];
     for (int i = 0; i < 2; i++)
-        stalled[i] = indices[i] == central
-                         ? TIME_NEVER
-                         : connection_stalled(&baseline->summary->connections[indices[i]], CAUSE_NONE);
+        stalled[i] =
+            indices[i] == central
+                ? TIME_NEVER
+                : connection_stalled(&baseline->summary->connections[indices[i]], CAUSE_NONE);
     return (stalled[0] < stalled[1]) - (stalled[0] > stalled[1]);
 }
 
@@ -54,7 +55,8 @@ GPtrArray *cure_list(const Baseline *baseline, const int *stopped)
         return proposals.cures;
     /* A cure changes what is written, and so all the copies of a host at once. */
     for (int i = 0; i < baseline->scenario->connection_count; i++) {
-        if (scenario_first_copy(baseline->scenario, i) == i && baseline->bench->goal->has_connection[i])
+        if (scenario_first_copy(baseline->scenario, i) == i &&
+            baseline->bench->goal->has_connection[i])
             g_array_append_val(chosen, i);
     }
     g_array_sort_with_data(chosen, most_stalled_first, (void *)baseline);

@@ -46,7 +46,8 @@ Found dial_search(const Dial *dial, const int *stopped)
          passes - fails > 1 && !g_atomic_int_get(stopped) &&
          ((fails_by_stalling && dial->wants_exact && events < EVENTS_FOR_EXACTNESS) ||
           (double)passes > ROUGHLY * (double)fails);) {
-        int64_t middle = CLAMP(llround(sqrt((double)fails * (double)passes)), fails + 1, passes - 1);
+        int64_t middle =
+            CLAMP(llround(sqrt((double)fails * (double)passes)), fails + 1, passes - 1);
         const Probe tried = probe(dial, middle, stopped);
         events += tried.events;
         bool is_enough = ends_stall && is_local

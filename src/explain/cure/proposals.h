@@ -41,7 +41,7 @@ typedef struct Dial {
     int64_t present;
     int64_t largest;
     bool starts_higher; /* `present` is what another cure has reached, and has to be beaten */
-    bool wants_exact; /* to the unit, where a stall ends at once */
+    bool wants_exact;   /* to the unit, where a stall ends at once */
 } Dial;
 
 typedef struct Found {

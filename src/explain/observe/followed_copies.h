@@ -17,7 +17,8 @@ static inline int followed_stride(const Scenario *scenario, int connection)
 static inline int followed_copies(const Scenario *scenario, int connection)
 {
     return (scenario_connection_copies(scenario, connection) - 1) /
-               followed_stride(scenario, connection) + 1;
+               followed_stride(scenario, connection) +
+           1;
 }
 
 /* From 0 among those of its connection, or NOWHERE for a copy that is not followed. */

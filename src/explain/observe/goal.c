@@ -14,9 +14,9 @@
 typedef struct Parties {
     const Scenario *scenario;
     const Summary *summary;
-    int *leader;       /* by process: one process that stands for its party */
-    bool *foreground;  /* by leader */
-    int most_stalled;  /* a leader, or NOWHERE if no party in the foreground stalls */
+    int *leader;      /* by process: one process that stands for its party */
+    bool *foreground; /* by leader */
+    int most_stalled; /* a leader, or NOWHERE if no party in the foreground stalls */
 } Parties;
 
 typedef struct Candidate {
@@ -204,12 +204,14 @@ static void choose_parties_by_bytes(const Parties *parties, bool *chosen)
         double moved = parties->foreground[party] ? (double)(from[0].bytes + from[1].bytes) : 0;
         any |= parties->foreground[party];
         bytes += moved;
-        stalled_bytes += connection_stalled(&parties->summary->connections[i], CAUSE_NONE) ? moved : 0;
+        stalled_bytes +=
+            connection_stalled(&parties->summary->connections[i], CAUSE_NONE) ? moved : 0;
     }
     bool is_drowned = parties->most_stalled != NOWHERE && stalled_bytes < bytes / 2;
     for (int i = 0; i < scenario->connection_count; i++) {
         int party = party_of_connection(parties, i);
-        chosen[party] = is_drowned ? party == parties->most_stalled : parties->foreground[party] || !any;
+        chosen[party] =
+            is_drowned ? party == parties->most_stalled : parties->foreground[party] || !any;
     }
 }
 
@@ -271,7 +273,8 @@ Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *m
     if (best.mark == NOWHERE)
         choose_parties_by_bytes(&parties, chosen);
     for (int i = 0; best.mark != NOWHERE && i < scenario->process_count; i++)
-        chosen[leader_of(&parties, i)] |= has_step(&scenario->processes[i].program, STEP_MARK, best.mark);
+        chosen[leader_of(&parties, i)] |=
+            has_step(&scenario->processes[i].program, STEP_MARK, best.mark);
     Goal goal = {.mark = best.mark,
                  .has_process = g_new(bool, scenario->process_count),
                  .has_connection = g_new(bool, scenario->connection_count),

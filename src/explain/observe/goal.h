@@ -15,7 +15,8 @@ typedef struct Goal {
 /* Checks `mark` and `metric`, which may be NULL, before anything has run. */
 bool goal_check(const Scenario *scenario, const char *mark, const char *metric, GError **error);
 
-/* From a run of the scenario as it is. The last two are the user's choices, and have been checked. */
+/* From a run of the scenario as it is. The last two are the user's choices, and have been checked.
+ */
 Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *mark,
                  const char *metric);
 void goal_clear(Goal *goal);

@@ -39,12 +39,11 @@ static Confirmation confirm_stall(const Focus *focus)
                 sender, gap, peer)};
     case CAUSE_WINDOW_DELAYED_ACK:
         return (Confirmation){
-            SS,
-            g_strdup_printf("notsent above 0 on %s's socket, with %s, for about %s at a time%s",
-                            sender, flight_sign(stall->hold), gap,
-                            stall->on_read == REASON_NONE
-                                ? ""
-                                : phrase(focus->phrases, "; and a Recv-Q of 0 on %s's", peer))};
+            SS, g_strdup_printf("notsent above 0 on %s's socket, with %s, for about %s at a time%s",
+                                sender, flight_sign(stall->hold), gap,
+                                stall->on_read == REASON_NONE
+                                    ? ""
+                                    : phrase(focus->phrases, "; and a Recv-Q of 0 on %s's", peer))};
     case CAUSE_PERSIST:
         return (Confirmation){
             SS,
@@ -127,8 +126,8 @@ static Confirmation confirm_limit(const Focus *focus, const Limit *limit)
     const char *sign = signs[limit->held_by];
     return (Confirmation){
         SS, g_strdup_printf("a minrtt (which ss gives in ms) near %s on %s's socket%s%s",
-                            phrase_time(focus->phrases, focus->round_trip),
-                            focus->sender, sign ? ", and " : "", sign ? sign : "")};
+                            phrase_time(focus->phrases, focus->round_trip), focus->sender,
+                            sign ? ", and " : "", sign ? sign : "")};
 }
 
 Confirmation diagnosis_confirmation(const Diagnosis *diagnosis, const Limit *limit)

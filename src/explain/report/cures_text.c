@@ -35,7 +35,8 @@ static const char *latency_words(const Writer *writer, const char *what, double 
 {
     if (isnan(gain->value))
         return "";
-    return phrase(writer->phrases, "; %s %s to %s", what, phrase_time(writer->phrases, llround(before)),
+    return phrase(writer->phrases, "; %s %s to %s", what,
+                  phrase_time(writer->phrases, llround(before)),
                   phrase_time(writer->phrases, llround(before / gain->value)));
 }
 
@@ -53,7 +54,9 @@ static const char *effect_words(const Writer *writer, const Effect *effect)
     return phrase(phrases, "%s: %s%s%s", gain_words(writer, &effect->rate),
                   rate_words(writer, rate, after->packets),
                   latency_words(writer, "median latency from", before->p50, &effect->median),
-                  tail_differs ? latency_words(writer, "99th percentile from", before->p99, &effect->tail) : "");
+                  tail_differs
+                      ? latency_words(writer, "99th percentile from", before->p99, &effect->tail)
+                      : "");
 }
 
 static void add_certainty(const Writer *writer, const Cure *fix)
@@ -65,19 +68,20 @@ static void add_certainty(const Writer *writer, const Cure *fix)
                        : writer->before->timed > 0 ? "round of work"
                        : writer->before->ran_out   ? "MB"
                                                    : "run";
-    writer_say(writer, INDENT,
-               writer->explanation->limit.kind == BOTTLENECK_CPU
-                   ? "It saves %s for each %s, but all of that rests on the model's CPU costs."
-                   : "It removes %s from each %s. The ratio rests on the model's CPU costs, so your "
-                     "machine's will differ.",
-               phrase_time(writer->phrases, llround(saved)), unit);
+    writer_say(
+        writer, INDENT,
+        writer->explanation->limit.kind == BOTTLENECK_CPU
+            ? "It saves %s for each %s, but all of that rests on the model's CPU costs."
+            : "It removes %s from each %s. The ratio rests on the model's CPU costs, so your "
+              "machine's will differ.",
+        phrase_time(writer->phrases, llround(saved)), unit);
 }
 
 static void add_remedy(const Writer *writer, const Cure *fix, bool with_how)
 {
-    static const char *const tools[][2] = {{"c", "C"},       {"python", "Python"}, {"go", "Go"},
-                                           {"java", "Java"}, {"node", "Node"},     {"rust", "Rust"},
-                                           {"nginx", "nginx"}, {"shell", "As root"}};
+    static const char *const tools[][2] = {
+        {"c", "C"},       {"python", "Python"}, {"go", "Go"},       {"java", "Java"},
+        {"node", "Node"}, {"rust", "Rust"},     {"nginx", "nginx"}, {"shell", "As root"}};
     g_autoptr(cJSON) remedy = remedy_of(fix);
     writer_say(writer, INDENT, "Price: %s", reader_member(remedy, "price")->valuestring);
     g_autoptr(TextTable) table = text_table_new("ll");
@@ -95,10 +99,10 @@ static void add_fix(const Writer *writer, const Cure *fix, bool with_how)
     StallCause left = fix->effect.figures.main_cause;
     writer_say(writer, 2, "%s", fix->description);
     writer_say(writer, INDENT, "%s%s", effect_words(writer, &fix->effect),
-               left == CAUSE_NONE
-                   ? ""
-                   : phrase(writer->phrases, "; %s stalls (%s)",
-                            left == writer->before->main_cause ? "still" : "now", cause_name(left)));
+               left == CAUSE_NONE ? ""
+                                  : phrase(writer->phrases, "; %s stalls (%s)",
+                                           left == writer->before->main_cause ? "still" : "now",
+                                           cause_name(left)));
     if (writer->style.with_settings)
         add_settings(writer, fix);
     if (fix->effect.judgement != JUDGED_HELPFUL)
@@ -120,7 +124,8 @@ static void add_all_judged(const Writer *writer, Judgement judgement, const char
             writer_say(writer, 0, "\n%s", heading);
         const Gain *gain = limit_gain(writer->diagnosis, false, &fix->effect);
         if (judgement == JUDGED_IDLE)
-            text_table_add(idle, "%s\t%s", isnan(gain->value) ? "still 0" : gain_words(writer, gain),
+            text_table_add(idle, "%s\t%s",
+                           isnan(gain->value) ? "still 0" : gain_words(writer, gain),
                            fix->description);
         else
             add_fix(writer, fix, false);
@@ -149,16 +154,18 @@ static void sum_up_the_rest(const Writer *writer, guint shown)
     g_autoptr(GString) helpful = g_string_new(NULL);
     for (guint i = shown; i < fixes->len; i++) {
         const Cure *fix = fixes->pdata[i];
-        if (++counts[fix->effect.judgement] <= MOST_NAMES && fix->effect.judgement == JUDGED_HELPFUL)
+        if (++counts[fix->effect.judgement] <= MOST_NAMES &&
+            fix->effect.judgement == JUDGED_HELPFUL)
             g_string_append_printf(helpful, "%s%s", helpful->len ? ", " : " (", fix->name);
     }
     if (helpful->len > 0)
         g_string_append(helpful, counts[JUDGED_HELPFUL] > MOST_NAMES ? ", ...)" : ")");
-    writer_say(writer, 0,
-               "\nOthers that help: %d%s. No clear effect: %d. Harmful: %d. Not available: %u. --all "
-               "lists them.",
-               counts[JUDGED_HELPFUL], helpful->str, counts[JUDGED_IDLE], counts[JUDGED_HARMFUL],
-               writer->explanation->unavailable->len);
+    writer_say(
+        writer, 0,
+        "\nOthers that help: %d%s. No clear effect: %d. Harmful: %d. Not available: %u. --all "
+        "lists them.",
+        counts[JUDGED_HELPFUL], helpful->str, counts[JUDGED_IDLE], counts[JUDGED_HARMFUL],
+        writer->explanation->unavailable->len);
 }
 
 void write_cures(const Writer *writer)

@@ -100,11 +100,14 @@ static void add_limit(cJSON *json, const Explanation *explanation)
     cJSON *limit = cJSON_AddObjectToObject(json, "limit");
     cJSON_AddStringToObject(limit, "kind", bottleneck_name(found->kind));
     json_add_optional_string(limit, "held_by",
-                             found->held_by == SEND_LIMIT_NONE ? NULL : send_limit_name(found->held_by));
+                             found->held_by == SEND_LIMIT_NONE ? NULL
+                                                               : send_limit_name(found->held_by));
     json_add_optional_string(limit, "text", text);
     json_add_optional_string(limit, "suspect",
                              found->suspect == SUSPECT_COUNT ? NULL : suspect_name(found->suspect));
-    cJSON_AddStringToObject(limit, "of", explanation->diagnosis->goal.metric ? "metric" : (found->by_latency ? "latency" : "rate"));
+    cJSON_AddStringToObject(
+        limit, "of",
+        explanation->diagnosis->goal.metric ? "metric" : (found->by_latency ? "latency" : "rate"));
     cJSON *notes = cJSON_AddArrayToObject(json, "notes");
     g_autoptr(GPtrArray) texts = explanation_notes(explanation);
     for (guint i = 0; i < texts->len; i++)
@@ -136,7 +139,8 @@ static void add_goal(cJSON *json, const Explanation *explanation)
     const Goal *chosen = &explanation->diagnosis->goal;
     const Figures *before = explanation_before(explanation);
     cJSON *goal = cJSON_AddObjectToObject(json, "goal");
-    json_add_optional_string(goal, "mark", chosen->mark == NOWHERE ? NULL : explanation->scenario->marks[chosen->mark]);
+    json_add_optional_string(
+        goal, "mark", chosen->mark == NOWHERE ? NULL : explanation->scenario->marks[chosen->mark]);
     json_add_optional_string(goal, "metric", chosen->metric);
     cJSON_AddNumberToObject(goal, "value", before->metric);
     cJSON *latency = cJSON_AddObjectToObject(goal, "latency_ms");
@@ -160,7 +164,8 @@ static void add_fix(cJSON *fix, const Explanation *explanation, const Cure *cure
     cJSON_AddItemToObject(fix, "set", cJSON_Duplicate(cure->set, true));
     add_effect(fix, explanation->diagnosis, effect);
     bool is_a_mean = effect->seeds > 1 && !isnan(effect->rate.value);
-    cJSON_AddNumberToObject(fix, "rate", is_a_mean ? before->rate * effect->rate.value : effect->figures.rate);
+    cJSON_AddNumberToObject(fix, "rate",
+                            is_a_mean ? before->rate * effect->rate.value : effect->figures.rate);
     cJSON_AddNumberToObject(fix, "packets", effect->figures.packets);
     cJSON_AddNumberToObject(fix, "packet_cost", effect->figures.packets / before->packets);
     cJSON_AddNumberToObject(fix, "saves_ms", cure_saving(explanation, cure) / (double)TIME_MS);

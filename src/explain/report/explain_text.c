@@ -11,21 +11,21 @@ static void add_marks(const Writer *writer)
     if (first->count == 0)
         return;
     const MarkSummary *mark = &writer->diagnosis->summary->marks[first->mark];
-    const char *opening =
-        phrase(writer->phrases, "The first %s takes %s", work_name(writer),
-               phrase_time(writer->phrases, first->lengths[0]));
+    const char *opening = phrase(writer->phrases, "The first %s takes %s", work_name(writer),
+                                 phrase_time(writer->phrases, first->lengths[0]));
     if (mark->intervals == 0) {
         writer_say(writer, 0, "%s.", opening);
         return;
     }
     int quick = first_marks_under(first, mark->p50 / 2);
     writer_say(writer, 0, "%s, a typical one %s, and the longest %s.%s", opening,
-        phrase_time(writer->phrases, mark->p50),
-        phrase_time(writer->phrases,
-                    MAX(mark->max, writer->scenario->warmup ? 0 : first->lengths[0])),
-        quick < 2 ? ""
-                  : phrase(writer->phrases, " The first %d%s take under half the typical time.",
-                           quick, quick == FIRST_MARKS ? " or more" : ""));
+               phrase_time(writer->phrases, mark->p50),
+               phrase_time(writer->phrases,
+                           MAX(mark->max, writer->scenario->warmup ? 0 : first->lengths[0])),
+               quick < 2
+                   ? ""
+                   : phrase(writer->phrases, " The first %d%s take under half the typical time.",
+                            quick, quick == FIRST_MARKS ? " or more" : ""));
 }
 
 /* Where pauses or a start make it another figure than the time between marks. */
@@ -35,9 +35,11 @@ static void add_latency(const Writer *writer)
     int mark = writer->diagnosis->goal.mark;
     double interval = mark == NOWHERE ? 0 : (double)writer->diagnosis->summary->marks[mark].p50;
     if (before->timed > 1 && fabs(before->p50 - interval) > interval / 20)
-        writer_say(writer, 0, "The latency of the work itself is %s at the median, and %s at the 99th percentile.",
-                   phrase_time(writer->phrases, llround(before->p50)),
-                   phrase_time(writer->phrases, llround(before->p99)));
+        writer_say(
+            writer, 0,
+            "The latency of the work itself is %s at the median, and %s at the 99th percentile.",
+            phrase_time(writer->phrases, llround(before->p50)),
+            phrase_time(writer->phrases, llround(before->p99)));
 }
 
 static void add_figures(const Writer *writer)
@@ -45,8 +47,10 @@ static void add_figures(const Writer *writer)
     const char *variant = writer->explanation->baseline->changes.variant;
     const Summary *summary = writer->diagnosis->summary;
     if (writer->scenario->title)
-        writer_say(writer, 0, "%s", phrase_keep(writer->phrases, human_line(writer->scenario->title)));
-    writer_say(writer, 0, "Simulated %s%s%s: %s.", phrase_time(writer->phrases, summary->end - summary->start),
+        writer_say(writer, 0, "%s",
+                   phrase_keep(writer->phrases, human_line(writer->scenario->title)));
+    writer_say(writer, 0, "Simulated %s%s%s: %s.",
+               phrase_time(writer->phrases, summary->end - summary->start),
                variant ? " of variant " : "", variant ? variant : "",
                rate_words(writer, writer->before->rate, writer->before->packets));
     add_marks(writer);
@@ -58,9 +62,12 @@ static void add_verdict(const Writer *writer)
     StallCause cause = writer->diagnosis->main_cause;
     g_autofree char *limit = limit_text(writer->explanation);
     if (!limit)
-        writer_say(writer, 0, "\nMain cause: %s (%s).", cause_name(cause), cause_description(cause));
+        writer_say(writer, 0, "\nMain cause: %s (%s).", cause_name(cause),
+                   cause_description(cause));
     else if (cause == CAUSE_NONE)
-        writer_say(writer, 0, "\n%s %s", writer->before->stalled > 0 ? "Stalls take under 1% of the time." : "No stalls.", limit);
+        writer_say(writer, 0, "\n%s %s",
+                   writer->before->stalled > 0 ? "Stalls take under 1% of the time." : "No stalls.",
+                   limit);
     else
         writer_say(writer, 0, "\n%s", limit);
     if (limit && cause != CAUSE_NONE && !writer->explanation->limit.stalls_are_idle)
@@ -122,9 +129,9 @@ static void add_time(const Writer *writer)
     const ConnectionSpec *connection =
         &writer->scenario->connections[writer->diagnosis->connection];
     writer_say(writer, 0, "\nWhere the time of the connection %s went%s:", connection->name,
-        scenario_connection_copies(writer->scenario, writer->diagnosis->connection) > 1
-            ? ", on average over its copies"
-            : "");
+               scenario_connection_copies(writer->scenario, writer->diagnosis->connection) > 1
+                   ? ", on average over its copies"
+                   : "");
     text_table_append(writer->text, table, 2, writer->style.width);
 }
 
@@ -135,11 +142,11 @@ static void add_chain(const Writer *writer)
         return;
     const StallRecord *stall = &typical->stall;
     writer_say(writer, 0, "\n%s begins at %s and lasts %s:",
-        typical->alike == 1 ? "The stall that matters most"
-                            : phrase(writer->phrases, "A typical stall, one of %s like it,",
-                                     phrase_number(writer->phrases, (double)typical->alike)),
-        phrase_time(writer->phrases, stall->start),
-        phrase_time(writer->phrases, stall->end - stall->start));
+               typical->alike == 1 ? "The stall that matters most"
+                                   : phrase(writer->phrases, "A typical stall, one of %s like it,",
+                                            phrase_number(writer->phrases, (double)typical->alike)),
+               phrase_time(writer->phrases, stall->start),
+               phrase_time(writer->phrases, stall->end - stall->start));
     g_autoptr(GArray) chain = stall_chain(writer->diagnosis);
     g_autoptr(TextTable) table = text_table_new("rl");
     for (guint i = 0; i < chain->len; i++) {

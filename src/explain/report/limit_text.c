@@ -20,18 +20,21 @@ static const char *share(const Focus *focus, double seconds)
 static const char *window_text(const Focus *focus)
 {
     const EndRef end = focus->end;
-    int64_t rcvbuf = focus->diagnosis->summary->connections[end.connection].ends[side_other(end.side)].rcvbuf;
+    int64_t rcvbuf =
+        focus->diagnosis->summary->connections[end.connection].ends[side_other(end.side)].rcvbuf;
     for (Side side = SIDE_CLIENT; rcvbuf > G_MAXUINT16 && side <= SIDE_SERVER; side++) {
         const HostSpec *host =
             &focus->scenario->hosts[scenario_end_host(focus->scenario, end.connection, side)];
         if (!host->kernel.options.window_scaling)
-            return phrase(focus->phrases,
-                          "That window cannot pass 65,535 bytes whatever the buffer, since the host "
-                          "%s does not agree to window scaling",
-                          host->name);
+            return phrase(
+                focus->phrases,
+                "That window cannot pass 65,535 bytes whatever the buffer, since the host "
+                "%s does not agree to window scaling",
+                host->name);
     }
-    return phrase(focus->phrases, "%s's receive buffer is %s", focus->peer,
-                  phrase_buffer(focus->phrases, focus->scenario, end_peer(end), OPTION_RCVBUF, rcvbuf));
+    return phrase(
+        focus->phrases, "%s's receive buffer is %s", focus->peer,
+        phrase_buffer(focus->phrases, focus->scenario, end_peer(end), OPTION_RCVBUF, rcvbuf));
 }
 
 static const char *send_limit_text(const Focus *focus, SendLimit held_by)
@@ -47,7 +50,8 @@ static const char *send_limit_text(const Focus *focus, SendLimit held_by)
                                       sizes[end.side].sndbuf));
         break;
     case SEND_LIMIT_PEER_WINDOW:
-        reason = phrase(focus->phrases, "%s. %s", reason_clause(REASON_HOLD_WINDOW), window_text(focus));
+        reason =
+            phrase(focus->phrases, "%s. %s", reason_clause(REASON_HOLD_WINDOW), window_text(focus));
         break;
     case SEND_LIMIT_CWND:
         reason = reason_clause(REASON_HOLD_CWND);
@@ -63,8 +67,8 @@ static const char *send_limit_text(const Focus *focus, SendLimit held_by)
                "other.";
     }
     return phrase(focus->phrases, "For %s of the time %s sends no more because %s.",
-                  share(focus, diagnosis->time.ends[end.side].limited[held_by]),
-                  focus->sender, reason);
+                  share(focus, diagnosis->time.ends[end.side].limited[held_by]), focus->sender,
+                  reason);
 }
 
 /* By Little's law, the bytes in flight over the rate give the wait for an ACK. */
@@ -77,10 +81,8 @@ static const char *flight_text(const Focus *focus)
                    scenario_connection_copies(focus->scenario, end.connection);
     if (in_flight <= 0 || bytes <= 0)
         return "";
-    return phrase(focus->phrases,
-                  " On average %s has %s in flight, and each waits %s for its ACK.",
-                  focus->sender,
-                  phrase_bytes(focus->phrases, (int64_t)(in_flight / focus->whole)),
+    return phrase(focus->phrases, " On average %s has %s in flight, and each waits %s for its ACK.",
+                  focus->sender, phrase_bytes(focus->phrases, (int64_t)(in_flight / focus->whole)),
                   phrase_time(focus->phrases, (SimTime)(in_flight / bytes * (double)TIME_S)));
 }
 
@@ -101,26 +103,28 @@ static const char *round_trips_text(const Explanation *explanation, const Focus 
     if (!focus->link)
         return "They are those of another connection, which this one waits for.";
     bool is_routed = focus->scenario->connections[focus->end.connection].hop_count > 1;
-    return phrase(focus->phrases, "The %s %s delays each by %s.%s %s%s%s",
-                  is_routed ? "route through" : "link", focus->link->name,
-                  phrase_time(focus->phrases, focus->round_trip), flight_text(focus),
-                  send_limit_text(focus, explanation->limit.held_by),
-                  is_cured_by(explanation, "no-idle-restart")
-                      ? " After each pause the kernel cuts that window, and slow start begins again."
-                      : "",
-                  idle < NOTABLE * focus->whole
-                      ? ""
-                      : phrase(focus->phrases,
-                               " For %s of the time the wire is idle and both ends wait, as they do "
-                               "for a card that holds back its interrupt.",
-                               share(focus, idle)));
+    return phrase(
+        focus->phrases, "The %s %s delays each by %s.%s %s%s%s",
+        is_routed ? "route through" : "link", focus->link->name,
+        phrase_time(focus->phrases, focus->round_trip), flight_text(focus),
+        send_limit_text(focus, explanation->limit.held_by),
+        is_cured_by(explanation, "no-idle-restart")
+            ? " After each pause the kernel cuts that window, and slow start begins again."
+            : "",
+        idle < NOTABLE * focus->whole
+            ? ""
+            : phrase(focus->phrases,
+                     " For %s of the time the wire is idle and both ends wait, as they do "
+                     "for a card that holds back its interrupt.",
+                     share(focus, idle)));
 }
 
 static const char *link_text(const Focus *focus)
 {
     if (!focus->link)
         return "It is one that another connection crosses, which this one waits for.";
-    const WireSummary *from = focus->diagnosis->summary->links[focus->link - focus->scenario->links].from;
+    const WireSummary *from =
+        focus->diagnosis->summary->links[focus->link - focus->scenario->links].from;
     SimTime wait = MAX(summary_wire_mean_wait(&from[0]), summary_wire_mean_wait(&from[1]));
     return phrase(focus->phrases, "%s carries %s, and is sending for %s of the time.%s",
                   focus->link->name,
@@ -146,7 +150,8 @@ static const char *loss_text(const Focus *focus)
 static const char *cpu_text(const Focus *focus)
 {
     const EndTime *ends = focus->diagnosis->time.ends;
-    const EndRef slow = {focus->end.connection, ends[SIDE_SERVER].on_cpu > ends[SIDE_CLIENT].on_cpu};
+    const EndRef slow = {focus->end.connection,
+                         ends[SIDE_SERVER].on_cpu > ends[SIDE_CLIENT].on_cpu};
     int host = scenario_end_host(focus->scenario, slow.connection, slow.side);
     return phrase(focus->phrases,
                   "%s runs or is ready to for %s of the time, and the host %s is %s busy.",
@@ -164,7 +169,8 @@ static const char *application_text(const Explanation *explanation, const Focus 
             return phrase(focus->phrases,
                           "The event loop of %s is busy for %s of the time, and ready connections "
                           "wait for it. Only less work or more workers can help.",
-                          focus->scenario->processes[i].name, phrase_share(focus->phrases, busy, 1));
+                          focus->scenario->processes[i].name,
+                          phrase_share(focus->phrases, busy, 1));
     }
     if (explanation->limit.suspect == SUSPECT_PAUSES)
         return phrase(focus->phrases, "The pauses of %s set the pace.",
@@ -237,7 +243,8 @@ static int64_t largest_write(const Scenario *scenario, EndRef writer)
     int64_t largest = 0;
     for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
         if (step->kind == STEP_WRITE && step->end == end->slot)
-            largest = MAX(largest, MAX(step->amount.value, step->amount.kind == AMOUNT_UNIFORM ? step->amount.max : 0));
+            largest = MAX(largest, MAX(step->amount.value,
+                                       step->amount.kind == AMOUNT_UNIFORM ? step->amount.max : 0));
     }
     return largest;
 }
@@ -257,12 +264,13 @@ static void note_pile(GPtrArray *notes, const Focus *focus, EndRef reader)
         return;
     const char *name = end_process_name(focus->scenario, reader);
     g_ptr_array_add(
-        notes, g_strdup_printf("Unread data piles up: %s has up to %s left to read, and the two "
-                               "ends are out of step from %s on. If it should read all that %s writes, "
-                               "check that their sizes match.",
-                               name, phrase_bytes(focus->phrases, time->most_unread),
-                               phrase_time(focus->phrases, time->behind_since),
-                               end_process_name(focus->scenario, end_peer(reader))));
+        notes,
+        g_strdup_printf("Unread data piles up: %s has up to %s left to read, and the two "
+                        "ends are out of step from %s on. If it should read all that %s writes, "
+                        "check that their sizes match.",
+                        name, phrase_bytes(focus->phrases, time->most_unread),
+                        phrase_time(focus->phrases, time->behind_since),
+                        end_process_name(focus->scenario, end_peer(reader))));
 }
 
 GPtrArray *explanation_notes(const Explanation *explanation)
@@ -274,12 +282,13 @@ GPtrArray *explanation_notes(const Explanation *explanation)
     g_autoptr(Phrases) phrases = phrases_new();
     const Focus focus = focus_of(diagnosis, phrases);
     if (explanation->limit.stalls_are_idle)
-        g_ptr_array_add(notes,
-                        g_strdup_printf("The stalls (%s) are real and take %s of the time, but "
-                                        "curing them gains nothing: the work would wait as long for "
-                                        "something else.",
-                                        cause_name(diagnosis->main_cause),
-                                        phrase_share(phrases, explanation_before(explanation)->stalled, 1)));
+        g_ptr_array_add(
+            notes,
+            g_strdup_printf("The stalls (%s) are real and take %s of the time, but "
+                            "curing them gains nothing: the work would wait as long for "
+                            "something else.",
+                            cause_name(diagnosis->main_cause),
+                            phrase_share(phrases, explanation_before(explanation)->stalled, 1)));
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         note_pile(notes, &focus, (EndRef){diagnosis->connection, side});
     return notes;

@@ -86,7 +86,8 @@ static const char *room_numbers(const Chain *chain)
     const StallRecord *stall = chain->stall;
     const Scenario *scenario = chain->diagnosis->scenario;
     const KernelModel *kernel =
-        &scenario->hosts[scenario_end_host(scenario, chain->end.connection, chain->end.side)].kernel;
+        &scenario->hosts[scenario_end_host(scenario, chain->end.connection, chain->end.side)]
+             .kernel;
     const char *buffer =
         phrase_buffer(chain->phrases, scenario, chain->end, OPTION_SNDBUF, stall->sndbuf);
     int64_t storage = MIN(kernel->memory.storage_factor * stall->sndbuf, kernel->buffers.send_max);
@@ -103,7 +104,8 @@ static const char *room_numbers(const Chain *chain)
                      : "the send buffer has too little room for the next piece";
     return phrase(chain->phrases, "%s. The kernel counts %s%s against a send buffer of %s", clause,
                   bytes(chain, stall->send_charge),
-                  kernel->memory.accounting == ACCOUNTING_BYTES ? "" : ", overhead and all,", buffer);
+                  kernel->memory.accounting == ACCOUNTING_BYTES ? "" : ", overhead and all,",
+                  buffer);
 }
 
 static void describe_waiting(const Chain *chain)
@@ -124,9 +126,10 @@ static void describe_waiting(const Chain *chain)
         add_line(chain, stall->start, "%s sleeps in write: %s.", chain->sender,
                  room_numbers(chain));
     if (is_blocked && MAX(stall->sndbuf, stall->rcvbuf) < 2 * stall->held.mss)
-        add_line(chain, stall->start,
-                 "A second full segment, which would draw the ACK, never fits: two take %s, and %s.",
-                 bytes(chain, 2 * stall->held.mss), receive_buffer(chain));
+        add_line(
+            chain, stall->start,
+            "A second full segment, which would draw the ACK, never fits: two take %s, and %s.",
+            bytes(chain, 2 * stall->held.mss), receive_buffer(chain));
     else if (stall->writer == REASON_WAIT_UNSENT)
         add_line(chain, stall->start, "%s sleeps in write%s.", chain->sender,
                  because(chain, stall->writer));

@@ -8,8 +8,13 @@
 
 Writer writer_new(const Explanation *explanation, Phrases *phrases, TextStyle style)
 {
-    return (Writer){explanation, explanation->diagnosis, explanation->scenario,
-                    explanation_before(explanation), phrases, g_string_new(NULL), style};
+    return (Writer){explanation,
+                    explanation->diagnosis,
+                    explanation->scenario,
+                    explanation_before(explanation),
+                    phrases,
+                    g_string_new(NULL),
+                    style};
 }
 
 void writer_say(const Writer *writer, int indent, const char *format, ...)
@@ -37,7 +42,8 @@ const char *rate_words(const Writer *writer, double rate, double packets)
     if (isnan(packets))
         return words;
     return phrase(phrases, "%s, at %s packets/%s", words,
-                  phrase_number(phrases, mark ? packets : packets * BYTES_PER_MB), mark ? mark : "MB");
+                  phrase_number(phrases, mark ? packets : packets * BYTES_PER_MB),
+                  mark ? mark : "MB");
 }
 
 static const char *rounded(Phrases *phrases, double gain)

@@ -12,7 +12,7 @@ enum {
     FEWEST_REPORTS = 4,
     FEWEST_MARKS = 100,
     EVENTS_A_COPY = 2000,
-    PERIODS = 4,          /* of the slowest rhythm, before a run may stop */
+    PERIODS = 4,               /* of the slowest rhythm, before a run may stop */
     ROUND_TRIPS_A_PERIOD = 25, /* congestion control is slow to settle */
 };
 
@@ -212,8 +212,9 @@ static void set_stalls(const Meter *meter, const StallTimes *stalls, SimTime len
             by_cause[cause] += (double)stalls[i][cause];
         }
         total += stalled;
-        figures->stalled = MAX(figures->stalled, stalled / (double)MAX(length, 1) /
-                                                     scenario_connection_copies(meter->scenario, i));
+        figures->stalled =
+            MAX(figures->stalled,
+                stalled / (double)MAX(length, 1) / scenario_connection_copies(meter->scenario, i));
     }
     figures->stalled_work = MIN(1, MAX(figures->stalled, busy > 0 ? total / busy : 0));
     figures->main_cause = 0;
@@ -277,14 +278,14 @@ bool meter_foresee(Meter *meter, SimTime now, uint64_t events, Figures *figures)
             between(&g_array_index(meter->reports, Reading, count / 2 - 1), &meter->now);
         const Reading sums = foreseen(meter, &half);
         settled = has_settled(meter, &sums);
-        *figures = (Figures){
-            .rate = sums.work / time_to_s(meter->scenario->duration - meter->scenario->warmup),
-            .work = sums.work,
-            .packets = sums.packets / sums.work,
-            .metric = NAN,
-            .ran_out = true,
-            .until = now,
-            .events = events};
+        *figures = (Figures){.rate = sums.work /
+                                     time_to_s(meter->scenario->duration - meter->scenario->warmup),
+                             .work = sums.work,
+                             .packets = sums.packets / sums.work,
+                             .metric = NAN,
+                             .ran_out = true,
+                             .until = now,
+                             .events = events};
         set_latencies(figures, &meter->recent, sums.latency / MAX(sums.timed, 1));
         set_stalls(meter, meter->recent_stalls, now - meter->recent_from, half.latency, figures);
     }

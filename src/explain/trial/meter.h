@@ -13,8 +13,8 @@ typedef struct Figures {
     double mean;    /* in nanoseconds */
     double p50;
     double p99;
-    double stalled; /* the share of the time, for the goal's most stalled connection */
-    double stalled_work; /* the share of the work's own time, which leaves out its pauses */
+    double stalled;        /* the share of the time, for the goal's most stalled connection */
+    double stalled_work;   /* the share of the work's own time, which leaves out its pauses */
     StallCause main_cause; /* on the goal's connections */
     bool ran_out;          /* it lasted for the whole duration */
     SimTime until;         /* how far it was simulated */

@@ -24,7 +24,8 @@ const char *suspect_name(Suspect suspect);
 /* "no loss", "half the round trip" */
 const char *suspect_change(Suspect suspect);
 
-/* The share of the time that a suspect accounts for, if taking it away or halving it gives `gain`. */
+/* The share of the time that a suspect accounts for, if taking it away or halving it gives `gain`.
+ */
 double suspect_share(Suspect suspect, double gain);
 
 /* A scenario that shares what it does not change with another. */

@@ -276,7 +276,8 @@ double figures_benefit(const Goal *goal, const Figures *before, const Figures *a
 /* A gain that may count, and is not yet known closely. */
 static bool is_in_doubt(const Gain *gain)
 {
-    return gain->value >= RATE_GAIN && (!rises(gain, RATE_GAIN) || gain->high > gain->value * PRECISE);
+    return gain->value >= RATE_GAIN &&
+           (!rises(gain, RATE_GAIN) || gain->high > gain->value * PRECISE);
 }
 
 static bool wants_more_seeds(const Bench *bench, const Effect *effect)

@@ -1,5 +1,6 @@
 /* A route is sought from both its ends, always from the one that has fewer links to try next. So
- * the search rarely looks at all the links of a large switch, or at the far parts of the network. */
+ * the search rarely looks at all the links of a large switch, or at the far parts of the network.
+ */
 #include "scenario/build/routes.h"
 
 enum {

@@ -80,9 +80,9 @@ struct EventLoop {
     LoopTask *running; /* NULL between tasks */
     Context own;       /* the process's, while a task runs */
     GQueue tasks;
-    GQueue ready;    /* since the last poll */
-    GQueue to_run;   /* in this round */
-    LoopSlot *slots; /* by descriptor */
+    GQueue ready;       /* since the last poll */
+    GQueue to_run;      /* in this round */
+    LoopSlot *slots;    /* by descriptor */
     int64_t alarms;     /* that are pending */
     SimTime busy_since; /* TIME_NEVER while it sleeps in poll */
     bool serves;

@@ -39,7 +39,8 @@ TEST(agreement, second_set)
 
 TEST(agreement, linux_6_1)
 {
-    assert_agreement("linux-6.1", 126, "loopback_mixed_writes-21.14 incast_cubic-21.33 quota-21.35");
+    assert_agreement("linux-6.1", 126,
+                     "loopback_mixed_writes-21.14 incast_cubic-21.33 quota-21.35");
 }
 
 TEST(agreement, linux_6_12)
