@@ -31,16 +31,16 @@ typedef struct Sender {
     int64_t next;
     int64_t acked;
     SimTime acked_at;
-    int covered;          /* the index of the oldest packet that may be unacknowledged */
+    int covered; /* the index of the oldest packet that may be unacknowledged */
+    int hole_count;
     SimTime covered_time; /* when the newest acknowledged data passed */
     int64_t largest_offer;
     SeqRange holes[MOST_HOLES]; /* the latest data that was skipped */
-    int hole_count;
-    TracePacket last; /* its latest new data; a length of 0 if there was none */
+    TracePacket last;           /* its latest new data; a length of 0 if there was none */
+    int64_t short_end;          /* of its latest short segment */
+    SimTime sent_at;            /* of any data */
+    SimTime probed_at;          /* of its latest window probe */
     bool last_is_short;
-    int64_t short_end; /* of its latest short segment */
-    SimTime sent_at;   /* of any data */
-    SimTime probed_at; /* of its latest window probe */
     /* As the sender sees it, an echo later: */
     int unheard; /* the index of the first packet that it has not heard */
     PeerNews news;
@@ -61,8 +61,8 @@ typedef struct Sender {
     /* The last time that the program paused between two writes with nothing in flight. */
     SimTime own_pause;
     int32_t own_pause_after; /* the length of the first */
+    int open_write;          /* the index in the excerpt of its latest write, or -1 */
     TimerPauses timer_pauses;
-    int open_write; /* the index in the excerpt of its latest write, or -1 */
 } Sender;
 
 typedef struct Follower {

@@ -32,8 +32,8 @@ static const char *application_words(Phrases *phrases, const ConnectionGroup *gr
 static const char *round_trip_words(Phrases *phrases, const ConnectionGroup *group)
 {
     static const char *const reasons[SEND_LIMIT_COUNT] = {
-        [SEND_LIMIT_SNDBUF] = "its bytes in flight stay level with room in the window, as they do "
-                              "when the send buffer is full",
+        [SEND_LIMIT_SNDBUF] = ("its bytes in flight stay level with room in the window, as they do "
+                               "when the send buffer is full"),
         [SEND_LIMIT_PEER_WINDOW] = "the peer's window is used up",
         [SEND_LIMIT_CWND] = "its congestion window is used up",
         [SEND_LIMIT_NAGLE] = "Nagle's rule holds a short segment",

@@ -25,7 +25,8 @@ static const Buffer buffers[] = {
      "receive_ceiling"},
 };
 
-#define FOR_EACH_BUFFER(buffer, bits)                                                        \
+/* Sets `buffer` to each of them in turn. */
+#define FOR_EACH_BUFFER(bits)                                                                \
     for (const Buffer *buffer = buffers; buffer < buffers + G_N_ELEMENTS(buffers); buffer++) \
         if ((bits)&buffer->bit)
 
@@ -76,7 +77,7 @@ static void lift_cap(Edit *edit, const Buffer *buffer, const HostSpec *host, int
 static cJSON *set_for(const Dial *dial, int64_t size)
 {
     g_autoptr(Edit) edit = edit_new(dial->baseline);
-    FOR_EACH_BUFFER (buffer, dial->cure->buffers) {
+    FOR_EACH_BUFFER (dial->cure->buffers) {
         const Sizes sizes = sizes_of(dial->baseline, dial->cure->end, buffer);
         const EditedEnd end = edit_end(edit, sizes.end);
         if (MIN(size, largest_size(dial->cure, &sizes)) <= sizes.present)
@@ -93,7 +94,7 @@ static char *describe(const Baseline *baseline, const Cure *cure)
     GString *text =
         g_string_new(cure->buffers == (OPTION_SNDBUF | OPTION_RCVBUF) ? "Raise both" : "Raise");
     const char *joint = " ";
-    FOR_EACH_BUFFER (buffer, cure->buffers) {
+    FOR_EACH_BUFFER (cure->buffers) {
         g_autofree char *socket =
             cured_socket_words(baseline->scenario, sizes_of(baseline, cure->end, buffer).end);
         g_string_append_printf(text, "%s%s on %s", joint, buffer->constant, socket);
@@ -113,7 +114,7 @@ static void take_size(const Baseline *baseline, Cure *cure, Found found)
     g_autoptr(Phrases) phrases = phrases_new();
     g_autoptr(GString) caps = g_string_new(NULL);
     bool doubled = true;
-    FOR_EACH_BUFFER (buffer, cure->buffers) {
+    FOR_EACH_BUFFER (cure->buffers) {
         const Sizes sizes = sizes_of(baseline, cure->end, buffer);
         doubled &= sizes.host->kernel.buffers.doubled;
         cure_add_part(cure, buffer->option, found.value);
@@ -139,7 +140,7 @@ static void search_size(const Baseline *baseline, Cure *cure, const int *stopped
         baseline,           cure, set_for, .present = INT64_MAX, .starts_higher = cure->lifts_caps,
         .wants_exact = true};
     cure->description = describe(baseline, cure);
-    FOR_EACH_BUFFER (buffer, cure->buffers) {
+    FOR_EACH_BUFFER (cure->buffers) {
         const Sizes sizes = sizes_of(baseline, cure->end, buffer);
         if (largest_size(cure, &sizes) <= sizes.present) {
             cure->obstacle = g_strdup("the kernel lets a program ask for no more than it has");
@@ -161,7 +162,7 @@ static void add_search(const Proposals *proposals, EndRef sender, unsigned bits)
     g_autofree char *place =
         socket_path(proposals->scenario, bits == OPTION_RCVBUF ? end_peer(sender) : sender);
     bool is_capped = false;
-    FOR_EACH_BUFFER (buffer, bits)
+    FOR_EACH_BUFFER (bits)
         is_capped |= sizes_of(proposals->baseline, sender, buffer).cap < LARGEST_SIZE;
     for (int lifts_caps = 0; lifts_caps <= is_capped; lifts_caps++) {
         Cure *cure = cure_new(kind, place, NULL);

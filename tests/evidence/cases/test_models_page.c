@@ -57,9 +57,10 @@ static void assert_range(const char *page, const Field *field)
     g_autofree char *most = model_value_format(field, field->max);
     g_autofree char *row =
         g_strdup_printf("^\\| %s to %s \\|.* `%s\\.%s`", least, most, field->group, field->name);
-    if (!g_regex_match_simple(row, page, G_REGEX_MULTILINE, 0))
-        g_test_fail_printf("%s.%s is not in the row \"%s to %s\"", field->group, field->name, least,
-                           most);
+    if (g_regex_match_simple(row, page, G_REGEX_MULTILINE, 0))
+        return;
+    g_test_message("%s.%s is not in the row \"%s to %s\"", field->group, field->name, least, most);
+    g_test_fail();
 }
 
 TEST(models_page, states_the_range_of_every_constant)
