@@ -3,7 +3,7 @@
 
 #include "diagnose/analysis/groups.h"
 #include "diagnose/analysis/survey.h"
-#include "explain/explain.h"
+#include "diagnose/rebuild/rebuild.h"
 
 enum {
     EVERY_CONNECTION = -1
@@ -13,6 +13,8 @@ typedef struct DiagnoseRequest {
     const char *const *files; /* ends with NULL; "-" is standard input */
     int port;                 /* 0 for any */
     int connection;           /* its id, or EVERY_CONNECTION */
+    const char *kernels[2];   /* by Side; NULL for the nearest */
+    bool packets_only;        /* no scenario is rebuilt, and so no cure is tested */
     ExplainOptions runs;      /* its keep_going is also asked while files are read */
 } DiagnoseRequest;
 
@@ -23,6 +25,11 @@ typedef struct Findings {
     GPtrArray *connections; /* of the survey's CapturedConnection: those that were asked for */
     GPtrArray *groups;      /* of ConnectionGroup; there is at least one */
     GPtrArray *warnings;    /* of text */
+    /* Of the leading group: */
+    Rebuild *rebuild;         /* NULL if none could be made */
+    char *why_not_rebuilt;    /* then a sentence */
+    ScenarioFile *rebuilt;    /* and its explanation, both NULL unless the rebuild fits */
+    Explanation *explanation;
 } Findings;
 
 /* Fails with an INPUT_ERROR, or with RUN_ERROR_STOPPED if keep_going says no. */

@@ -90,18 +90,11 @@ static uint8_t *put_options(uint8_t *next, const SegmentRecord *segment)
     return next;
 }
 
-/* RFC 7323 2.2: the window of a SYN is never scaled. */
-static uint32_t window_field(const SegmentRecord *segment)
-{
-    int shift = segment->flags & TCP_SYN ? 0 : MAX(segment->window_scale, 0);
-    return MIN(segment->window >> shift, UINT16_MAX);
-}
-
 static uint8_t *put_tcp(uint8_t *start, const FrameRoute *route, const SegmentRecord *segment)
 {
     uint8_t *next = put_16(put_16(start, route->from.port), route->to.port);
     next = put_32(put_32(next, segment->seq), segment->ack);
-    next = put_16(put_pair(next, 0, segment->flags), window_field(segment));
+    next = put_16(put_pair(next, 0, segment->flags), segment_window_field(segment));
     next = put_options(put_32(next, 0), segment);
     start[TCP_OFFSET_AT] = (uint8_t)((next - start) / 4 << 4);
     return next;

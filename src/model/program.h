@@ -34,6 +34,15 @@ typedef struct SocketOptions {
     Congestion congestion;
 } SocketOptions;
 
+static inline bool options_equal(const SocketOptions *one, const SocketOptions *other)
+{
+    return one->given == other->given && one->sndbuf == other->sndbuf &&
+           one->rcvbuf == other->rcvbuf && one->rcvlowat == other->rcvlowat &&
+           one->notsent_lowat == other->notsent_lowat && one->nodelay == other->nodelay &&
+           one->cork == other->cork && one->quickack == other->quickack &&
+           one->congestion == other->congestion;
+}
+
 /* What `later` gives replaces what `options` had. */
 static inline void options_add(SocketOptions *options, const SocketOptions *later)
 {

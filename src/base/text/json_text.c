@@ -41,8 +41,40 @@ static void append_scalar(GString *text, const cJSON *value)
 
 static void break_line(GString *text, JsonLayout layout, int depth)
 {
-    if (layout == JSON_INDENTED)
+    if (layout != JSON_ONE_LINE)
         g_string_append_printf(text, "\n%*s", 2 * depth, "");
+}
+
+/* Returns false as soon as the text is longer than `limit`. */
+static gboolean append_spaced(GString *text, const cJSON *value, gsize limit)
+{
+    gboolean is_object = cJSON_IsObject(value);
+    if (!is_object && !cJSON_IsArray(value)) {
+        append_scalar(text, value);
+        return text->len <= limit;
+    }
+    g_string_append_c(text, is_object ? '{' : '[');
+    for (const cJSON *member = value->child; member; member = member->next) {
+        if (is_object) {
+            json_append_string(text, member->string);
+            g_string_append(text, ": ");
+        }
+        if (!append_spaced(text, member, limit))
+            return FALSE;
+        g_string_append(text, member->next ? ", " : "");
+    }
+    g_string_append_c(text, is_object ? '}' : ']');
+    return text->len <= limit;
+}
+
+static gboolean append_if_short(GString *text, const cJSON *value)
+{
+    const gsize longest = 76;
+    gsize start = text->len;
+    if (append_spaced(text, value, start + longest))
+        return TRUE;
+    g_string_truncate(text, start);
+    return FALSE;
 }
 
 static void append_value(GString *text, const cJSON *value, JsonLayout layout, int depth)
@@ -52,12 +84,14 @@ static void append_value(GString *text, const cJSON *value, JsonLayout layout, i
         append_scalar(text, value);
         return;
     }
+    if (layout == JSON_FOLDED && append_if_short(text, value))
+        return;
     g_string_append_c(text, is_object ? '{' : '[');
     for (const cJSON *member = value->child; member; member = member->next) {
         break_line(text, layout, depth + 1);
         if (is_object) {
             json_append_string(text, member->string);
-            g_string_append(text, layout == JSON_INDENTED ? ": " : ":");
+            g_string_append(text, layout == JSON_ONE_LINE ? ":" : ": ");
         }
         append_value(text, member, layout, depth + 1);
         if (member->next)

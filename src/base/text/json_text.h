@@ -7,6 +7,7 @@
 
 typedef enum {
     JSON_INDENTED,
+    JSON_FOLDED, /* indented, but what fits on a line stays there: for files that people edit */
     JSON_ONE_LINE
 } JsonLayout;
 

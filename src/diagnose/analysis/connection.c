@@ -32,6 +32,11 @@ bool captured_near(const CapturedConnection *connection, Side side)
            (end->echo_known && end->echo < captured_round_trip(connection) / 5);
 }
 
+int captured_header_bytes(const CapturedConnection *connection)
+{
+    return connection->ends->ip_version == 6 ? 60 : 40;
+}
+
 bool captured_one_way(const CapturedConnection *connection)
 {
     return !connection->habits[SIDE_CLIENT].packets || !connection->habits[SIDE_SERVER].packets;

@@ -5,6 +5,11 @@
 #include "diagnose/analysis/tally.h"
 #include "diagnose/capture/segment.h"
 
+enum {
+    TIMESTAMP_BYTES = 12,
+    EXCERPT_PACKETS = 20000,
+};
+
 /* What an end said in its SYN. */
 typedef struct Greeting {
     bool seen;
@@ -26,6 +31,7 @@ typedef struct PathEnd {
     int mss;          /* the payload of this end's full segments */
     int window_shift; /* of the windows that it offers */
     bool window_shift_known;
+    bool timestamps;
 } PathEnd;
 
 /* How one end behaved. */
@@ -50,6 +56,12 @@ typedef struct Habits {
     int64_t timer_pauses;
 } Habits;
 
+/* A sender may switch TCP_NODELAY on and off, so the commoner sign decides. */
+static inline bool habits_show_nodelay(const Habits *habits)
+{
+    return habits->overtakes > 0 && habits->nagle_holds <= 3 * habits->overtakes;
+}
+
 typedef struct CapturedStall {
     StallCause cause;
     Side side;
@@ -65,10 +77,13 @@ typedef struct CapturedStall {
 typedef struct CapturedWrite {
     SimTime time;
     SimTime pause; /* the program's own, since its last write or the data that it answers */
+    SimTime lead;  /* how long TCP took over the last write, in which the pause may have begun */
     int64_t bytes;
     int64_t received; /* how much of the peer's data in the excerpt had arrived by then */
     Side side;
     bool answers; /* the peer has sent data since this end's last write */
+    bool may_continue; /* a buffer or a window may have cut it off from the last write */
+    bool after_timer_pause; /* its pause is as long as a cork's */
 } CapturedWrite;
 
 /* A stretch of the connection that is short enough to rebuild: its start, or where it began to
@@ -76,6 +91,9 @@ typedef struct CapturedWrite {
 typedef struct Excerpt {
     GArray *writes; /* of CapturedWrite, in order of time */
     Tally tally;
+    int64_t largest_window[2];
+    int64_t most_in_flight[2];
+    bool ends_in_a_write;
 } Excerpt;
 
 typedef struct CapturedConnection {
@@ -104,6 +122,9 @@ SimTime captured_round_trip(const CapturedConnection *connection);
 
 /* Whether the capture was taken on that end's host, or next to it. */
 bool captured_near(const CapturedConnection *connection, Side side);
+
+/* Of IP and TCP, without options. */
+int captured_header_bytes(const CapturedConnection *connection);
 
 bool captured_one_way(const CapturedConnection *connection);
 

@@ -5,7 +5,6 @@
 enum {
     EXAMPLES_OF_A_CAUSE = 3,
     EXCERPT_WRITES = 2000,
-    EXCERPT_PACKETS = 20000,
     WRITES_BEYOND_BUDGET = 24, /* that any excerpt may hold */
 };
 
@@ -120,6 +119,10 @@ static void close_excerpt(Follower *follower)
     Excerpt *excerpt = &follower->connection->excerpt;
     excerpt->tally = follower->connection->tally;
     tally_add(&excerpt->tally, &follower->before_excerpt, -1);
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        excerpt->largest_window[side] = follower->connection->habits[side].largest_window;
+        excerpt->most_in_flight[side] = follower->connection->habits[side].most_in_flight;
+    }
     follower->excerpt_closed = true;
 }
 
@@ -166,6 +169,7 @@ static void book(Follower *follower, const TracePacket *packet, const Wait *wait
         book_stall(follower, &stall);
     } else if (wait->kind == WAIT_FOR_WRITER) {
         tally->writer_paused[side] += waited;
+        tally->pauses += waited > 0;
         tally->idle += waited > TIME_S ? waited : 0;
     }
     rest -= waited;
@@ -190,13 +194,29 @@ static bool excerpt_is_full(const Follower *follower, bool starts_write)
                             (writes >= WRITES_BEYOND_BUDGET && follower->budget->writes <= 0));
 }
 
-static void record_write(Follower *follower, const Sending *sending, int64_t bytes, SimTime pause)
+/* A short segment in the middle of a write is one that filled a buffer or a window. */
+static bool may_continue_write(const Sending *sending, const Wait *wait)
+{
+    const Sender *sender = sending->sender;
+    if (sender->has_unanswered_data || (wait->kind == WAIT_FOR_WRITER && wait->length > 0))
+        return false;
+    return sender->last.length >= MIN(sending->path->mss, 2048) || wait->kind == WAIT_FOR_READER ||
+           wait->held_by == SEND_LIMIT_PEER_WINDOW ||
+           (wait->kind == WAIT_FOR_TIMER && wait->cause != CAUSE_NAGLE_DELAYED_ACK &&
+            wait->cause != CAUSE_CORK && wait->cause != CAUSE_LOSS);
+}
+
+static void record_write(Follower *follower, const Sending *sending, int64_t bytes,
+                         const Wait *wait)
 {
     Sender *sender = sending->sender;
+    SimTime pause = wait->kind == WAIT_FOR_WRITER ? wait->length : 0;
     bool starts =
         sender->open_write < 0 || sender->last_is_short || pause > 0 || sender->has_unanswered_data;
-    if (!follower->excerpt_closed && excerpt_is_full(follower, starts))
+    if (!follower->excerpt_closed && excerpt_is_full(follower, starts)) {
         close_excerpt(follower);
+        follower->connection->excerpt.ends_in_a_write = !starts || may_continue_write(sending, wait);
+    }
     if (follower->excerpt_closed)
         return;
     GArray *writes = follower->connection->excerpt.writes;
@@ -208,7 +228,11 @@ static void record_write(Follower *follower, const Sending *sending, int64_t byt
                                .pause = writes->len > 0 ? pause : 0,
                                .received = MAX(received, 0),
                                .side = side,
-                               .answers = sender->has_unanswered_data};
+                               .answers = sender->has_unanswered_data,
+                               .may_continue = may_continue_write(sending, wait),
+                               .after_timer_pause = sender->timer_pauses.last_end == sending->packet->time};
+        if (!write.answers && sender->open_write >= 0)
+            write.lead = sender->last.time - g_array_index(writes, CapturedWrite, sender->open_write).time;
         sender->open_write = (int)writes->len;
         g_array_append_val(writes, write);
         follower->budget->writes--;
@@ -227,13 +251,14 @@ static void note_gap(Follower *follower, const Sending *sending)
     sender->holes[sender->hole_count++ % MOST_HOLES] = (SeqRange){sender->next, packet->seq};
 }
 
-static void note_flight(const Sending *sending, const Wait *wait)
+static void note_flight(Follower *follower, const Sending *sending, const Wait *wait)
 {
     Sender *sender = sending->sender;
     const TracePacket *packet = sending->packet;
     if (sender->has_unanswered_data || sender->last.length == 0 ||
         (wait->kind == WAIT_FOR_WRITER && wait->length > TIME_MS)) {
         sending->habits->turns++;
+        follower->connection->tally.turns++;
         sender->turn_peak = sender->reopened_at = 0;
     }
     int64_t in_flight = packet_data_end(packet) - MAX(sender->news.acked, 1);
@@ -266,10 +291,10 @@ static void follow_new_data(Follower *follower, const Sending *sending)
     Wait wait = wait_of_new_data(sending);
     if (packet->seq > MAX(sender->next, 1))
         note_gap(follower, sending);
-    note_flight(sending, &wait);
+    note_flight(follower, sending, &wait);
     if (wait.kind == WAIT_FOR_READER)
         note_reopening(follower, sending);
-    record_write(follower, sending, bytes, wait.kind == WAIT_FOR_WRITER ? wait.length : 0);
+    record_write(follower, sending, bytes, &wait);
     book(follower, packet, &wait);
     follower->connection->tally.bytes[packet->side] += bytes;
     if (wait.kind == WAIT_FOR_TIMER)

@@ -7,7 +7,6 @@
 enum {
     ETHERNET_MTU = 1500,
     LOOPBACK_MTU = 65535,
-    TIMESTAMP_BYTES = 12,
     LEAST_MSS = 48,
     LEAST_SPACINGS = 4,
 };
@@ -90,11 +89,6 @@ static void time_restarts(const Stretch *stretch, Side end)
     }
 }
 
-static int header_bytes(const CapturedConnection *connection)
-{
-    return connection->ends->ip_version == 6 ? 60 : 40;
-}
-
 static int announced_mss(const CapturedConnection *connection, bool timestamps)
 {
     int mss = 0;
@@ -103,7 +97,7 @@ static int announced_mss(const CapturedConnection *connection, bool timestamps)
         mss = given > 0 && (mss == 0 || given < mss) ? given : mss;
     }
     if (mss == 0)
-        mss = (connection->on_loopback ? LOOPBACK_MTU : ETHERNET_MTU) - header_bytes(connection);
+        mss = (connection->on_loopback ? LOOPBACK_MTU : ETHERNET_MTU) - captured_header_bytes(connection);
     return MAX(mss - (timestamps ? TIMESTAMP_BYTES : 0), LEAST_MSS);
 }
 
@@ -253,6 +247,7 @@ void path_measure(CapturedConnection *connection, const TracePacket *packets, in
         time_timestamps(&stretch, end);
         if (!connection->greetings[side_other(end)].seen && !packets[count - 1].timestamps)
             time_restarts(&stretch, end);
+        connection->path[end].timestamps |= packets[count - 1].timestamps;
         connection->path[end].mss = find_mss(&stretch, end);
         find_window_shift(&stretch, end);
     }

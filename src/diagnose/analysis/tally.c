@@ -15,6 +15,8 @@ void tally_add(Tally *tally, const Tally *other, int sign)
 {
     add(&tally->duration, other->duration, sign);
     add(&tally->packets, other->packets, sign);
+    add(&tally->turns, other->turns, sign);
+    add(&tally->pauses, other->pauses, sign);
     add(&tally->idle, other->idle, sign);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         add(&tally->bytes[side], other->bytes[side], sign);
@@ -55,6 +57,11 @@ SimTime tally_stalled(const Tally *tally)
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
         stalled += tally_stalled_by(tally, cause);
     return stalled;
+}
+
+SimTime tally_writers_paused(const Tally *tally)
+{
+    return tally->writer_paused[SIDE_CLIENT] + tally->writer_paused[SIDE_SERVER];
 }
 
 double tally_stalled_share(const Tally *tally)

@@ -8,6 +8,8 @@
 typedef struct Tally {
     SimTime duration;
     int64_t packets;
+    int64_t turns;  /* times that an end began to send after its peer had, or after a pause */
+    int64_t pauses; /* of the writers */
     int64_t bytes[2];
     int64_t stall_count[2][CAUSE_COUNT];
     SimTime stalled[2][CAUSE_COUNT]; /* by the end whose data waited */
@@ -27,6 +29,7 @@ int64_t tally_bytes(const Tally *tally);
 int64_t tally_stall_count(const Tally *tally);
 SimTime tally_stalled(const Tally *tally);
 SimTime tally_stalled_by(const Tally *tally, StallCause cause);
+SimTime tally_writers_paused(const Tally *tally);
 double tally_stalled_share(const Tally *tally);
 double tally_bytes_per_s(const Tally *tally);
 

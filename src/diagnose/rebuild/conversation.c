@@ -33,6 +33,12 @@ int64_t conversation_bytes(const Conversation *conversation, Side side, ActionKi
     return bytes;
 }
 
+int64_t conversation_written(const Conversation *conversation)
+{
+    return conversation_bytes(conversation, SIDE_CLIENT, ACTION_WRITE) +
+           conversation_bytes(conversation, SIDE_SERVER, ACTION_WRITE);
+}
+
 static void cut_off_reads(GArray *actions, int64_t excess)
 {
     for (guint i = actions->len; excess > 0 && i-- > 0;) {

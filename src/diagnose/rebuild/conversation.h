@@ -29,6 +29,7 @@ typedef struct Action {
     /* Packets leave these open, and the rebuild tries both ways: */
     bool may_continue; /* the write may be the rest of the one before */
     SimTime may_add;   /* the pause may have begun this much sooner, while TCP was still sending */
+    bool may_be_cork;  /* the pause may be TCP_CORK's */
 } Action;
 
 typedef struct Party {
@@ -51,6 +52,9 @@ void conversation_add(Conversation *conversation, Side side, Action action);
 
 /* The sum of one end's writes or reads. */
 int64_t conversation_bytes(const Conversation *conversation, Side side, ActionKind kind);
+
+/* By both ends together. */
+int64_t conversation_written(const Conversation *conversation);
 
 /* Makes each end read exactly what the other writes, by adding a last read or cutting off reads. */
 void conversation_balance(Conversation *conversation);

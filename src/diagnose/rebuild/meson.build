@@ -1,1 +1,12 @@
-sources += files('conversation.c')
+sources += files(
+  'assumptions.c',
+  'captured_conversation.c',
+  'conversation.c',
+  'draft.c',
+  'fold.c',
+  'guess.c',
+  'kernels.c',
+  'moves.c',
+  'rebuild.c',
+  'replica.c',
+)

@@ -138,12 +138,57 @@ static void add_texts(cJSON *json, const char *key, const GPtrArray *texts)
         cJSON_AddItemToArray(list, cJSON_CreateString(texts->pdata[i]));
 }
 
+static void add_figures(cJSON *fit, const char *key, const Tally *tally, SimTime round_trip,
+                        bool on_loopback)
+{
+    cJSON *figures = cJSON_AddObjectToObject(fit, key);
+    cJSON_AddNumberToObject(figures, "bytes_per_s", tally_bytes_per_s(tally));
+    cJSON_AddNumberToObject(figures, "stalled_share", tally_stalled_share(tally));
+    add_cause(figures, "main_cause", tally_verdict(tally, on_loopback).main_cause);
+    cJSON_AddNumberToObject(figures, "round_trip_ms", time_to_ms(round_trip));
+}
+
+static void describe_rebuild(cJSON *fit, const Rebuild *rebuild, const CapturedConnection *captured)
+{
+    add_figures(fit, "captured", &captured->excerpt.tally, captured_round_trip(captured),
+                captured->on_loopback);
+    add_figures(fit, "simulated", &rebuild->replica.tally, rebuild->replica.round_trip,
+                captured->on_loopback);
+    cJSON *kernels = cJSON_AddObjectToObject(fit, "kernels");
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        cJSON_AddStringToObject(kernels, side_name(side), rebuild->kernels[side]);
+    cJSON_AddItemToObject(
+        fit, "assumptions",
+        cJSON_Duplicate(cJSON_GetObjectItem(rebuild->scenario, "assumptions"), true));
+    add_count(fit, "scenarios_tried", rebuild->replica_count);
+}
+
+static void add_fit(cJSON *json, const Findings *findings)
+{
+    const Rebuild *rebuild = findings->rebuild;
+    cJSON *fit = cJSON_AddObjectToObject(json, "fit");
+    cJSON_AddBoolToObject(fit, "fits", rebuild && rebuild->fits);
+    json_add_optional_string(fit, "obstacle", findings->why_not_rebuilt);
+    if (rebuild)
+        describe_rebuild(fit, rebuild, leading_group(findings)->typical);
+    g_autoptr(cJSON) explained =
+        findings->explanation ? explanation_json(findings->explanation) : NULL;
+    cJSON_AddItemToObject(json, "fixes",
+                          explained ? cJSON_DetachItemFromObject(explained, "fixes")
+                                    : cJSON_CreateArray());
+    if (explained) {
+        cJSON_AddItemToObject(json, "XL", cJSON_DetachItemFromObject(explained, "limit"));
+        cJSON_AddItemToObject(json, "XC", cJSON_DetachItemFromObject(explained, "main_cause"));
+    }
+}
+
 cJSON *findings_json(const Findings *findings)
 {
     cJSON *json = cJSON_CreateObject();
     add_verdict(json, leading_group(findings));
     add_text(json, "filter", captured_filter(leading_group(findings)->typical));
     add_typical_stall(json, leading_group(findings));
+    add_fit(json, findings);
     add_count(json, "frames", findings->frames);
     add_texts(json, "warnings", findings->warnings);
     cJSON *groups = cJSON_AddArrayToObject(json, "groups");

@@ -90,6 +90,14 @@ typedef struct SegmentRecord {
     SimTime arrival; /* in a sent record: when it will arrive, or TIME_NEVER */
 } SegmentRecord;
 
+/* What the header holds. RFC 7323 2.2: the window of a SYN is never scaled. */
+static inline uint16_t segment_window_field(const SegmentRecord *segment)
+{
+    bool scaled = !(segment->flags & TCP_SYN) && segment->window_scale > 0;
+    int32_t field = scaled ? segment->window >> segment->window_scale : segment->window;
+    return field < UINT16_MAX ? (uint16_t)field : UINT16_MAX;
+}
+
 typedef struct HeldRecord {
     int64_t seq; /* the first byte that waits */
     int64_t bytes;

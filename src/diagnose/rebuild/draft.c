@@ -1,0 +1,206 @@
+#include "diagnose/rebuild/draft.h"
+
+#include <math.h>
+
+#include "base/text/json_text.h"
+#include "diagnose/rebuild/assumptions.h"
+#include "diagnose/rebuild/fold.h"
+
+enum {
+    MOST_CPUS = 64,
+    LEAST_MTU = 128,
+    MOST_MTU = 65535,
+};
+
+#define CONNECTION "connection"
+
+static const char *host_name(const Evidence *evidence, Side side)
+{
+    if (evidence->captured->on_loopback)
+        return "box";
+    return side == SIDE_CLIENT ? "client-host" : "server-host";
+}
+
+static cJSON *member(cJSON *object, const char *key)
+{
+    cJSON *found = cJSON_GetObjectItem(object, key);
+    return found ? found : cJSON_AddObjectToObject(object, key);
+}
+
+static void set_sysctl(cJSON *host, const char *name, int64_t value)
+{
+    cJSON_DeleteItemFromObject(member(host, "sysctl"), name);
+    cJSON_AddNumberToObject(member(host, "sysctl"), name, (double)value);
+}
+
+static void add_sysctls(cJSON *host, const Evidence *evidence, const EndGuess *end, Side side)
+{
+    const KernelModel *model = &end->kernel->model;
+    const Greeting *own = &evidence->captured->greetings[side];
+    const Greeting *offer = &evidence->captured->greetings[SIDE_CLIENT];
+    /* A server leaves out what the client did not offer. */
+    bool leads = side == SIDE_CLIENT || !offer->seen;
+    if (own->seen && !own->options_cut) {
+        if (own->window_scale == NO_WINDOW_SCALE && (leads || offer->window_scale != NO_WINDOW_SCALE))
+            set_sysctl(host, "net.ipv4.tcp_window_scaling", 0);
+        if (!own->timestamps && (leads || offer->timestamps))
+            set_sysctl(host, "net.ipv4.tcp_timestamps", 0);
+        if (!own->sack_permitted && (leads || offer->sack_permitted))
+            set_sysctl(host, "net.ipv4.tcp_sack", 0);
+    }
+    if (end->options.given & OPTION_RCVBUF && end->options.rcvbuf > model->buffers.receive_max)
+        set_sysctl(host, "net.core.rmem_max", end->options.rcvbuf);
+    if (end->options.given & OPTION_SNDBUF && end->options.sndbuf > model->buffers.send_max)
+        set_sysctl(host, "net.core.wmem_max", end->options.sndbuf);
+    if (end->keeps_cwnd)
+        set_sysctl(host, "net.ipv4.tcp_slow_start_after_idle", 0);
+}
+
+/* What gives the simulated segments the captured size. */
+static int mtu_of(const Evidence *evidence, const Guess *guess)
+{
+    const CapturedConnection *captured = evidence->captured;
+    bool timestamps = true;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        const Greeting *syn = &captured->greetings[side];
+        const KernelChoice *kernel = guess->ends[side].kernel;
+        timestamps &= kernel->model.options.timestamps &&
+                      !(kernel->has_sysctls && syn->seen && !syn->options_cut && !syn->timestamps);
+    }
+    int mss = captured->path[busier_side(&captured->excerpt.tally)].mss;
+    return CLAMP(mss + captured_header_bytes(captured) + (timestamps ? TIMESTAMP_BYTES : 0),
+                 LEAST_MTU, MOST_MTU);
+}
+
+static void add_host(cJSON *hosts, const Evidence *evidence, const Guess *guess, Side side)
+{
+    const EndGuess *end = &guess->ends[side];
+    cJSON *host = member(hosts, host_name(evidence, side));
+    if (!host->child) {
+        int processes = evidence->clients * (evidence->captured->on_loopback ? 2 : 1);
+        cJSON_AddStringToObject(host, "kernel", end->kernel->name);
+        if (processes > 1)
+            cJSON_AddNumberToObject(host, "cpus", MIN(processes, MOST_CPUS));
+        int mtu = mtu_of(evidence, guess);
+        if (evidence->captured->on_loopback && evidence->captured->greetings[side].mss > 0 &&
+            mtu != MIN(end->kernel->model.loopback.mtu, MOST_MTU))
+            cJSON_AddNumberToObject(host, "loopback_mtu", mtu);
+    }
+    if (end->kernel->has_sysctls)
+        add_sysctls(host, evidence, end, side);
+    if (end->ack_delay > 0 && !cJSON_HasObjectItem(host, "overrides")) {
+        cJSON *ack = member(member(member(host, "overrides"), "kernel"), "ack");
+        cJSON_AddItemToObject(ack, "delay", rounded_quantity(end->ack_delay, UNIT_TIME));
+        if (end->kernel->model.ack.max_delay > 0 && end->kernel->model.ack.max_delay < end->ack_delay)
+            cJSON_AddItemToObject(ack, "max_delay", rounded_quantity(end->ack_delay, UNIT_TIME));
+    }
+}
+
+static void add_link(cJSON *root, const Evidence *evidence, const Guess *guess)
+{
+    cJSON *link = member(member(root, "links"), "path");
+    const char *hosts[] = {host_name(evidence, SIDE_CLIENT), host_name(evidence, SIDE_SERVER)};
+    cJSON_AddItemToObject(link, "between", cJSON_CreateStringArray(hosts, 2));
+    cJSON_AddItemToObject(link, "rate", rounded_quantity(guess->bits_per_s, UNIT_RATE));
+    cJSON_AddItemToObject(link, "delay", rounded_quantity(guess->delay, UNIT_TIME));
+    cJSON_AddNumberToObject(link, "mtu", mtu_of(evidence, guess));
+    if (guess->queue > 0)
+        cJSON_AddNumberToObject(link, "queue", (double)guess->queue);
+    if (guess->loss > 0) {
+        cJSON_AddNumberToObject(link, "loss", ceil(guess->loss * 1e5) / 1e5);
+        cJSON_AddNumberToObject(root, "seed", guess->seed);
+    }
+}
+
+static void add_process(cJSON *root, const Evidence *evidence, const Guess *guess, Side side,
+                        const GArray *actions, cJSON *sequences)
+{
+    bool serves = side == SIDE_SERVER && evidence->shared_server;
+    /* A sleep that lasts whole ticks could not give the captured pause. */
+    bool may_sleep = !serves && guess->ends[side].kernel->model.clock.precise_sleep;
+    const FoldStyle style = {.name = side_name(side),
+                             .mark = side == SIDE_CLIENT ? "exchange" : NULL,
+                             .least_sleep = may_sleep ? TIME_MS : TIME_NEVER};
+    cJSON *steps = fold_actions(actions, &style, sequences);
+    cJSON *process = member(member(root, "processes"), side_name(side));
+    cJSON_AddStringToObject(process, "host", host_name(evidence, side));
+    if (serves) {
+        cJSON_AddTrueToObject(process, "background");
+        cJSON *loop = json_add_list_object(cJSON_AddArrayToObject(process, "program"));
+        cJSON_AddStringToObject(loop, "serve", CONNECTION);
+        cJSON_AddItemToObject(loop, "do", steps);
+        return;
+    }
+    if (evidence->clients > 1)
+        cJSON_AddNumberToObject(process, "copies", evidence->clients);
+    cJSON_AddItemToObject(process, "program", steps);
+}
+
+static bool is_endless(const Conversation *conversation)
+{
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        const GArray *actions = conversation->parties[side].actions;
+        if (actions->len > 0 && g_array_index(actions, Action, actions->len - 1).endless)
+            return true;
+    }
+    return false;
+}
+
+SimTime expected_duration(const Evidence *evidence)
+{
+    const Tally *tally = &evidence->captured->excerpt.tally;
+    double bytes = (double)conversation_written(evidence->conversation);
+    return (SimTime)((double)tally->duration * MIN(bytes / (double)MAX(tally_bytes(tally), 1), 1));
+}
+
+static void add_body(cJSON *root, const Evidence *evidence, const Guess *guess)
+{
+    const CapturedConnection *captured = evidence->captured;
+    g_autoptr(Conversation) conversation = guess_conversation(evidence, guess);
+    if (is_endless(conversation)) {
+        SimTime duration = expected_duration(evidence) + captured_round_trip(captured);
+        cJSON_AddItemToObject(root, "duration", rounded_quantity(MAX(duration, TIME_MS), UNIT_TIME));
+    } else if (expected_duration(evidence) > 600 * TIME_S) {
+        cJSON_AddItemToObject(root, "duration",
+                              rounded_quantity(4 * expected_duration(evidence), UNIT_TIME));
+    }
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        add_host(member(root, "hosts"), evidence, guess, side);
+    if (!captured->on_loopback)
+        add_link(root, evidence, guess);
+    cJSON *connection = member(member(root, "connections"), CONNECTION);
+    if (captured->ends->ip_version == 6)
+        cJSON_AddNumberToObject(connection, "ip", 6);
+    cJSON *sequences = cJSON_CreateObject();
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        cJSON *end = member(connection, side_name(side));
+        cJSON_AddStringToObject(end, "process", side_name(side));
+        add_socket_options(end, &guess->ends[side].options);
+        add_process(root, evidence, guess, side, conversation->parties[side].actions, sequences);
+    }
+    if (sequences->child)
+        cJSON_AddItemToObject(root, "sequences", sequences);
+    else
+        cJSON_Delete(sequences);
+}
+
+cJSON *draft_scenario(const Evidence *evidence, const Guess *guess)
+{
+    cJSON *root = cJSON_CreateObject();
+    add_body(root, evidence, guess);
+    return root;
+}
+
+cJSON *draft_annotated(const Evidence *evidence, const Guess *guess, bool fits)
+{
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddNumberToObject(root, "format", 1);
+    cJSON_AddStringToObject(root, "title", "Rebuilt by stallsim diagnose");
+    if (!fits)
+        cJSON_AddStringToObject(root, "description",
+                                "This is the nearest that was found. It does not behave as the "
+                                "real connection did.");
+    cJSON_AddItemToObject(root, "assumptions", assumptions_of(evidence, guess));
+    add_body(root, evidence, guess);
+    return root;
+}

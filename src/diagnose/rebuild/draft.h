@@ -1,0 +1,15 @@
+/* Writes a guess down as a scenario. It holds no address, port or payload. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "diagnose/rebuild/guess.h"
+
+/* The client's host and process come first. Free with cJSON_Delete. */
+cJSON *draft_scenario(const Evidence *evidence, const Guess *guess);
+
+/* The same with a title and the guess's assumptions, for a person. */
+cJSON *draft_annotated(const Evidence *evidence, const Guess *guess, bool fits);
+
+/* How long the conversation took, or would have at the captured rate. */
+SimTime expected_duration(const Evidence *evidence);

@@ -1,0 +1,136 @@
+#include "diagnose/rebuild/guess.h"
+
+/* For a link that is too fast to show in the packets. */
+#define FAST_LINK_BITS_PER_S 1e9
+
+SimTime time_held_by_window(const Tally *tally, Side receiver)
+{
+    Side sender = side_other(receiver);
+    const SimTime *stalled = tally->stalled[sender];
+    return tally->in_round_trips[sender][SEND_LIMIT_PEER_WINDOW] + tally->reader_paused[receiver] +
+           stalled[CAUSE_PERSIST] + stalled[CAUSE_WINDOW_DELAYED_ACK] +
+           stalled[CAUSE_RECEIVE_OVERFLOW];
+}
+
+SimTime time_held_by_sndbuf(const Tally *tally, Side sender)
+{
+    return tally->in_round_trips[sender][SEND_LIMIT_SNDBUF] +
+           tally->stalled[sender][CAUSE_SNDBUF_DELAYED_ACK] +
+           tally->stalled[sender][CAUSE_TICK_SLEEP];
+}
+
+Side busier_side(const Tally *tally)
+{
+    return tally->bytes[SIDE_SERVER] > tally->bytes[SIDE_CLIENT];
+}
+
+static SocketOptions options_seen(const CapturedConnection *captured, Side side)
+{
+    const Excerpt *excerpt = &captured->excerpt;
+    const Tally *tally = &excerpt->tally;
+    SocketOptions options = {0};
+    if (habits_show_nodelay(&captured->habits[side])) {
+        options.given |= OPTION_NODELAY;
+        options.nodelay = true;
+    }
+    if (tally->stalled[side][CAUSE_CORK] > 0) {
+        options.given |= OPTION_CORK;
+        options.cork = true;
+    }
+    if (time_held_by_window(tally, side) > tally->duration / 4) {
+        options.given |= OPTION_RCVBUF;
+        options.rcvbuf = CLAMP(excerpt->largest_window[side], 1, INT32_MAX);
+    }
+    if (time_held_by_sndbuf(tally, side) > tally->duration / 4) {
+        options.given |= OPTION_SNDBUF;
+        options.sndbuf = CLAMP(excerpt->most_in_flight[side] / 2, 1, INT32_MAX);
+    }
+    return options;
+}
+
+static double link_bits_per_s(const Evidence *evidence)
+{
+    const CapturedConnection *captured = evidence->captured;
+    const Tally *tally = &captured->excerpt.tally;
+    const PathEnd *path = &captured->path[busier_side(tally)];
+    double needed = 8 * tally_bytes_per_s(tally) * evidence->clients;
+    if (path->byte_time <= 0)
+        return MAX(FAST_LINK_BITS_PER_S, 4 * needed);
+    /* Ethernet's framing, and the headers of IP and of TCP with timestamps. */
+    double on_wire = (path->mss + 38.0 + 52) / path->mss;
+    return MAX(8 * (double)TIME_S / path->byte_time, needed) * on_wire;
+}
+
+Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2])
+{
+    const CapturedConnection *captured = evidence->captured;
+    const Habits *habits = captured->habits;
+    Guess guess = {.delay = captured_round_trip(captured) / 2,
+                   .bits_per_s = (int64_t)CLAMP(link_bits_per_s(evidence), 1e3, 1e12),
+                   .seed = 1};
+    double segments = 1;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        const Party *party = &evidence->conversation->parties[side];
+        EndGuess *end = &guess.ends[side];
+        *end = (EndGuess){.kernel = kernels[side],
+                          .options = options_seen(captured, side),
+                          .read_pace = 1,
+                          .joins_writes = true};
+        end->options.given &= ~party->known;
+        options_add(&end->options, &party->options);
+        segments += (double)MAX(habits[side].data_packets,
+                                captured->tally.bytes[side] / MAX(captured->path[side].mss, 1));
+    }
+    if (!captured->on_loopback)
+        guess.loss = MIN((double)(habits[0].repairs + habits[1].repairs) / segments, 0.5);
+    return guess;
+}
+
+/* False if nothing is left of the action. */
+static bool settle(Action *action, Action *last, const Guess *guess, const EndGuess *end)
+{
+    if (action->kind == ACTION_PAUSE) {
+        action->time += (end->pauses_sooner ? action->may_add : 0) - guess->overhead;
+        bool corked = end->options.given & OPTION_CORK && end->options.cork;
+        return action->time > 0 && !(action->may_be_cork && corked);
+    }
+    if (action->kind == ACTION_READ) {
+        action->time = (SimTime)((double)action->time * end->read_pace);
+        action->waitall |= end->waitall;
+    }
+    if (!action->may_continue || !last || last->kind != ACTION_WRITE)
+        return true;
+    if (!end->joins_writes) {
+        action->endless = false;
+        return true;
+    }
+    last->bytes += action->bytes;
+    last->endless = action->endless;
+    return false;
+}
+
+static Action *last_action(const Conversation *conversation, Side side)
+{
+    GArray *actions = conversation->parties[side].actions;
+    return actions->len > 0 ? &g_array_index(actions, Action, actions->len - 1) : NULL;
+}
+
+Conversation *guess_conversation(const Evidence *evidence, const Guess *guess)
+{
+    Conversation *settled = conversation_new();
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        const GArray *actions = evidence->conversation->parties[side].actions;
+        for (guint i = 0; i < actions->len; i++) {
+            Action action = g_array_index(actions, Action, i);
+            if (settle(&action, last_action(settled, side), guess, &guess->ends[side]))
+                conversation_add(settled, side, action);
+        }
+    }
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        Action *read = last_action(settled, side);
+        const Action *write = last_action(settled, side_other(side));
+        if (read && read->kind == ACTION_READ)
+            read->endless &= write && write->endless;
+    }
+    return settled;
+}

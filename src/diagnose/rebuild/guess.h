@@ -1,0 +1,57 @@
+/* What the rebuild is given, and what it has to guess. */
+#pragma once
+
+#include "diagnose/analysis/connection.h"
+#include "diagnose/rebuild/conversation.h"
+
+typedef struct Evidence {
+    const Conversation *conversation;
+    /* The path, and in its excerpt the times to match. Figures that need packets are compared only
+     * if it has some. */
+    const CapturedConnection *captured;
+    int clients;            /* that hold such a conversation at once; at least 1 */
+    bool shared_server;     /* one thread serves them all */
+    const char *kernels[2]; /* the user's choice for each Side, or NULL */
+} Evidence;
+
+typedef struct KernelChoice {
+    char *name;
+    KernelModel model;
+    bool has_sysctls;
+    /* By the Side that it plays: in how many points its SYN differs from the captured one. */
+    int unlikeness[2];
+} KernelChoice;
+
+typedef struct EndGuess {
+    const KernelChoice *kernel;
+    SocketOptions options;
+    SimTime ack_delay;  /* in place of the kernel's, or 0 */
+    double read_pace;   /* a factor on the pauses of a slow reader */
+    bool waitall;       /* it reads with MSG_WAITALL */
+    bool keeps_cwnd;    /* after a pause */
+    bool joins_writes;  /* each write that may continue the last one does */
+    bool pauses_sooner; /* each pause has its `may_add` */
+} EndGuess;
+
+typedef struct Guess {
+    EndGuess ends[2];
+    SimTime overhead; /* the part of each captured pause that the kernel took */
+    SimTime delay;    /* of the link, one way */
+    int64_t bits_per_s;
+    int64_t queue; /* 0 for the default */
+    double loss;
+    int seed;
+} Guess;
+
+/* Straight from the packets. */
+Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]);
+
+/* The conversation with what the evidence leaves open settled as in the guess. */
+Conversation *guess_conversation(const Evidence *evidence, const Guess *guess);
+
+/* The time for which that end's receive window, or its send buffer, held data back. */
+SimTime time_held_by_window(const Tally *tally, Side receiver);
+SimTime time_held_by_sndbuf(const Tally *tally, Side sender);
+
+/* The end whose data shows the link's rate best. */
+Side busier_side(const Tally *tally);

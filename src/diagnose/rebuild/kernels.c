@@ -1,0 +1,136 @@
+#include "diagnose/rebuild/kernels.h"
+
+#include "base/text/input_error.h"
+#include "diagnose/rebuild/draft.h"
+#include "scenario/models/catalogue.h"
+
+/* A window and its scale follow from settings, and so say less than an option does. */
+enum {
+    OPTION_POINTS = 2
+};
+
+static void kernel_choice_free(void *data)
+{
+    g_free(((KernelChoice *)data)->name);
+    g_free(data);
+}
+
+static bool scales(const Greeting *syn)
+{
+    return syn->window_scale != NO_WINDOW_SCALE;
+}
+
+static int unlikeness(const CapturedConnection *captured, Side side, const Greeting *simulated)
+{
+    const Greeting *real = &captured->greetings[side];
+    if (!real->seen)
+        return captured->path[side].timestamps && !simulated->timestamps ? OPTION_POINTS : 0;
+    int points = real->window != simulated->window;
+    if (real->options_cut)
+        return points;
+    /* A server leaves out what the client did not offer. */
+    const Greeting *offer = &captured->greetings[SIDE_CLIENT];
+    bool leads = side == SIDE_CLIENT || !offer->seen;
+    int options = ((leads || offer->timestamps) && real->timestamps != simulated->timestamps) +
+                  ((leads || offer->sack_permitted) && real->sack_permitted != simulated->sack_permitted) +
+                  ((leads || scales(offer)) && scales(real) != scales(simulated));
+    points += scales(real) && scales(simulated) && real->window_scale != simulated->window_scale;
+    points += captured->on_loopback && real->mss != simulated->mss;
+    return points + OPTION_POINTS * options;
+}
+
+/* One byte passes between two ends that both run the kernel. */
+static bool try_handshake(KernelChoice *choice, const Evidence *evidence, const ExplainOptions *runs,
+                          GError **error)
+{
+    g_autoptr(Conversation) conversation = conversation_new();
+    conversation_add(conversation, SIDE_CLIENT, (Action){.kind = ACTION_WRITE, .bytes = 1});
+    conversation_balance(conversation);
+    const CapturedConnection *real = evidence->captured;
+    CapturedConnection bare = {.ends = {real->ends[0], real->ends[1]},
+                               .on_loopback = real->on_loopback};
+    int mss = real->path[busier_side(&real->excerpt.tally)].mss;
+    bare.path[SIDE_CLIENT].mss = mss + (real->path[SIDE_CLIENT].timestamps ? TIMESTAMP_BYTES : 0);
+    const Evidence greeting = {.conversation = conversation, .captured = &bare, .clients = 1};
+    const Guess guess = guess_first(&greeting, (const KernelChoice *[]){choice, choice});
+    Replica replica;
+    if (!replica_run(draft_scenario(&greeting, &guess), &bare, &(ReplicaLimits){TIME_S, 0, runs}, &replica,
+                   error))
+        return false;
+    choice->model = replica.client_kernel;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        choice->unlikeness[side] = unlikeness(real, side, &replica.greetings[side]);
+    return true;
+}
+
+static bool add_choice(GPtrArray *choices, const char *name, const Evidence *evidence,
+                       const ExplainOptions *runs, GError **error)
+{
+    for (guint i = 0; i < choices->len; i++) {
+        if (g_str_equal(((KernelChoice *)choices->pdata[i])->name, name))
+            return true;
+    }
+    cJSON *model = catalogue_resolve_model(BUILTIN_KERNEL, name, error);
+    if (!model)
+        return false;
+    KernelChoice *choice = g_new0(KernelChoice, 1);
+    choice->name = g_strdup(name);
+    choice->has_sysctls = cJSON_HasObjectItem(cJSON_GetObjectItem(model, "sysctl"),
+                                              "net.ipv4.tcp_window_scaling");
+    cJSON_Delete(model);
+    g_ptr_array_add(choices, choice);
+    return try_handshake(choice, evidence, runs, error);
+}
+
+bool kernels_exist(const char *const kernels[2], GError **error)
+{
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        if (!kernels[side])
+            continue;
+        g_autoptr(cJSON) model = catalogue_resolve_model(BUILTIN_KERNEL, kernels[side], error);
+        g_autofree char *option = g_strconcat(side_name(side), "-kernel", NULL);
+        if (!model)
+            return input_blame_option(error, option);
+    }
+    return true;
+}
+
+GPtrArray *kernel_choices(const Evidence *evidence, const ExplainOptions *runs, GError **error)
+{
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(kernel_choice_free);
+    g_autoptr(GPtrArray) builtins = catalogue_list(BUILTIN_KERNEL);
+    for (int measured = 1; measured >= 0; measured--) {
+        for (guint i = builtins->len; i-- > 0;) {
+            const Builtin *kernel = builtins->pdata[i];
+            if ((g_strcmp0(kernel->basis, "measured") == 0) == measured &&
+                !add_choice(choices, kernel->name, evidence, runs, error))
+                return NULL;
+        }
+    }
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        if (evidence->kernels[side] &&
+            !add_choice(choices, evidence->kernels[side], evidence, runs, error))
+            return NULL;
+    }
+    return g_steal_pointer(&choices);
+}
+
+static int likeliest_first(const void *first, const void *second, void *side)
+{
+    return (*(KernelChoice *const *)first)->unlikeness[*(Side *)side] -
+           (*(KernelChoice *const *)second)->unlikeness[*(Side *)side];
+}
+
+GPtrArray *kernels_by_likeness(const GPtrArray *choices, const Evidence *evidence, Side side)
+{
+    const char *wanted = evidence->kernels[side];
+    if (!wanted && evidence->captured->on_loopback)
+        wanted = evidence->kernels[side_other(side)];
+    GPtrArray *ranked = g_ptr_array_new();
+    for (guint i = 0; i < choices->len; i++) {
+        if (!wanted || g_str_equal(((KernelChoice *)choices->pdata[i])->name, wanted))
+            g_ptr_array_add(ranked, choices->pdata[i]);
+    }
+    g_ptr_array_sort_with_data(ranked, likeliest_first, &side);
+    return ranked;
+}

@@ -1,0 +1,317 @@
+/* The changes that the search tries. */
+#include <math.h>
+
+#include "diagnose/rebuild/search.h"
+
+enum {
+    SIZE_STEPS = 3,
+    SEEDS = 4,
+    LEAST_BUFFER = 512,
+    NEAR_KERNELS = 1, /* points of unlikeness beyond the least, unless the pass is thorough */
+};
+
+static const Excerpt *excerpt_of(const Search *search)
+{
+    return &search->evidence->captured->excerpt;
+}
+
+static bool is_open(const Search *search, Side side, OptionBit option)
+{
+    return !(search->evidence->conversation->parties[side].known & option);
+}
+
+static bool sends(const Search *search, Side side)
+{
+    return excerpt_of(search)->tally.bytes[side] > 0;
+}
+
+static bool is_noticeable(SimTime time, const Tally *tally)
+{
+    return time > tally->duration / 50;
+}
+
+/* The captured rate over the best replica's. */
+static double rate_ratio(const Search *search)
+{
+    double simulated = tally_bytes_per_s(&search->best.replica.tally);
+    double ratio = simulated > 0 ? tally_bytes_per_s(&excerpt_of(search)->tally) / simulated : 1;
+    return CLAMP(ratio, 0.01, 100);
+}
+
+static bool rate_is_off(const Search *search)
+{
+    return fabs(log(rate_ratio(search))) > 0.02;
+}
+
+/* A captured round trip or pause includes the kernels' work, which the simulation adds again. */
+static void discount_kernel_time(Search *search)
+{
+    const Tally *captured = &excerpt_of(search)->tally;
+    Guess guess = search->best.guess;
+    const Replica *replica = &search->best.replica;
+    SimTime longer = replica->round_trip - captured_round_trip(search->evidence->captured);
+    guess.delay = MAX(guess.delay - MAX(longer, 0) / 2, 0);
+    if (replica->tally.pauses > 0 && captured->pauses > 0) {
+        SimTime excess = tally_writers_paused(&replica->tally) / replica->tally.pauses -
+                         tally_writers_paused(captured) / captured->pauses;
+        guess.overhead = CLAMP(guess.overhead + excess, 0, TIME_MS / 2);
+    }
+    if (rate_is_off(search))
+        search_try(search, &guess);
+}
+
+static const Candidate *try_buffer(Search *search, Guess guess, Side side, OptionBit buffer,
+                                   double size)
+{
+    SocketOptions *options = &guess.ends[side].options;
+    options->given |= buffer;
+    *(buffer == OPTION_SNDBUF ? &options->sndbuf : &options->rcvbuf) =
+        (int64_t)CLAMP(size, LEAST_BUFFER, INT32_MAX / 2);
+    return search_try(search, &guess);
+}
+
+/* What a buffer's size shows in. */
+static double sign_of(const int64_t *in_flight, const int64_t *window, Side side, OptionBit buffer)
+{
+    return (double)MAX(buffer == OPTION_SNDBUF ? in_flight[side] : window[side], 1);
+}
+
+/* Scales the size until its sign is as captured. People choose powers of two, so those come first. */
+static void fit_buffer(Search *search, Side side, OptionBit buffer, bool thorough)
+{
+    const Excerpt *excerpt = excerpt_of(search);
+    const Candidate start = search->best;
+    const SocketOptions *options = &start.guess.ends[side].options;
+    double target = sign_of(excerpt->most_in_flight, excerpt->largest_window, side, buffer);
+    double size = target;
+    if (options->given & buffer) {
+        size = (double)(buffer == OPTION_SNDBUF ? options->sndbuf : options->rcvbuf) * target /
+               sign_of(start.replica.most_in_flight, start.replica.largest_window, side, buffer);
+        Guess without = start.guess;
+        without.ends[side].options.given &= ~buffer;
+        search_try(search, &without);
+    }
+    size = exp2(round(log2(MAX(size, 1))));
+    for (int step = 0; step <= SIZE_STEPS; step++) {
+        const Candidate *tried = try_buffer(search, start.guess, side, buffer, size);
+        if (!tried)
+            return;
+        double ratio =
+            target / sign_of(tried->replica.most_in_flight, tried->replica.largest_window, side, buffer);
+        if (fabs(log(ratio)) < 0.02)
+            break;
+        size = 64 * round(size * ratio / 64);
+    }
+    /* A segment's overhead makes the sign jump as the size grows. */
+    for (int step = -6; thorough && !search->best.fits && step <= 4; step++)
+        try_buffer(search, start.guess, side, buffer,
+                   64 * round(exp2(round(log2(target)) + step / 2.0) / 64));
+}
+
+static void fit_buffers(Search *search, Side sender, bool thorough)
+{
+    const Tally *captured = &excerpt_of(search)->tally;
+    Side receiver = side_other(sender);
+    const Tally *simulated = &search->best.replica.tally;
+    bool unexplained = thorough && !search->best.fits;
+    if (is_open(search, receiver, OPTION_RCVBUF) &&
+        (unexplained || is_noticeable(time_held_by_window(captured, receiver), captured) ||
+         is_noticeable(time_held_by_window(simulated, receiver), simulated)))
+        fit_buffer(search, receiver, OPTION_RCVBUF, thorough);
+    if (is_open(search, sender, OPTION_SNDBUF) &&
+        (unexplained || is_noticeable(time_held_by_sndbuf(captured, sender), captured) ||
+         is_noticeable(time_held_by_sndbuf(simulated, sender), simulated)))
+        fit_buffer(search, sender, OPTION_SNDBUF, thorough);
+}
+
+static bool has_action(const Search *search, Side side, bool (*test)(const Action *))
+{
+    const GArray *actions = search->evidence->conversation->parties[side].actions;
+    for (guint i = 0; i < actions->len; i++) {
+        if (test(&g_array_index(actions, Action, i)))
+            return true;
+    }
+    return false;
+}
+
+static bool may_continue(const Action *action)
+{
+    return action->may_continue;
+}
+
+static bool may_begin_sooner(const Action *action)
+{
+    return action->may_add > 0;
+}
+
+static bool may_be_cork(const Action *action)
+{
+    return action->may_be_cork;
+}
+
+static bool is_slow_read(const Action *action)
+{
+    return action->kind == ACTION_READ && action->time > 0;
+}
+
+static void vary_program(Search *search, Side side)
+{
+    Guess guess = search->best.guess;
+    guess.ends[side].joins_writes ^= true;
+    if (has_action(search, side, may_continue))
+        search_try(search, &guess);
+    guess = search->best.guess;
+    guess.ends[side].pauses_sooner ^= true;
+    if (has_action(search, side, may_begin_sooner))
+        search_try(search, &guess);
+    guess = search->best.guess;
+    guess.ends[side].read_pace /= rate_ratio(search);
+    if (has_action(search, side, is_slow_read) && rate_is_off(search))
+        search_try(search, &guess);
+}
+
+static void toggle_option(Search *search, Side side, OptionBit option)
+{
+    Guess guess = search->best.guess;
+    SocketOptions *options = &guess.ends[side].options;
+    options->given ^= option;
+    *(option == OPTION_CORK ? &options->cork : &options->nodelay) = options->given & option;
+    if (is_open(search, side, option))
+        search_try(search, &guess);
+}
+
+static void try_kernels(Search *search, Side side, bool thorough)
+{
+    const GPtrArray *kernels = search->kernels[side];
+    const KernelChoice *likeliest = kernels->pdata[0];
+    const Guess start = search->best.guess;
+    bool one_host = search->evidence->captured->on_loopback;
+    for (guint i = 0; i < kernels->len && (side == SIDE_CLIENT || !one_host); i++) {
+        const KernelChoice *kernel = kernels->pdata[i];
+        bool is_near = kernel->unlikeness[side] <= likeliest->unlikeness[side] + NEAR_KERNELS;
+        if (kernel == start.ends[side].kernel || !(is_near || (thorough && !search->best.fits)))
+            continue;
+        Guess guess = start;
+        guess.ends[side].kernel = kernel;
+        if (one_host)
+            guess.ends[SIDE_SERVER].kernel = kernel;
+        search_try(search, &guess);
+    }
+}
+
+/* The mean length of the stalls that the peer's delayed ACK ended, or 0. */
+static SimTime mean_ack_delay(const Tally *tally, Side sender)
+{
+    SimTime time = 0;
+    int64_t count = 0;
+    for (StallCause cause = CAUSE_NAGLE_DELAYED_ACK; cause <= CAUSE_WINDOW_DELAYED_ACK; cause++) {
+        time += tally->stalled[sender][cause];
+        count += tally->stall_count[sender][cause];
+    }
+    return count > 0 ? time / count : 0;
+}
+
+/* For a system that has no model, such as one whose ACKs wait 100 ms. */
+static void fit_ack_delay(Search *search, Side sender)
+{
+    SimTime captured = mean_ack_delay(&excerpt_of(search)->tally, sender);
+    SimTime simulated = mean_ack_delay(&search->best.replica.tally, sender);
+    Guess guess = search->best.guess;
+    guess.ends[side_other(sender)].ack_delay = MAX(captured / TIME_MS, 1) * TIME_MS;
+    if (captured > 0 && ABS(simulated - captured) > captured / 8)
+        search_try(search, &guess);
+}
+
+static void fit_link(Search *search)
+{
+    const CapturedConnection *connection = search->evidence->captured;
+    const Excerpt *excerpt = excerpt_of(search);
+    Side side = busier_side(&excerpt->tally);
+    Guess guess = search->best.guess;
+    guess.bits_per_s = (int64_t)CLAMP((double)guess.bits_per_s * rate_ratio(search), 1e3, 1e12);
+    if (rate_is_off(search) && excerpt->tally.link_busy[side] > excerpt->tally.duration / 4)
+        search_try(search, &guess);
+    if (search->best.guess.loss <= 0)
+        return;
+    const Guess lossy = search->best.guess;
+    /* At its peak the flight fills the path and the queue. */
+    guess = lossy;
+    double in_path = (double)guess.bits_per_s / 8 * time_to_s(2 * guess.delay);
+    double peak = (double)excerpt->most_in_flight[side] * search->evidence->clients;
+    guess.loss = 0;
+    search_try(search, &guess);
+    for (int parts = 1; parts <= 2 && peak / parts > in_path; parts++) {
+        guess.queue = (int64_t)CLAMP((peak / parts - in_path) / connection->path[side].mss, 2, 1e6);
+        search_try(search, &guess);
+    }
+    /* A lost ACK is not always resent, and some resent segments were never lost. */
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        guess = lossy;
+        guess.seed += seed;
+        guess.loss *= seed % 2 ? 1 : 0.7;
+        search_try(search, &guess);
+    }
+}
+
+static void vary_congestion(Search *search, Side side)
+{
+    const Tally *captured = &excerpt_of(search)->tally;
+    const KernelChoice *kernel = search->best.guess.ends[side].kernel;
+    if (!rate_is_off(search) ||
+        !is_noticeable(captured->in_round_trips[side][SEND_LIMIT_CWND] + captured->on_link[side],
+                       captured))
+        return;
+    Guess guess = search->best.guess;
+    guess.ends[side].keeps_cwnd ^= true;
+    if (kernel->has_sysctls && captured->pauses > 0)
+        search_try(search, &guess);
+    for (Congestion control = CONGESTION_RENO; control <= CONGESTION_BBR; control++) {
+        guess = search->best.guess;
+        guess.ends[side].options.given |= OPTION_CONGESTION;
+        guess.ends[side].options.congestion = control;
+        if (kernel->model.congestion.cubic && control != kernel->model.congestion.algorithm &&
+            is_open(search, side, OPTION_CONGESTION))
+            search_try(search, &guess);
+    }
+}
+
+static void try_unseen_options(Search *search, Side sender)
+{
+    toggle_option(search, sender, OPTION_NODELAY);
+    Guess guess = search->best.guess;
+    guess.ends[side_other(sender)].waitall ^= true;
+    search_try(search, &guess);
+}
+
+void search_pass(Search *search, bool thorough)
+{
+    Side first = busier_side(&excerpt_of(search)->tally);
+    const Side sides[] = {first, side_other(first)};
+    for (int i = 0; i < 2; i++) {
+        if (sends(search, sides[i]))
+            fit_buffers(search, sides[i], thorough);
+        vary_program(search, sides[i]);
+    }
+    discount_kernel_time(search);
+    if (!search->evidence->captured->on_loopback)
+        fit_link(search);
+    for (int i = 0; i < 2; i++) {
+        if (sends(search, sides[i]) && !search->best.fits)
+            try_unseen_options(search, sides[i]);
+        try_kernels(search, sides[i], thorough);
+    }
+    for (int i = 0; i < 2; i++) {
+        fit_ack_delay(search, sides[i]);
+        vary_congestion(search, sides[i]);
+    }
+}
+
+void search_rivals(Search *search)
+{
+    const Candidate best = search->best;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        if (has_action(search, side, may_be_cork))
+            toggle_option(search, side, OPTION_CORK);
+        search->best = best;
+    }
+}
