@@ -37,6 +37,10 @@ char *stallsim_run(const char *scenario, const char *options, char **error);
  * `stallsim explain --json` prints. The arguments and the errors are those of stallsim_run. */
 char *stallsim_explain(const char *scenario, const char *options, char **error);
 
+/* Reads the captures and straces that `options` lists under "files", and returns what `stallsim
+ * diagnose --json` prints. Finding no stall, or no scenario that fits, is no failure. */
+char *stallsim_diagnose(const char *options, char **error);
+
 /* Takes one row of a sweep, as a line of `stallsim sweep --format jsonl` without its newline. The
  * text lasts until it returns. Returning other than 0 cancels the sweep. */
 typedef int (*stallsim_row_callback)(const char *row, void *context);

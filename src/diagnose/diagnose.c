@@ -2,13 +2,12 @@
 
 #include "base/text/input_error.h"
 #include "diagnose/inputs.h"
-#include "diagnose/rebuild/captured_conversation.h"
 #include "diagnose/rebuild/kernels.h"
-#include "sim/run.h"
+#include "diagnose/rebuild_and_test.h"
 
 static bool choose_connections(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
-    const GPtrArray *all = survey_connections(findings->survey);
+    const GPtrArray *all = every_connection(findings);
     if (all->len == 0)
         return input_fail(error, "no TCP connection has the port %d", request->port);
     if (request->connection >= (int)all->len)
@@ -21,64 +20,12 @@ static bool choose_connections(const DiagnoseRequest *request, Findings *finding
     return true;
 }
 
-/* Only an interruption is an error: the packets' own findings stand without a rebuild. */
-static bool give_up(Findings *findings, const char *step, GError *cause, GError **error)
-{
-    if (g_error_matches(cause, RUN_ERROR, RUN_ERROR_STOPPED)) {
-        g_propagate_error(error, cause);
-        return false;
-    }
-    findings->why_not_rebuilt = g_strdup_printf("%s failed: %s.", step, cause->message);
-    g_error_free(cause);
-    return true;
-}
-
-static const char *obstacle_to_rebuild(const DiagnoseRequest *request, const ConnectionGroup *group)
-{
-    const CapturedConnection *typical = group->typical;
-    if (request->packets_only)
-        return "No rebuild was asked for.";
-    if (captured_one_way(typical))
-        return "One direction is not enough to rebuild the connection.";
-    if (typical->excerpt.tally.duration <= 0 || typical->excerpt.writes->len == 0)
-        return "Too little data passes to rebuild the connection.";
-    return NULL;
-}
-
-static bool test_cures(const DiagnoseRequest *request, Findings *findings, GError **error)
-{
-    GError *cause = NULL;
-    g_autofree char *text = rebuild_text(findings->rebuild);
-    findings->rebuilt = scenario_file_from_text(text, "the rebuild", NULL, &cause);
-    if (findings->rebuilt)
-        findings->explanation = explain(findings->rebuilt, NULL, &request->runs, &cause);
-    return findings->explanation || give_up(findings, "Testing the cures", cause, error);
-}
-
-static bool rebuild_and_test(const DiagnoseRequest *request, Findings *findings, GError **error)
-{
-    const ConnectionGroup *group = leading_group(findings);
-    findings->why_not_rebuilt = g_strdup(obstacle_to_rebuild(request, group));
-    if (findings->why_not_rebuilt)
-        return true;
-    g_autoptr(Conversation) conversation = conversation_of_group(group);
-    const Evidence evidence = {.conversation = conversation,
-                               .captured = group->typical,
-                               .clients = group->concurrent,
-                               .shared_server = group->service_time > 0,
-                               .kernels = {request->kernels[0], request->kernels[1]}};
-    GError *cause = NULL;
-    findings->rebuild = rebuild(&evidence, &request->runs, &cause);
-    if (!findings->rebuild)
-        return give_up(findings, "The rebuild", cause, error);
-    return !findings->rebuild->fits || test_cures(request, findings, error);
-}
-
 Findings *diagnose(const DiagnoseRequest *request, GError **error)
 {
     g_autoptr(Findings) findings = g_new(Findings, 1);
     *findings = (Findings){.file_names = g_ptr_array_new_with_free_func(g_free),
                            .survey = survey_new(request->port),
+                           .sockets = g_ptr_array_new_with_free_func((GDestroyNotify)traced_socket_free),
                            .connections = g_ptr_array_new(),
                            .warnings = g_ptr_array_new_with_free_func(g_free)};
     if (!kernels_exist(request->kernels, error) || !inputs_read(request, findings, error) || !choose_connections(request, findings, error))
@@ -94,7 +41,11 @@ void findings_free(Findings *findings)
     g_clear_pointer(&findings->explanation, explanation_free);
     g_clear_pointer(&findings->rebuilt, scenario_file_free);
     g_clear_pointer(&findings->rebuild, rebuild_free);
-    g_free(findings->why_not_rebuilt);
+    cJSON_Delete(findings->explained);
+    g_free(findings->obstacle);
+    g_free(findings->trial_settings[0]);
+    g_clear_pointer(&findings->traced, g_ptr_array_unref);
+    g_ptr_array_unref(findings->sockets);
     g_clear_pointer(&findings->groups, g_ptr_array_unref);
     g_ptr_array_unref(findings->connections);
     g_ptr_array_unref(findings->file_names);

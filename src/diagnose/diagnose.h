@@ -4,6 +4,7 @@
 #include "diagnose/analysis/groups.h"
 #include "diagnose/analysis/survey.h"
 #include "diagnose/rebuild/rebuild.h"
+#include "diagnose/strace/sockets.h"
 
 enum {
     EVERY_CONNECTION = -1
@@ -21,21 +22,36 @@ typedef struct DiagnoseRequest {
 typedef struct Findings {
     GPtrArray *file_names; /* by a connection's `file`, fit for a message */
     int64_t frames;
+    int64_t calls;
     Survey *survey;
-    GPtrArray *connections; /* of the survey's CapturedConnection: those that were asked for */
+    GPtrArray *sockets; /* of TracedSocket */
+    bool straces_lack_times;
+    GPtrArray *traced; /* of CapturedConnection, made of those sockets; NULL if there is a capture */
+    GPtrArray *connections; /* of CapturedConnection: those that were asked for */
     GPtrArray *groups;      /* of ConnectionGroup; there is at least one */
     GPtrArray *warnings;    /* of text */
     /* Of the leading group: */
+    StallCause main_cause;
+    Side side;
+    const TracedSocket *traced_ends[2]; /* each may be NULL */
     Rebuild *rebuild;         /* NULL if none could be made */
-    char *why_not_rebuilt;    /* then a sentence */
-    ScenarioFile *rebuilt;    /* and its explanation, both NULL unless the rebuild fits */
+    char *obstacle;    /* a sentence on why no cure was tested. If it is NULL, these are set: */
+    ScenarioFile *rebuilt;
+    char *trial_settings[2]; /* that the cures were tested under, ending with NULL */
     Explanation *explanation;
+    cJSON *explained; /* the same as JSON */
 } Findings;
 
 /* Fails with an INPUT_ERROR, or with RUN_ERROR_STOPPED if keep_going says no. */
 Findings *diagnose(const DiagnoseRequest *request, GError **error);
 void findings_free(Findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
+
+/* Of CapturedConnection, by id. */
+static inline const GPtrArray *every_connection(const Findings *findings)
+{
+    return findings->traced ? findings->traced : survey_connections(findings->survey);
+}
 
 static inline const ConnectionGroup *leading_group(const Findings *findings)
 {

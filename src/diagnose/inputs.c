@@ -4,8 +4,11 @@
 #include "base/text/input_error.h"
 #include "diagnose/capture/capture_file.h"
 #include "diagnose/capture/file_kind.h"
+#include "diagnose/strace/strace_file.h"
+#include "diagnose/strace/traced_connections.h"
 #include "sim/run.h"
 
+#define HOW_TO_TRACE "strace -f -tt -T -yy -o slow.strace"
 #define HOW_TO_CAPTURE "tcpdump -i any -s 128 -w slow.pcap port PORT"
 
 enum {
@@ -17,6 +20,11 @@ typedef struct Reading {
     Findings *findings;
     int64_t segments;
     bool stopped;
+    /* Of the run of strace that is being read, which under -ff has a file for each thread: */
+    GArray *calls;
+    char *trace_name;
+    int trace_file;
+    guint calls_left;
 } Reading;
 
 G_GNUC_PRINTF(2, 3) static void warn(Findings *findings, const char *format, ...)
@@ -91,17 +99,55 @@ static bool read_capture(Reading *reading, const char *path, const char *name, G
     if (!opened || (report.tcp_frames == 0 && !refuse_without_tcp(&report, name, error)))
         return false;
     survey_end_file(reading->findings->survey);
-    g_ptr_array_add(reading->findings->file_names, g_strdup(name));
     reading->findings->frames += report.frames;
     warn_of_file(reading->findings, &report, name);
     return true;
 }
 
-static bool read_file(Reading *reading, const char *path, GError **error)
+static void end_trace(Reading *reading)
 {
-    bool is_stdin = g_str_equal(path, "-");
-    g_autofree char *name = input_one_line(is_stdin ? "standard input" : path);
-    switch (is_stdin ? FILE_KIND_UNKNOWN : file_kind(path)) {
+    Findings *findings = reading->findings;
+    if (!traced_sockets_find(reading->calls, reading->trace_file, findings->sockets))
+        warn(findings, "%s: sockets after the first %d were left out", reading->trace_name,
+             TRACED_MOST_SOCKETS);
+    reading->calls_left -= MIN(reading->calls->len, reading->calls_left);
+    g_array_set_size(reading->calls, 0);
+    g_clear_pointer(&reading->trace_name, g_free);
+}
+
+static void warn_of_strace(Findings *findings, const StraceReport *report, const char *name)
+{
+    g_autofree char *calls = human_count(report->calls, "call");
+    if (report->is_damaged)
+        warn(findings, "%s: the file is damaged or cut off; the result is for its first %s", name, calls);
+    if (report->is_too_long)
+        warn(findings, "%s: only its first %s were read", name, calls);
+    if (report->has_starts && !report->has_lengths)
+        warn(findings, "%s: without strace's -T, a program's work looks like waiting", name);
+    findings->straces_lack_times |= report->calls > 0 && !report->has_starts && !report->has_lengths;
+}
+
+static bool read_strace(Reading *reading, const char *path, const char *name, GError **error)
+{
+    Findings *findings = reading->findings;
+    g_auto(GStrv) parts = g_regex_split_simple("\\.(\\d+)(?:\\.gz)?$", name, 0, 0);
+    if (g_strcmp0(parts[0], reading->trace_name) != 0 || !parts[1]) {
+        end_trace(reading);
+        reading->trace_name = g_strdup(parts[0]);
+        reading->trace_file = (int)findings->file_names->len;
+    }
+    int thread = parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
+    StraceReport report;
+    if (!strace_file_read(path, name, thread, reading->calls, reading->calls_left, &report, error))
+        return false;
+    findings->calls += report.calls;
+    warn_of_strace(findings, &report, name);
+    return true;
+}
+
+static bool read_file(Reading *reading, const char *path, const char *name, GError **error)
+{
+    switch (g_str_equal(path, "-") ? FILE_KIND_UNKNOWN : file_kind(path)) {
     case FILE_KIND_PRINTED_PACKETS:
         return input_fail(error,
                           "%s: these are packets printed as text; give the capture itself, which "
@@ -117,6 +163,11 @@ static bool read_file(Reading *reading, const char *path, GError **error)
                           "%s: the file is empty; tcpdump keeps packets in a buffer until it is "
                           "stopped with Ctrl-C, or given -U",
                           name);
+    case FILE_KIND_WIDE_TEXT:
+        return input_fail(error, "%s: this is UTF-16 or UTF-32, as PowerShell's > writes; copy the file "
+                          "that tcpdump -w or strace -o made", name);
+    case FILE_KIND_STRACE:
+        return read_strace(reading, path, name, error);
     case FILE_KIND_CAPTURE:
     case FILE_KIND_UNKNOWN:
         break;
@@ -142,11 +193,21 @@ static void warn_of_totals(Findings *findings)
 
 bool inputs_read(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
-    Reading reading = {.request = request, .findings = findings};
-    for (const char *const *path = request->files; *path; path++) {
-        if (!read_file(&reading, *path, error))
-            return false;
+    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(SystemCall));
+    Reading reading = {.request = request, .findings = findings, .calls = calls, .calls_left = STRACE_MOST_CALLS};
+    bool read = true;
+    for (const char *const *path = request->files; *path && read; path++) {
+        char *name = input_one_line(g_str_equal(*path, "-") ? "standard input" : *path);
+        survey_begin_file(findings->survey, (int)findings->file_names->len);
+        read = read_file(&reading, *path, name, error);
+        g_ptr_array_add(findings->file_names, name);
     }
+    end_trace(&reading);
     warn_of_totals(findings);
-    return true;
+    if (!read || findings->frames > 0)
+        return read;
+    findings->traced = traced_connections(findings->sockets, request->port);
+    return findings->sockets->len > 0 ||
+           input_fail(error, "%s: no data moves on a TCP socket in it; trace every thread and every "
+                      "call, with `%s`", (char *)findings->file_names->pdata[0], HOW_TO_TRACE);
 }

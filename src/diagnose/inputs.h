@@ -3,5 +3,5 @@
 
 #include "diagnose/diagnose.h"
 
-/* Fills in the findings' file names, frames, survey and warnings. */
+/* Fills in the findings up to `traced`, and their warnings. */
 bool inputs_read(const DiagnoseRequest *request, Findings *findings, GError **error);

@@ -1,5 +1,6 @@
 subdir('capture')
 subdir('analysis')
+subdir('strace')
 subdir('rebuild')
 subdir('report')
-sources += files('diagnose.c', 'inputs.c')
+sources += files('diagnose.c', 'inputs.c', 'rebuild_and_test.c')

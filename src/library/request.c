@@ -102,19 +102,27 @@ static ScenarioFile *open_scenario(const Request *request, const char *text, con
     return NULL;
 }
 
-Request *request_read(const char *scenario, const char *options, const char *const *keys,
-                      GError **error)
+Request *request_read_options(const char *options, const char *const *keys, GError **error)
 {
-    if (!check_size(scenario, "scenario", error) || !check_size(options, "options", error))
+    if (!check_size(options, "options", error))
         return NULL;
     const char *text = options ? options : "{}";
     g_autoptr(Request) request = g_new(Request, 1);
     *request = (Request){.options = document_parse(text, strlen(text), "options", error),
                          .max_events = DEFAULT_MAX_EVENTS};
     const Reader reader = {.document = request->options, .error = error};
-    if (request->options && reader_object(&reader, request->options->root, keys) &&
-        read_changes(request, &reader) && read_limits(request, &reader))
-        request->file = open_scenario(request, scenario, &reader);
+    bool is_read = request->options && reader_object(&reader, request->options->root, keys) &&
+        read_changes(request, &reader) && read_limits(request, &reader);
+    return is_read ? g_steal_pointer(&request) : NULL;
+}
+
+Request *request_read(const char *scenario, const char *options, const char *const *keys,
+                      GError **error)
+{
+    g_autoptr(Request) request = check_size(scenario, "scenario", error) ? request_read_options(options, keys, error) : NULL;
+    if (!request)
+        return NULL;
+    request->file = open_scenario(request, scenario, &(Reader){.document = request->options, .error = error});
     return request->file ? g_steal_pointer(&request) : NULL;
 }
 

@@ -20,6 +20,8 @@ typedef struct Request {
 /* `keys` are the options that are allowed, and end with NULL. */
 Request *request_read(const char *scenario, const char *options, const char *const *keys,
                       GError **error);
+/* The same for a function that takes no scenario. */
+Request *request_read_options(const char *options, const char *const *keys, GError **error);
 void request_free(Request *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Request, request_free)
 

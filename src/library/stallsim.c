@@ -8,6 +8,7 @@
 #include "base/text/human_text.h"
 #include "base/text/input_limits.h"
 #include "base/text/json_text.h"
+#include "diagnose/report/report.h"
 #include "explain/explain.h"
 #include "inspect/check.h"
 #include "inspect/list.h"
@@ -61,14 +62,19 @@ static bool cancel(GError **error)
     return false;
 }
 
-static char *serve(Call call, const char *scenario, const char *options, const char *const *keys,
-                   cJSON *(*work)(Call *call), char **error)
+static char *answer(Call call, cJSON *(*work)(Call *call), char **error)
 {
-    call.request = request_read(scenario, options, keys, &call.error);
     cJSON *result = call.request && !request_is_cancelled(call.request) ? work(&call) : NULL;
     if (!result && call.request && request_is_cancelled(call.request))
         cancel(&call.error);
     return call_end(&call, printed(result), error);
+}
+
+static char *serve(Call call, const char *scenario, const char *options, const char *const *keys,
+                   cJSON *(*work)(Call *call), char **error)
+{
+    call.request = request_read(scenario, options, keys, &call.error);
+    return answer(call, work, error);
 }
 
 static Scenario *build(Call *call)
@@ -117,14 +123,19 @@ static bool explain_may_go_on(void *request, G_GNUC_UNUSED const char *stage,
     return !request_is_cancelled(request);
 }
 
+static ExplainOptions runs_of(Request *request)
+{
+    return (ExplainOptions){.jobs = request->jobs,
+                              .max_events = request->max_events,
+                              .keep_going = explain_may_go_on,
+                              .context = request};
+}
+
 static cJSON *explain_scenario(Call *call)
 {
     Request *request = call->request;
     const Reader reader = {.document = request->options, .error = &call->error};
-    ExplainOptions options = {.jobs = request->jobs,
-                              .max_events = request->max_events,
-                              .keep_going = explain_may_go_on,
-                              .context = request};
+    ExplainOptions options = runs_of(request);
     if (!reader_flag(&reader, request_option(request, "full"), &options.full) ||
         !reader_text(&reader, request_option(request, "mark"), &options.mark) ||
         !reader_text(&reader, request_option(request, "metric"), &options.metric))
@@ -138,6 +149,51 @@ char *stallsim_explain(const char *scenario, const char *options, char **error)
 {
     static const char *const keys[] = {RUN_KEYS, "jobs", "full", "mark", "metric", NULL};
     return serve(call_begin(), scenario, options, keys, explain_scenario, error);
+}
+
+static char **read_files(const Reader *reader, const cJSON *list)
+{
+    if (!cJSON_IsArray(list) || !list->child) {
+        input_fail(reader->error, "options: \"files\" has to be a list of one or more paths");
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    FOR_EACH_CHILD (item, list) {
+        const char *path = NULL;
+        if (!reader_text(reader, item, &path))
+            return NULL;
+        g_strv_builder_add(paths, reference_without_stdin(path));
+    }
+    return g_strv_builder_end(paths);
+}
+
+static cJSON *diagnose_files(Call *call)
+{
+    Request *request = call->request;
+    const Reader reader = {.document = request->options, .error = &call->error};
+    g_auto(GStrv) files = read_files(&reader, request_option(request, "files"));
+    DiagnoseRequest asked = {.files = (const char *const *)files, .connection = EVERY_CONNECTION, .runs = runs_of(request)};
+    bool with_scenario = false;
+    if (!files || !reader_int(&reader, request_option(request, "port"), 1, UINT16_MAX, &asked.port) ||
+        !reader_int(&reader, request_option(request, "connection"), 0, G_MAXINT, &asked.connection) ||
+        !reader_text(&reader, request_option(request, "client_kernel"), &asked.kernels[SIDE_CLIENT]) ||
+        !reader_text(&reader, request_option(request, "server_kernel"), &asked.kernels[SIDE_SERVER]) ||
+        !reader_flag(&reader, request_option(request, "packets_only"), &asked.packets_only) ||
+        !reader_flag(&reader, request_option(request, "scenario"), &with_scenario))
+        return NULL;
+    g_autoptr(Findings) findings = diagnose(&asked, &call->error);
+    cJSON *result = findings ? findings_json(findings) : NULL;
+    if (result && with_scenario)
+        cJSON_AddItemToObject(result, "scenario", findings->rebuild ? cJSON_Duplicate(findings->rebuild->scenario, true) : cJSON_CreateNull());
+    return result;
+}
+
+char *stallsim_diagnose(const char *options, char **error)
+{
+    static const char *const keys[] = {"files", "port", "connection", "client_kernel", "server_kernel", "packets_only", "scenario", "jobs", "max_events", "cancel_token", NULL};
+    Call call = call_begin();
+    call.request = request_read_options(options, keys, &call.error);
+    return answer(call, diagnose_files, error);
 }
 
 static bool sweep_may_go_on(void *context, GError **error)

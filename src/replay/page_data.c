@@ -4,7 +4,6 @@
 
 #include "base/text/human_text.h"
 #include "base/text/json_text.h"
-#include "replay/event_text.h"
 #include "run/figures.h"
 
 /* A list in which equal values are stored once. */
@@ -109,16 +108,15 @@ static double deadline_after(const TimerRecord *timer, SimTime origin)
     return timer->kind == TIMER_NONE ? -1 : (double)MAX(0, timer->deadline - origin);
 }
 
-static cJSON *words_json(const TextContext *context, const LadderEvent *event)
+static cJSON *words_json(EventText words, Side side, const char *cause)
 {
-    EventText words = describe_event(context, event);
     cJSON *json = cJSON_CreateObject();
-    add_integer(json, "side", event->side);
+    add_integer(json, "side", side);
     cJSON_AddStringToObject(json, "shape", event_shape_name(words.shape));
     cJSON_AddStringToObject(json, "label", words.label);
     cJSON_AddStringToObject(json, "sentence", words.sentence);
     if (words.shape == SHAPE_STALL)
-        cJSON_AddStringToObject(json, "cause", cause_description(event->record.stall.cause));
+        cJSON_AddStringToObject(json, "cause", cause);
     return json;
 }
 
@@ -129,7 +127,8 @@ static void add_event(PageData *data, cJSON *list, const TextContext *context,
     const Record *record = &event->record;
     cJSON *json = json_add_list_object(list);
     add_integer(json, "at", record->time - origin);
-    add_integer(json, "words", pool_add(&data->words, words_json(context, event)));
+    const char *cause = record->kind == RECORD_STALL ? cause_description(record->stall.cause) : NULL;
+    add_integer(json, "words", pool_add(&data->words, words_json(describe_event(context, event), event->side, cause)));
     if (record->kind == RECORD_SENT || record->kind == RECORD_ARRIVED ||
         record->kind == RECORD_DROPPED)
         add_integer(json, "packet", (int64_t)(record->segment.id & G_MAXUINT32));
@@ -296,4 +295,59 @@ void page_data_add_run(PageData *data, const Recording *recording, const Summary
     for (guint i = 0; i < recording->sets->len; i++)
         add_conversation(data, json_add_list_object(conversations), scenario,
                          recording->sets->pdata[i], summary);
+}
+
+static void add_seen_clip(PageData *data, cJSON *track, const GArray *events)
+{
+    SimTime origin = g_array_index(events, SeenEvent, 0).time;
+    cJSON *clip = json_add_list_object(cJSON_AddArrayToObject(track, "clips"));
+    cJSON_AddStringToObject(clip, "name", "");
+    add_integer(clip, "start", origin);
+    cJSON *moments = cJSON_AddArrayToObject(clip, "moments");
+    int opening[2] = {0, 0};
+    for (guint i = 0; i < events->len; i++) {
+        const SeenEvent *event = &g_array_index(events, SeenEvent, i);
+        cJSON *json = json_add_list_object(moments);
+        add_integer(json, "at", event->time - origin);
+        add_integer(json, "words", pool_add(&data->words, words_json(event->text, event->side, event->cause)));
+        add_integer(json, "until", event->until - origin);
+        cJSON_AddArrayToObject(json, "ends");
+        if (event->text.shape == SHAPE_STALL) {
+            add_integer(json, "from", event->from - origin);
+            opening[1] = opening[1] ? opening[1] : (int)i;
+        }
+    }
+    cJSON_AddItemToObject(track, "opening", cJSON_CreateIntArray(opening, 2));
+}
+
+void page_data_add_seen_run(PageData *data, const SeenRun *run)
+{
+    cJSON *json = json_add_list_object(data->runs);
+    const StallSummary stalls = {.count = run->stall_count, .longest = run->longest_stall, .main_cause = CAUSE_NONE};
+    cJSON_AddTrueToObject(json, "seen");
+    add_integer(json, "end", 0);
+    add_text(json, "verdict", verdict(&stalls));
+    cJSON_AddBoolToObject(json, "stalled", run->stalled);
+    cJSON *headline = json_add_list_object(cJSON_AddArrayToObject(json, "headlines"));
+    cJSON_AddStringToObject(headline, "metric", "");
+    add_text(headline, "value", human_number(run->mbit_per_s));
+    cJSON_AddStringToObject(headline, "label", "Mbit/s, both ways");
+    add_integer(json, "trackCount", 1);
+    cJSON *track = cJSON_Parse("{\"name\": \"\", \"binWidth\": 1, \"bins\": [], \"stall\": 0, \"kept\": 0, "
+                               "\"total\": 0}");
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "tracks"), track);
+    cJSON *ends = cJSON_AddArrayToObject(track, "ends");
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        cJSON *end = json_add_list_object(ends);
+        cJSON_AddStringToObject(end, "process", side_name(side));
+        cJSON_AddStringToObject(end, "host", "a real host");
+        cJSON_AddStringToObject(end, "kernel", "real");
+    }
+    add_seen_clip(data, track, run->events);
+}
+
+void page_data_head_last_run(PageData *data, const char *heading)
+{
+    cJSON_AddStringToObject(cJSON_GetArrayItem(data->runs, cJSON_GetArraySize(data->runs) - 1),
+                            "heading", heading);
 }

@@ -4,6 +4,7 @@
 
 #include <cJSON.h>
 
+#include "replay/event_text.h"
 #include "replay/recording.h"
 
 typedef struct PageData PageData;
@@ -25,3 +26,26 @@ cJSON *page_data_root(const PageData *data);
  * shows the first mark's rate and the busiest direction's. */
 void page_data_add_run(PageData *data, const Recording *recording, const Summary *summary,
                        const GArray *headlines);
+
+/* A packet or a stall of a real connection, whose ends' states nobody knows. */
+typedef struct SeenEvent {
+    SimTime time;
+    SimTime from;  /* when a stall began */
+    SimTime until; /* when it ended, or when a packet arrives */
+    Side side;
+    EventText text;
+    const char *cause; /* of a stall */
+} SeenEvent;
+
+typedef struct SeenRun {
+    const GArray *events; /* of SeenEvent, in order; at least one */
+    int64_t stall_count;
+    SimTime longest_stall;
+    bool stalled;
+    double mbit_per_s;
+} SeenRun;
+
+void page_data_add_seen_run(PageData *data, const SeenRun *run);
+
+/* A page whose runs have headings shows them all, side by side. */
+void page_data_head_last_run(PageData *data, const char *heading);

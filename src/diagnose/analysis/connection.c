@@ -8,6 +8,7 @@ CapturedConnection *captured_connection_new(const SocketAddress *client,
         .ends = {*client, *server},
         .on_loopback = socket_addresses_share_host(client, server),
         .stalls = g_array_new(false, false, sizeof(CapturedStall)),
+        .glimpse = g_array_new(false, false, sizeof(GlimpsedPacket)),
         .excerpt.writes = g_array_new(false, false, sizeof(CapturedWrite)),
     };
     return connection;
@@ -16,6 +17,7 @@ CapturedConnection *captured_connection_new(const SocketAddress *client,
 void captured_connection_free(CapturedConnection *connection)
 {
     g_array_unref(connection->stalls);
+    g_array_unref(connection->glimpse);
     g_array_unref(connection->excerpt.writes);
     g_free(connection);
 }
@@ -39,13 +41,14 @@ int captured_header_bytes(const CapturedConnection *connection)
 
 bool captured_one_way(const CapturedConnection *connection)
 {
-    return !connection->habits[SIDE_CLIENT].packets || !connection->habits[SIDE_SERVER].packets;
+    const Habits *habits = connection->habits;
+    return !connection->is_traced && (!habits[SIDE_CLIENT].packets || !habits[SIDE_SERVER].packets);
 }
 
 Verdict captured_verdict(const CapturedConnection *connection, const Tally *tally)
 {
     Verdict verdict = tally_verdict(tally, connection->on_loopback);
-    if (captured_one_way(connection) && verdict.limit != BOTTLENECK_STALLS) {
+    if ((connection->is_traced || captured_one_way(connection)) && verdict.limit != BOTTLENECK_STALLS) {
         verdict.limit = BOTTLENECK_OTHER;
         verdict.held_by = SEND_LIMIT_NONE;
     }

@@ -88,19 +88,33 @@ typedef struct CapturedWrite {
 
 /* A stretch of the connection that is short enough to rebuild: its start, or where it began to
  * stall. */
-typedef struct Excerpt {
+typedef struct CapturedExcerpt {
     GArray *writes; /* of CapturedWrite, in order of time */
     Tally tally;
     int64_t largest_window[2];
     int64_t most_in_flight[2];
+    bool starts_late;
     bool ends_in_a_write;
-} Excerpt;
+} CapturedExcerpt;
+
+/* A packet that is kept for a ladder diagram. */
+typedef struct GlimpsedPacket {
+    SimTime time;
+    SimTime stalled; /* the length of the stall that it ends, or 0 */
+    int64_t frame;
+    int32_t length;
+    int32_t window;
+    uint8_t side;
+    uint8_t flags;
+    uint8_t cause;
+} GlimpsedPacket;
 
 typedef struct CapturedConnection {
     int id;   /* from 0, in order of the first packets */
     int file; /* which of the captures it is in */
     SocketAddress ends[2];
     bool on_loopback;
+    bool is_traced; /* it is known from an strace, and has no packets */
     int64_t first_frame;
     SimTime first_data;
     Greeting greetings[2];
@@ -110,7 +124,8 @@ typedef struct CapturedConnection {
     Tally tally;
     SimTime longest_stall;
     GArray *stalls; /* of CapturedStall: the first few of each cause */
-    Excerpt excerpt;
+    CapturedExcerpt excerpt;
+    GArray *glimpse; /* of GlimpsedPacket: some around its first stall, or else its first */
 } CapturedConnection;
 
 CapturedConnection *captured_connection_new(const SocketAddress *client,
@@ -128,7 +143,7 @@ int captured_header_bytes(const CapturedConnection *connection);
 
 bool captured_one_way(const CapturedConnection *connection);
 
-/* Without the ACKs, the limit is BOTTLENECK_OTHER. */
+/* Without packets or without the ACKs, the limit is BOTTLENECK_OTHER. */
 Verdict captured_verdict(const CapturedConnection *connection, const Tally *tally);
 
 /* A display filter for Wireshark. The caller frees it. */

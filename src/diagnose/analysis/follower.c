@@ -4,6 +4,8 @@
 
 enum {
     EXAMPLES_OF_A_CAUSE = 3,
+    GLIMPSE_PACKETS = 48,
+    GLIMPSE_LEAD_IN = 16,
     EXCERPT_WRITES = 2000,
     WRITES_BEYOND_BUDGET = 24, /* that any excerpt may hold */
 };
@@ -116,7 +118,7 @@ static void find_permit(const Sending *sending)
 
 static void close_excerpt(Follower *follower)
 {
-    Excerpt *excerpt = &follower->connection->excerpt;
+    CapturedExcerpt *excerpt = &follower->connection->excerpt;
     excerpt->tally = follower->connection->tally;
     tally_add(&excerpt->tally, &follower->before_excerpt, -1);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
@@ -136,13 +138,46 @@ static void consider_new_excerpt(Follower *follower)
     follower->budget->writes += connection->excerpt.writes->len;
     g_array_set_size(connection->excerpt.writes, 0);
     follower->before_excerpt = connection->tally;
+    connection->excerpt.starts_late = true;
     follower->excerpt_closed = false;
     follower->senders[SIDE_CLIENT].open_write = follower->senders[SIDE_SERVER].open_write = -1;
+}
+
+static void glimpse_packet(CapturedConnection *connection, const TracePacket *packet)
+{
+    const GlimpsedPacket kept = {.time = packet->time,
+                                 .frame = packet->frame,
+                                 .length = packet->length,
+                                 .window = (int32_t)packet_window(connection, packet),
+                                 .side = packet->side,
+                                 .flags = packet->flags};
+    if (connection->glimpse->len < GLIMPSE_PACKETS)
+        g_array_append_val(connection->glimpse, kept);
+}
+
+/* The glimpse moves on only to a stall that is much longer than the one that it has. */
+static void glimpse_stall(Follower *follower, const CapturedStall *stall)
+{
+    GArray *glimpse = follower->connection->glimpse;
+    if (!follower->packets)
+        return;
+    if (stall->length > 2 * follower->glimpsed_stall) {
+        follower->glimpsed_stall = stall->length;
+        g_array_set_size(glimpse, 0);
+        for (int i = MAX(follower->next - GLIMPSE_LEAD_IN, 0); i <= follower->next; i++)
+            glimpse_packet(follower->connection, &follower->packets[i]);
+    }
+    GlimpsedPacket *last = &g_array_index(glimpse, GlimpsedPacket, glimpse->len - 1);
+    if (last->frame == stall->last_frame) {
+        last->stalled = stall->length;
+        last->cause = stall->cause;
+    }
 }
 
 static void book_stall(Follower *follower, const CapturedStall *stall)
 {
     CapturedConnection *connection = follower->connection;
+    glimpse_stall(follower, stall);
     connection->tally.stalled[stall->side][stall->cause] += stall->length;
     connection->longest_stall = MAX(connection->longest_stall, stall->length);
     if (connection->tally.stall_count[stall->side][stall->cause]++ < EXAMPLES_OF_A_CAUSE)
@@ -332,6 +367,7 @@ static void follow_packet(Follower *follower, TracePacket *packet)
     Side side = packet->side;
     Sender *sender = &follower->senders[side];
     connection->tally.packets++;
+    glimpse_packet(connection, packet);
     follower->last_time = packet->time;
     follower->last_frame = packet->frame;
     if (packet->flags & TCP_ACK)
@@ -383,6 +419,8 @@ static void start_again(Follower *follower)
     fresh.budget->writes += connection->excerpt.writes->len;
     g_array_set_size(connection->excerpt.writes, 0);
     g_array_set_size(connection->stalls, 0);
+    g_array_set_size(connection->glimpse, 0);
+    connection->excerpt.starts_late = false;
     connection->tally = (Tally){0};
     connection->longest_stall = connection->missed_bytes = 0;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {

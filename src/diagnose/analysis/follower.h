@@ -78,6 +78,7 @@ typedef struct Follower {
     SimTime last_time;
     int64_t last_frame;
     bool excerpt_closed;
+    SimTime glimpsed_stall; /* the length of the stall that the glimpse is of */
     Tally before_excerpt;
 } Follower;
 

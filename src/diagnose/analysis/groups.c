@@ -42,11 +42,15 @@ static GPtrArray *partition(const GPtrArray *connections,
     return parts;
 }
 
+static bool may_lose_time(const ConnectionGroup *group)
+{
+    return group->verdict.main_cause != CAUSE_NONE || group->tally.timer_waits > 0;
+}
+
 /* The time that is lost or, where that is none, the bytes that are carried. */
 static double weight_of(const ConnectionGroup *group, const Tally *tally)
 {
-    return (double)(group->verdict.main_cause == CAUSE_NONE ? tally_bytes(tally)
-                                                            : tally_stalled(tally));
+    return (double)(may_lose_time(group) ? tally_stalled(tally) + tally->timer_waits : tally_bytes(tally));
 }
 
 static int lightest_first(const void *first, const void *second, void *group)
@@ -107,9 +111,8 @@ static int worst_first(const void *first, const void *second)
 {
     const ConnectionGroup *one = *(ConnectionGroup *const *)first;
     const ConnectionGroup *other = *(ConnectionGroup *const *)second;
-    bool one_stalls = one->verdict.main_cause != CAUSE_NONE;
-    if (one_stalls != (other->verdict.main_cause != CAUSE_NONE))
-        return one_stalls ? -1 : 1;
+    if (may_lose_time(one) != may_lose_time(other))
+        return may_lose_time(one) ? -1 : 1;
     double difference = weight_of(one, &one->tally) - weight_of(other, &other->tally);
     return (difference < 0) - (difference > 0);
 }

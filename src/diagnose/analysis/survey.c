@@ -156,12 +156,17 @@ void survey_add(Survey *survey, const CapturedSegment *segment)
         shed_packets(survey);
 }
 
+void survey_begin_file(Survey *survey, int file)
+{
+    survey->file = file;
+}
+
 void survey_end_file(Survey *survey)
 {
     g_hash_table_remove_all(survey->open);
     survey->packets_held = 0;
     survey->origin = TIME_NEVER;
-    survey->file++;
+
 }
 
 const GPtrArray *survey_connections(const Survey *survey)

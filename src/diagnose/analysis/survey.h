@@ -23,7 +23,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Survey, survey_free)
 
 void survey_add(Survey *survey, const CapturedSegment *segment);
 
-/* Completes the connections so far. Later segments belong to the next file. */
+/* Later connections get this as their `file`. */
+void survey_begin_file(Survey *survey, int file);
+
+/* Completes the connections so far. */
 void survey_end_file(Survey *survey);
 
 /* Of CapturedConnection, by id. The survey owns them. */

@@ -17,6 +17,7 @@ void tally_add(Tally *tally, const Tally *other, int sign)
     add(&tally->packets, other->packets, sign);
     add(&tally->turns, other->turns, sign);
     add(&tally->pauses, other->pauses, sign);
+    add(&tally->timer_waits, other->timer_waits, sign);
     add(&tally->idle, other->idle, sign);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         add(&tally->bytes[side], other->bytes[side], sign);

@@ -20,6 +20,7 @@ typedef struct Tally {
     /* These overlap the above. */
     SimTime idle; /* in pauses of over a second */
     SimTime link_busy[2];
+    SimTime timer_waits; /* in an strace: waits that are about as long as a TCP timer */
 } Tally;
 
 /* Adds `other` to `tally`, or with a `sign` of -1 takes it away. */

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "diagnose/strace/strace_file.h"
+
 static bool has_capture_magic(const char *bytes)
 {
     /* pcap in microseconds, in nanoseconds and in Kuznetsov's form, and pcapng. */
@@ -28,7 +30,7 @@ FileKind file_kind(const char *path)
     gzFile file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? gzopen(path, "rbe") : NULL;
     if (!file)
         return FILE_KIND_UNKNOWN;
-    char start[4096] = {0};
+    char start[16384] = {0};
     int length = gzread(file, start, sizeof start - 1);
     gzclose(file);
     if (length == 0)
@@ -37,6 +39,10 @@ FileKind file_kind(const char *path)
         return FILE_KIND_CAPTURE;
     if (matches("\\A\\s*\\{", start))
         return FILE_KIND_JSON;
+    if (g_str_has_prefix(start, "\xFF\xFE") || g_str_has_prefix(start, "\xFE\xFF"))
+        return FILE_KIND_WIDE_TEXT;
+    if (strace_file_starts(start))
+        return FILE_KIND_STRACE;
     if (matches(" > \\S+: (Flags \\[|tcp \\d)| TCP \\d+ .*Seq=", start))
         return FILE_KIND_PRINTED_PACKETS;
     return FILE_KIND_UNKNOWN;
@@ -44,5 +50,7 @@ FileKind file_kind(const char *path)
 
 const char *file_kind_recording(FileKind kind)
 {
+    if (kind == FILE_KIND_STRACE)
+        return "an strace";
     return kind == FILE_KIND_CAPTURE ? "a capture" : NULL;
 }

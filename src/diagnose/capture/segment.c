@@ -13,6 +13,8 @@ char *socket_address_ip(const SocketAddress *address)
 
 char *socket_address_text(const SocketAddress *address)
 {
+    if (address->ip_version == 0)
+        return g_strdup("unknown");
     g_autofree char *ip = socket_address_ip(address);
     return g_strdup_printf(address->ip_version == 6 ? "[%s]:%u" : "%s:%u", ip, address->port);
 }
@@ -22,8 +24,14 @@ bool socket_address_equal(const SocketAddress *first, const SocketAddress *secon
     return memcmp(first, second, sizeof *first) == 0;
 }
 
+bool socket_address_is_loopback(const SocketAddress *address)
+{
+    return address->ip_version == 4 ? address->ip[0] == IN_LOOPBACKNET
+                                    : memcmp(address->ip, &in6addr_loopback, sizeof address->ip) == 0;
+}
+
 bool socket_addresses_share_host(const SocketAddress *first, const SocketAddress *second)
 {
     return memcmp(first->ip, second->ip, sizeof first->ip) == 0 ||
-           (first->ip_version == 4 && first->ip[0] == IN_LOOPBACKNET);
+           socket_address_is_loopback(first);
 }

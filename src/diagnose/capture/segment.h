@@ -46,5 +46,7 @@ char *socket_address_text(const SocketAddress *address);
 
 bool socket_address_equal(const SocketAddress *first, const SocketAddress *second);
 
+bool socket_address_is_loopback(const SocketAddress *address);
+
 /* Whether packets between the two never leave their host. */
 bool socket_addresses_share_host(const SocketAddress *first, const SocketAddress *second);

@@ -31,15 +31,15 @@ static void assume_kernel(cJSON *list, const Evidence *evidence, const EndGuess 
 
 static void assume_options(cJSON *list, const Evidence *evidence, const EndGuess *end, Side side)
 {
-    const Party *party = &evidence->conversation->parties[side];
+    const Party *party = &evidence->dialogue->parties[side];
     const Habits *habits = &evidence->captured->habits[side];
     const char *name = side_name(side);
     unsigned guessed = end->options.given & ~party->known;
     if (guessed & OPTION_NODELAY)
         assume(list, "The %s sets TCP_NODELAY%s.", name,
                habits->overtakes ? ": it sent short segments without waiting for an ACK" : "");
-    else if (!(party->known & OPTION_NODELAY) && habits->data_packets > 0 && !habits->nagle_holds)
-        assume(list, "The %s leaves Nagle's rule on. No packet shows whether it does.", name);
+    else if (!(party->known & OPTION_NODELAY) && evidence->captured->tally.bytes[side] > 0 && !habits->nagle_holds)
+        assume(list, "The %s leaves Nagle's rule on. Nothing shows whether it does.", name);
     if (guessed & OPTION_CORK)
         assume(list, "The %s leaves TCP_CORK set. MSG_MORE on its last write would look the same.",
                name);
@@ -71,10 +71,17 @@ static bool reads_slowly(const Party *party)
 
 static void assume_programs(cJSON *list, const Evidence *evidence, Side side)
 {
-    const Party *party = &evidence->conversation->parties[side];
+    const Party *party = &evidence->dialogue->parties[side];
+    const char *name = side_name(side);
+    if (party->is_traced)
+        assume(list, "The %s's pauses are as under strace, which lengthens them.", name);
+    else if (evidence->captured->is_traced)
+        assume(list, "The %s was not traced. It is taken to write whenever its peer's read had to wait.", name);
+    else
+        assume(list, "Packets do not show the %s's calls. A write is taken to end with a short "
+                     "segment, and all that has come to be read before it.", name);
     if (reads_slowly(party))
-        assume(list, "The %s reads at a steady pace, which is fitted to how its window reopens.",
-               side_name(side));
+        assume(list, "The %s reads at a steady pace.", name);
 }
 
 static void assume_path(cJSON *list, const Evidence *evidence, const Guess *guess)
@@ -97,15 +104,13 @@ cJSON *assumptions_of(const Evidence *evidence, const Guess *guess)
 {
     cJSON *list = cJSON_CreateArray();
     const CapturedConnection *captured = evidence->captured;
-    const Party *parties = evidence->conversation->parties;
-    if (!parties[SIDE_CLIENT].known || !parties[SIDE_SERVER].known)
-        assume(list, "Packets do not show the calls. A write is taken to end with a short segment, "
-                     "and a program to read all that has come before it writes.");
+    if (captured->is_traced && !captured->ends[0].ip_version && !captured->ends[1].ip_version)
+        assume(list, "The two ends share a host. The strace has no address; -yy would give them.");
     assume(list, "A pause that TCP does not explain is the program's own. Similar pauses are "
                  "averaged.");
-    if (conversation_written(evidence->conversation) < tally_bytes(&captured->tally) / 10 * 9)
+    if (dialogue_written(evidence->dialogue) < tally_bytes(&captured->tally) / 10 * 9)
         assume(list, "A stretch of the connection stands for all of it.");
-    if (!captured->greetings[SIDE_CLIENT].seen && !captured->greetings[SIDE_SERVER].seen)
+    if (!captured->is_traced && !captured->greetings[SIDE_CLIENT].seen && !captured->greetings[SIDE_SERVER].seen)
         assume(list, "The connection is new, although the real one was under way.");
     if (evidence->clients > 1)
         assume(list, "%d clients do the same at once, and the server has %s.", evidence->clients,

@@ -136,11 +136,10 @@ static void add_process(cJSON *root, const Evidence *evidence, const Guess *gues
     cJSON_AddItemToObject(process, "program", steps);
 }
 
-static bool is_endless(const Conversation *conversation)
+static bool is_endless(const Dialogue *dialogue)
 {
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        const GArray *actions = conversation->parties[side].actions;
-        if (actions->len > 0 && g_array_index(actions, Action, actions->len - 1).endless)
+        if (dialogue_last(dialogue, side) && dialogue_last(dialogue, side)->endless)
             return true;
     }
     return false;
@@ -149,15 +148,15 @@ static bool is_endless(const Conversation *conversation)
 SimTime expected_duration(const Evidence *evidence)
 {
     const Tally *tally = &evidence->captured->excerpt.tally;
-    double bytes = (double)conversation_written(evidence->conversation);
+    double bytes = (double)dialogue_written(evidence->dialogue);
     return (SimTime)((double)tally->duration * MIN(bytes / (double)MAX(tally_bytes(tally), 1), 1));
 }
 
 static void add_body(cJSON *root, const Evidence *evidence, const Guess *guess)
 {
     const CapturedConnection *captured = evidence->captured;
-    g_autoptr(Conversation) conversation = guess_conversation(evidence, guess);
-    if (is_endless(conversation)) {
+    g_autoptr(Dialogue) dialogue = guess_dialogue(evidence, guess);
+    if (is_endless(dialogue)) {
         SimTime duration = expected_duration(evidence) + captured_round_trip(captured);
         cJSON_AddItemToObject(root, "duration", rounded_quantity(MAX(duration, TIME_MS), UNIT_TIME));
     } else if (expected_duration(evidence) > 600 * TIME_S) {
@@ -176,7 +175,7 @@ static void add_body(cJSON *root, const Evidence *evidence, const Guess *guess)
         cJSON *end = member(connection, side_name(side));
         cJSON_AddStringToObject(end, "process", side_name(side));
         add_socket_options(end, &guess->ends[side].options);
-        add_process(root, evidence, guess, side, conversation->parties[side].actions, sequences);
+        add_process(root, evidence, guess, side, dialogue->parties[side].actions, sequences);
     }
     if (sequences->child)
         cJSON_AddItemToObject(root, "sequences", sequences);
@@ -191,6 +190,35 @@ cJSON *draft_scenario(const Evidence *evidence, const Guess *guess)
     return root;
 }
 
+/* The program's only step, if that is a counted loop. */
+static cJSON *only_loop(cJSON *root, Side side)
+{
+    cJSON *process = member(member(root, "processes"), side_name(side));
+    cJSON *step = cJSON_GetObjectItem(process, "program")->child;
+    if (cJSON_HasObjectItem(step, "serve"))
+        step = cJSON_GetObjectItem(step, "do")->child;
+    return step && !step->next && cJSON_IsNumber(cJSON_GetObjectItem(step, "repeat")) ? step : NULL;
+}
+
+static void name_the_rounds(cJSON *root)
+{
+    cJSON *loops[] = {only_loop(root, SIDE_CLIENT), only_loop(root, SIDE_SERVER)};
+    if (!loops[0] || !loops[1] || !cJSON_Compare(loops[0]->child, loops[1]->child, true) ||
+        cJSON_HasObjectItem(root, "duration")) {
+        cJSON_DeleteItemFromObject(root, "parameters");
+        return;
+    }
+    cJSON_AddNumberToObject(member(root, "parameters"), DRAFT_ROUNDS, loops[0]->child->valuedouble);
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        cJSON_ReplaceItemInObject(loops[side], "repeat", cJSON_CreateString("$" DRAFT_ROUNDS));
+}
+
+int64_t draft_rounds(const cJSON *draft)
+{
+    const cJSON *rounds = cJSON_GetObjectItem(cJSON_GetObjectItem(draft, "parameters"), DRAFT_ROUNDS);
+    return rounds ? (int64_t)rounds->valuedouble : 0;
+}
+
 cJSON *draft_annotated(const Evidence *evidence, const Guess *guess, bool fits)
 {
     cJSON *root = cJSON_CreateObject();
@@ -201,6 +229,8 @@ cJSON *draft_annotated(const Evidence *evidence, const Guess *guess, bool fits)
                                 "This is the nearest that was found. It does not behave as the "
                                 "real connection did.");
     cJSON_AddItemToObject(root, "assumptions", assumptions_of(evidence, guess));
+    cJSON_AddObjectToObject(root, "parameters");
     add_body(root, evidence, guess);
+    name_the_rounds(root);
     return root;
 }

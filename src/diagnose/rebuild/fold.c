@@ -272,7 +272,7 @@ static void add_call(const Folder *folder, Loop *loop, int position, cJSON *step
     if (loop->calls[position].marks)
         add_step(steps, "mark", cJSON_CreateString(folder->style->mark));
     is_steady(folder, loop, position, FIELD_PAUSE, &mean);
-    if (mean >= TIME_US)
+    if (mean >= 10 * TIME_US)
         add_step(steps, pause_key(folder, mean),
                  amount_of(folder, loop, position, FIELD_PAUSE, "pause"));
 }

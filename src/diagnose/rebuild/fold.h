@@ -5,7 +5,7 @@
 #include <cJSON.h>
 
 #include "base/text/units.h"
-#include "diagnose/rebuild/conversation.h"
+#include "diagnose/rebuild/dialogue.h"
 
 typedef struct FoldStyle {
     const char *name;    /* which the names of its sequences start with */

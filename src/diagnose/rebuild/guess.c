@@ -3,6 +3,14 @@
 /* For a link that is too fast to show in the packets. */
 #define FAST_LINK_BITS_PER_S 1e9
 
+/* No timer of Linux's is shorter. */
+#define LEAST_HIDDEN_WAIT (30 * TIME_MS)
+
+bool may_hide_a_stall(const Action *action)
+{
+    return action->may_be_tcp && action->time >= LEAST_HIDDEN_WAIT;
+}
+
 SimTime time_held_by_window(const Tally *tally, Side receiver)
 {
     Side sender = side_other(receiver);
@@ -26,7 +34,7 @@ Side busier_side(const Tally *tally)
 
 static SocketOptions options_seen(const CapturedConnection *captured, Side side)
 {
-    const Excerpt *excerpt = &captured->excerpt;
+    const CapturedExcerpt *excerpt = &captured->excerpt;
     const Tally *tally = &excerpt->tally;
     SocketOptions options = {0};
     if (habits_show_nodelay(&captured->habits[side])) {
@@ -67,10 +75,11 @@ Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]
     const Habits *habits = captured->habits;
     Guess guess = {.delay = captured_round_trip(captured) / 2,
                    .bits_per_s = (int64_t)CLAMP(link_bits_per_s(evidence), 1e3, 1e12),
+                   .hidden = TIME_NEVER,
                    .seed = 1};
     double segments = 1;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        const Party *party = &evidence->conversation->parties[side];
+        const Party *party = &evidence->dialogue->parties[side];
         EndGuess *end = &guess.ends[side];
         *end = (EndGuess){.kernel = kernels[side],
                           .options = options_seen(captured, side),
@@ -91,6 +100,8 @@ static bool settle(Action *action, Action *last, const Guess *guess, const EndGu
 {
     if (action->kind == ACTION_PAUSE) {
         action->time += (end->pauses_sooner ? action->may_add : 0) - guess->overhead;
+        if (may_hide_a_stall(action))
+            action->time -= MIN(guess->hidden, action->time);
         bool corked = end->options.given & OPTION_CORK && end->options.cork;
         return action->time > 0 && !(action->may_be_cork && corked);
     }
@@ -109,26 +120,20 @@ static bool settle(Action *action, Action *last, const Guess *guess, const EndGu
     return false;
 }
 
-static Action *last_action(const Conversation *conversation, Side side)
+Dialogue *guess_dialogue(const Evidence *evidence, const Guess *guess)
 {
-    GArray *actions = conversation->parties[side].actions;
-    return actions->len > 0 ? &g_array_index(actions, Action, actions->len - 1) : NULL;
-}
-
-Conversation *guess_conversation(const Evidence *evidence, const Guess *guess)
-{
-    Conversation *settled = conversation_new();
+    Dialogue *settled = dialogue_new();
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        const GArray *actions = evidence->conversation->parties[side].actions;
+        const GArray *actions = evidence->dialogue->parties[side].actions;
         for (guint i = 0; i < actions->len; i++) {
             Action action = g_array_index(actions, Action, i);
-            if (settle(&action, last_action(settled, side), guess, &guess->ends[side]))
-                conversation_add(settled, side, action);
+            if (settle(&action, dialogue_last(settled, side), guess, &guess->ends[side]))
+                dialogue_add(settled, side, action);
         }
     }
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        Action *read = last_action(settled, side);
-        const Action *write = last_action(settled, side_other(side));
+        Action *read = dialogue_last(settled, side);
+        const Action *write = dialogue_last(settled, side_other(side));
         if (read && read->kind == ACTION_READ)
             read->endless &= write && write->endless;
     }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "diagnose/analysis/connection.h"
-#include "diagnose/rebuild/conversation.h"
+#include "diagnose/rebuild/dialogue.h"
 
 typedef struct Evidence {
-    const Conversation *conversation;
+    const Dialogue *dialogue;
     /* The path, and in its excerpt the times to match. Figures that need packets are compared only
      * if it has some. */
     const CapturedConnection *captured;
-    int clients;            /* that hold such a conversation at once; at least 1 */
+    int clients;            /* that hold such a dialogue at once; at least 1 */
     bool shared_server;     /* one thread serves them all */
     const char *kernels[2]; /* the user's choice for each Side, or NULL */
 } Evidence;
@@ -36,6 +36,7 @@ typedef struct EndGuess {
 typedef struct Guess {
     EndGuess ends[2];
     SimTime overhead; /* the part of each captured pause that the kernel took */
+    SimTime hidden;   /* the part of each wait for an unseen peer that TCP took */
     SimTime delay;    /* of the link, one way */
     int64_t bits_per_s;
     int64_t queue; /* 0 for the default */
@@ -46,8 +47,11 @@ typedef struct Guess {
 /* Straight from the packets. */
 Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]);
 
-/* The conversation with what the evidence leaves open settled as in the guess. */
-Conversation *guess_conversation(const Evidence *evidence, const Guess *guess);
+/* The dialogue with what the evidence leaves open settled as in the guess. */
+Dialogue *guess_dialogue(const Evidence *evidence, const Guess *guess);
+
+/* Whether it is a pause that a guess's `hidden` shortens. */
+bool may_hide_a_stall(const Action *action);
 
 /* The time for which that end's receive window, or its send buffer, held data back. */
 SimTime time_held_by_window(const Tally *tally, Side receiver);

@@ -6,7 +6,8 @@
 
 /* A window and its scale follow from settings, and so say less than an option does. */
 enum {
-    OPTION_POINTS = 2
+    OPTION_POINTS = 2,
+    RARITY_POINTS = 3, /* for an old or a small system, unless its SYN is just like the captured */
 };
 
 static void kernel_choice_free(void *data)
@@ -43,23 +44,26 @@ static int unlikeness(const CapturedConnection *captured, Side side, const Greet
 static bool try_handshake(KernelChoice *choice, const Evidence *evidence, const ExplainOptions *runs,
                           GError **error)
 {
-    g_autoptr(Conversation) conversation = conversation_new();
-    conversation_add(conversation, SIDE_CLIENT, (Action){.kind = ACTION_WRITE, .bytes = 1});
-    conversation_balance(conversation);
+    g_autoptr(Dialogue) dialogue = dialogue_new();
+    dialogue_add(dialogue, SIDE_CLIENT, (Action){.kind = ACTION_WRITE, .bytes = 1});
+    dialogue_add(dialogue, SIDE_SERVER, (Action){.kind = ACTION_READ, .bytes = 1});
     const CapturedConnection *real = evidence->captured;
     CapturedConnection bare = {.ends = {real->ends[0], real->ends[1]},
                                .on_loopback = real->on_loopback};
     int mss = real->path[busier_side(&real->excerpt.tally)].mss;
     bare.path[SIDE_CLIENT].mss = mss + (real->path[SIDE_CLIENT].timestamps ? TIMESTAMP_BYTES : 0);
-    const Evidence greeting = {.conversation = conversation, .captured = &bare, .clients = 1};
+    const Evidence greeting = {.dialogue = dialogue, .captured = &bare, .clients = 1};
     const Guess guess = guess_first(&greeting, (const KernelChoice *[]){choice, choice});
     Replica replica;
     if (!replica_run(draft_scenario(&greeting, &guess), &bare, &(ReplicaLimits){TIME_S, 0, runs}, &replica,
                    error))
         return false;
     choice->model = replica.client_kernel;
-    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
-        choice->unlikeness[side] = unlikeness(real, side, &replica.greetings[side]);
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        int points = unlikeness(real, side, &replica.greetings[side]);
+        bool is_shown = real->greetings[side].seen && points == 0;
+        choice->unlikeness[side] = points + (choice->has_sysctls || is_shown ? 0 : RARITY_POINTS);
+    }
     return true;
 }
 

@@ -1,7 +1,7 @@
 sources += files(
   'assumptions.c',
-  'captured_conversation.c',
-  'conversation.c',
+  'captured_dialogue.c',
+  'dialogue.c',
   'draft.c',
   'fold.c',
   'guess.c',
@@ -9,4 +9,5 @@ sources += files(
   'moves.c',
   'rebuild.c',
   'replica.c',
+  'traced_dialogue.c',
 )

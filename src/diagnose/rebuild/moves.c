@@ -1,6 +1,7 @@
 /* The changes that the search tries. */
 #include <math.h>
 
+#include "diagnose/rebuild/draft.h"
 #include "diagnose/rebuild/search.h"
 
 enum {
@@ -10,14 +11,14 @@ enum {
     NEAR_KERNELS = 1, /* points of unlikeness beyond the least, unless the pass is thorough */
 };
 
-static const Excerpt *excerpt_of(const Search *search)
+static const CapturedExcerpt *excerpt_of(const Search *search)
 {
     return &search->evidence->captured->excerpt;
 }
 
 static bool is_open(const Search *search, Side side, OptionBit option)
 {
-    return !(search->evidence->conversation->parties[side].known & option);
+    return !(search->evidence->dialogue->parties[side].known & option);
 }
 
 static bool sends(const Search *search, Side side)
@@ -79,7 +80,7 @@ static double sign_of(const int64_t *in_flight, const int64_t *window, Side side
 /* Scales the size until its sign is as captured. People choose powers of two, so those come first. */
 static void fit_buffer(Search *search, Side side, OptionBit buffer, bool thorough)
 {
-    const Excerpt *excerpt = excerpt_of(search);
+    const CapturedExcerpt *excerpt = excerpt_of(search);
     const Candidate start = search->best;
     const SocketOptions *options = &start.guess.ends[side].options;
     double target = sign_of(excerpt->most_in_flight, excerpt->largest_window, side, buffer);
@@ -126,7 +127,7 @@ static void fit_buffers(Search *search, Side sender, bool thorough)
 
 static bool has_action(const Search *search, Side side, bool (*test)(const Action *))
 {
-    const GArray *actions = search->evidence->conversation->parties[side].actions;
+    const GArray *actions = search->evidence->dialogue->parties[side].actions;
     for (guint i = 0; i < actions->len; i++) {
         if (test(&g_array_index(actions, Action, i)))
             return true;
@@ -225,11 +226,11 @@ static void fit_ack_delay(Search *search, Side sender)
 static void fit_link(Search *search)
 {
     const CapturedConnection *connection = search->evidence->captured;
-    const Excerpt *excerpt = excerpt_of(search);
+    const CapturedExcerpt *excerpt = excerpt_of(search);
     Side side = busier_side(&excerpt->tally);
     Guess guess = search->best.guess;
     guess.bits_per_s = (int64_t)CLAMP((double)guess.bits_per_s * rate_ratio(search), 1e3, 1e12);
-    if (rate_is_off(search) && excerpt->tally.link_busy[side] > excerpt->tally.duration / 4)
+    if (rate_is_off(search) && excerpt->tally.link_busy[side] > excerpt->tally.duration / 4 * 3)
         search_try(search, &guess);
     if (search->best.guess.loss <= 0)
         return;
@@ -283,8 +284,61 @@ static void try_unseen_options(Search *search, Side sender)
     search_try(search, &guess);
 }
 
+static int64_t count_hiding_pauses(const Search *search)
+{
+    int64_t count = 0;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        const GArray *actions = search->evidence->dialogue->parties[side].actions;
+        for (guint i = 0; i < actions->len; i++)
+            count += may_hide_a_stall(&g_array_index(actions, Action, i));
+    }
+    return count;
+}
+
+/* How much longer than the traced connection the candidate's takes. */
+static SimTime excess_time(const Search *search, const Candidate *candidate)
+{
+    return candidate->replica.tally.duration / search->evidence->clients -
+           expected_duration(search->evidence);
+}
+
+/* The first guess gives TCP all of the long waits. It may have had none of each, or a part. */
+static void share_out_waits(Search *search)
+{
+    int64_t pauses = count_hiding_pauses(search);
+    Guess guess = search->best.guess;
+    guess.hidden = 0;
+    const Candidate *tried = pauses > 0 ? search_try(search, &guess) : NULL;
+    if (!tried || tried->fits)
+        return;
+    guess.hidden = MAX(excess_time(search, tried), 0) / pauses;
+    search_try(search, &guess);
+}
+
+/* Without packets, the round trip is known only to be no longer than the shortest wait. */
+static void search_without_packets(Search *search)
+{
+    if (search->best.fits)
+        return;
+    Guess guess = search->best.guess;
+    SimTime excess = excess_time(search, &search->best);
+    guess.delay = MAX(guess.delay - excess / MAX(excerpt_of(search)->tally.turns, 1), 0);
+    if (excess > 0 && search->best.guess.delay > 0)
+        search_try(search, &guess);
+    if (!search->best.fits)
+        share_out_waits(search);
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER && !search->best.fits; side++) {
+        toggle_option(search, side, OPTION_NODELAY);
+        try_kernels(search, side, false);
+    }
+}
+
 void search_pass(Search *search, bool thorough)
 {
+    if (search->evidence->captured->is_traced) {
+        search_without_packets(search);
+        return;
+    }
     Side first = busier_side(&excerpt_of(search)->tally);
     const Side sides[] = {first, side_other(first)};
     for (int i = 0; i < 2; i++) {
@@ -314,4 +368,6 @@ void search_rivals(Search *search)
             toggle_option(search, side, OPTION_CORK);
         search->best = best;
     }
+    share_out_waits(search);
+    search->best = best;
 }

@@ -18,7 +18,7 @@ enum {
  * of unlikeness in a SYN adds, and how much further an alternative may be. */
 #define NEAR_ENOUGH 0.03
 #define LEAST_GAIN 0.01
-#define UNLIKENESS_COST 0.02
+#define UNLIKENESS_COST 0.04
 #define ALTERNATIVE_MARGIN 0.1
 
 static bool is_interrupted(const Search *search)
@@ -67,8 +67,8 @@ static ReplicaLimits limits_of(const Evidence *evidence, const ExplainOptions *r
     const CapturedConnection *captured = evidence->captured;
     int64_t segments = 0;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
-        segments += evidence->conversation->parties[side].actions->len +
-                    conversation_bytes(evidence->conversation, side, ACTION_WRITE) /
+        segments += evidence->dialogue->parties[side].actions->len +
+                    dialogue_bytes(evidence->dialogue, side, ACTION_WRITE) /
                         MAX(captured->path[side].mss, 1);
     return (ReplicaLimits){
         .duration = 4 * (expected_duration(evidence) + captured_round_trip(captured)) + TIME_S,
@@ -126,6 +126,16 @@ static GArray *list_alternatives(const Search *search)
     return alternatives;
 }
 
+static bool rests_on_unseen_waits(const Search *search)
+{
+    const Evidence *evidence = search->evidence;
+    const Party *parties = evidence->dialogue->parties;
+    const Tally *tally = &evidence->captured->excerpt.tally;
+    return !(parties[SIDE_CLIENT].is_traced && parties[SIDE_SERVER].is_traced) &&
+           tally->timer_waits > tally->duration / 4 && search->best.replica.cause == CAUSE_NONE &&
+           !evidence->shared_server && search->best.guess.hidden == 0;
+}
+
 static Rebuild *rebuild_of(const Search *search)
 {
     const Candidate *best = &search->best;
@@ -133,6 +143,7 @@ static Rebuild *rebuild_of(const Search *search)
     *result = (Rebuild){.scenario = draft_annotated(search->evidence, &best->guess, best->fits),
                         .replica = best->replica,
                         .fits = best->fits,
+                        .rests_on_unseen_waits = rests_on_unseen_waits(search),
                         .replica_count = (int)search->tried->len,
                         .alternatives = list_alternatives(search)};
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)

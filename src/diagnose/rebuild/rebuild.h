@@ -13,6 +13,8 @@ typedef struct Rebuild {
     cJSON *scenario; /* the nearest that was found, with its assumptions */
     Replica replica;     /* of that scenario */
     bool fits;
+    /* It fits only by taking waits as long as a timer for pauses of an end that was not seen. */
+    bool rests_on_unseen_waits;
     int replica_count;
     char *kernels[2];
     GArray *alternatives; /* of Alternative; empty unless it fits */

@@ -10,7 +10,7 @@
 /* The rate of a rebuild that fits is within this factor, and its stalled time within the next. */
 #define RATE_TOLERANCE 1.2
 #define STALL_TOLERANCE 1.5
-/* What the real machine's costs may add to each turn of the conversation, or take from it. */
+/* What the real machine's costs may add to each turn of the dialogue, or take from it. */
 #define TURN_TOLERANCE (30 * TIME_US)
 
 typedef struct Tap {
@@ -80,6 +80,7 @@ static void read_survey(Survey *survey, Replica *replica)
     for (guint i = connections->len; i-- > 0;) {
         const CapturedConnection *connection = connections->pdata[i];
         tally_add(&replica->tally, &connection->tally, 1);
+        replica->first_tally = connection->tally;
         replica->round_trip = captured_round_trip(connection);
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
             replica->greetings[side] = connection->greetings[side];
@@ -178,7 +179,7 @@ static double share_gap(const Tally *simulated, SimTime in_simulated, const Tall
     return fabs(share(simulated, in_simulated) - share(captured, in_captured));
 }
 
-static double end_gap(const Replica *replica, const Excerpt *excerpt, Side side)
+static double end_gap(const Replica *replica, const CapturedExcerpt *excerpt, Side side)
 {
     const Tally *simulated = &replica->tally;
     const Tally *captured = &excerpt->tally;
@@ -198,7 +199,7 @@ static double end_gap(const Replica *replica, const Excerpt *excerpt, Side side)
 /* A rebuild that gets stuck may have the right rate until then. */
 static bool is_complete(const Replica *replica, const Evidence *evidence)
 {
-    int64_t expected = conversation_written(evidence->conversation) * evidence->clients;
+    int64_t expected = dialogue_written(evidence->dialogue) * evidence->clients;
     return replica->finished && tally_bytes(&replica->tally) >= expected / 2;
 }
 
@@ -206,10 +207,9 @@ double replica_distance(const Replica *replica, const Evidence *evidence)
 {
     const CapturedConnection *captured = evidence->captured;
     const Tally *tally = &captured->excerpt.tally;
-    double distance = 2 * rate_gap(&replica->tally, tally) + 0.5 * stall_gap(&replica->tally, tally) +
-                      !is_complete(replica, evidence);
-    if (tally->packets > 0)
-        distance += end_gap(replica, &captured->excerpt, SIDE_CLIENT) +
+    double distance = 2 * rate_gap(&replica->tally, tally) + !is_complete(replica, evidence);
+    if (!captured->is_traced)
+        distance += 0.5 * stall_gap(&replica->tally, tally) + end_gap(replica, &captured->excerpt, SIDE_CLIENT) +
                     end_gap(replica, &captured->excerpt, SIDE_SERVER);
     return distance;
 }
@@ -226,6 +226,11 @@ bool replica_fits(const Replica *replica, const Evidence *evidence)
     double lost_share = share(captured, tally_stalled_by(captured, CAUSE_LOSS));
     if (!is_complete(replica, evidence) ||
         rate_gap(&replica->tally, captured) > log(RATE_TOLERANCE) + chance * lost_share)
+        return false;
+    if (connection->is_traced)
+        return true;
+    /* The rules have mistaken something else for a stall here, and that need not be so there. */
+    if (real.limit == BOTTLENECK_STALLS && replica->cause == CAUSE_NONE)
         return false;
     if (real.limit != BOTTLENECK_STALLS && simulated.limit != BOTTLENECK_STALLS &&
         (real.main_cause == CAUSE_NONE || simulated.main_cause == CAUSE_NONE))

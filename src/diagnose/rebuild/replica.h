@@ -10,6 +10,7 @@
 typedef struct Replica {
     /* What its packets show, added up over the connections or from the first: */
     Tally tally;
+    Tally first_tally;
     Greeting greetings[2];
     int64_t most_in_flight[2];
     int64_t largest_window[2];

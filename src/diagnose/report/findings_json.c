@@ -45,12 +45,18 @@ static void describe_stall(cJSON *json, const CapturedStall *stall)
     }
 }
 
-static void add_stalls(cJSON *json, const CapturedConnection *connection)
+/* An strace shows no stalls, so they are known only for the connection that was rebuilt. */
+static void add_stalls(cJSON *json, const Findings *findings, const CapturedConnection *connection)
 {
-    const Tally *tally = &connection->tally;
+    bool is_rebuilt = findings->explanation && connection == leading_group(findings)->typical;
+    if (connection->is_traced && !is_rebuilt) {
+        cJSON_AddNullToObject(json, "stalls");
+        return;
+    }
+    const Tally *tally = connection->is_traced ? &findings->rebuild->replica.first_tally : &connection->tally;
     cJSON *stalls = cJSON_AddObjectToObject(json, "stalls");
     add_count(stalls, "count", tally_stall_count(tally));
-    cJSON_AddNumberToObject(stalls, "longest_ms", time_to_ms(connection->longest_stall));
+    cJSON_AddNumberToObject(stalls, "longest_ms", connection->is_traced ? NAN : time_to_ms(connection->longest_stall));
     add_cause(stalls, "main_cause", captured_verdict(connection, tally).main_cause);
     cJSON *by_cause = cJSON_AddObjectToObject(stalls, "by_cause");
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -62,6 +68,12 @@ static void add_stalls(cJSON *json, const CapturedConnection *connection)
                        &g_array_index(connection->stalls, CapturedStall, i));
 }
 
+static void add_filter(cJSON *json, const CapturedConnection *connection)
+{
+    g_autofree char *filter = connection->is_traced ? NULL : captured_filter(connection);
+    json_add_optional_string(json, "filter", filter);
+}
+
 static cJSON *connection_json(const Findings *findings, const CapturedConnection *connection)
 {
     cJSON *json = cJSON_CreateObject();
@@ -69,7 +81,7 @@ static cJSON *connection_json(const Findings *findings, const CapturedConnection
     cJSON_AddStringToObject(json, "file", findings->file_names->pdata[connection->file]);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         add_text(json, side_name(side), socket_address_text(&connection->ends[side]));
-    add_text(json, "filter", captured_filter(connection));
+    add_filter(json, connection);
     add_count(json, "first_frame", connection->first_frame);
     json_add_optional_string(json, "taken_at", vantage_name(connection));
     cJSON_AddNumberToObject(json, "start_s", time_to_s(connection->first_data));
@@ -84,7 +96,7 @@ static cJSON *connection_json(const Findings *findings, const CapturedConnection
         add_count(direction, "retransmits", connection->habits[side].retransmits);
     }
     add_count(json, "missed_bytes", connection->missed_bytes);
-    add_stalls(json, connection);
+    add_stalls(json, findings, connection);
     return json;
 }
 
@@ -100,6 +112,8 @@ static void add_verdict(cJSON *json, const ConnectionGroup *group)
         limit, "held_by",
         verdict->held_by == SEND_LIMIT_NONE ? NULL : send_limit_name(verdict->held_by));
     json_add_optional_string(limit, "text", limit_words(phrases, group));
+    cJSON_AddNullToObject(limit, "suspect");
+    cJSON_AddStringToObject(limit, "of", "rate");
     add_count(json, "connection", group->typical->id);
     cJSON_AddNumberToObject(json, "whole_s", time_to_s(group->tally.duration));
     cJSON_AddNumberToObject(json, "stalled_s", time_to_s(tally_stalled(&group->tally)));
@@ -143,7 +157,7 @@ static void add_figures(cJSON *fit, const char *key, const Tally *tally, SimTime
 {
     cJSON *figures = cJSON_AddObjectToObject(fit, key);
     cJSON_AddNumberToObject(figures, "bytes_per_s", tally_bytes_per_s(tally));
-    cJSON_AddNumberToObject(figures, "stalled_share", tally_stalled_share(tally));
+    cJSON_AddNumberToObject(figures, "stalled_share", tally->packets ? tally_stalled_share(tally) : NAN);
     add_cause(figures, "main_cause", tally_verdict(tally, on_loopback).main_cause);
     cJSON_AddNumberToObject(figures, "round_trip_ms", time_to_ms(round_trip));
 }
@@ -166,30 +180,48 @@ static void describe_rebuild(cJSON *fit, const Rebuild *rebuild, const CapturedC
 static void add_fit(cJSON *json, const Findings *findings)
 {
     const Rebuild *rebuild = findings->rebuild;
+    g_autoptr(Phrases) phrases = phrases_new();
     cJSON *fit = cJSON_AddObjectToObject(json, "fit");
-    cJSON_AddBoolToObject(fit, "fits", rebuild && rebuild->fits);
-    json_add_optional_string(fit, "obstacle", findings->why_not_rebuilt);
+    cJSON_AddBoolToObject(fit, "fits", findings->explanation != NULL);
+    json_add_optional_string(fit, "obstacle", findings->obstacle);
+    json_add_optional_string(fit, "tested_with", findings->trial_settings[0]);
+    cJSON *alternatives = cJSON_AddArrayToObject(fit, "alternatives");
+    for (guint i = 0; findings->explanation && i < rebuild->alternatives->len; i++) {
+        Alternative alternative = g_array_index(rebuild->alternatives, Alternative, i);
+        cJSON *entry = json_add_list_object(alternatives);
+        add_cause(entry, "main_cause", alternative.cause);
+        cJSON_AddStringToObject(entry, "text", alternative_words(phrases, findings, alternative));
+    }
     if (rebuild)
         describe_rebuild(fit, rebuild, leading_group(findings)->typical);
-    g_autoptr(cJSON) explained =
-        findings->explanation ? explanation_json(findings->explanation) : NULL;
-    cJSON_AddItemToObject(json, "fixes",
-                          explained ? cJSON_DetachItemFromObject(explained, "fixes")
-                                    : cJSON_CreateArray());
-    if (explained) {
-        cJSON_AddItemToObject(json, "XL", cJSON_DetachItemFromObject(explained, "limit"));
-        cJSON_AddItemToObject(json, "XC", cJSON_DetachItemFromObject(explained, "main_cause"));
-    }
+}
+
+static cJSON *explained(const Findings *findings, const char *key)
+{
+    return cJSON_Duplicate(cJSON_GetObjectItem(findings->explained, key), true);
+}
+
+/* Experiments on a rebuild that fits say more than shares of the captured time. */
+static void take_conclusion(cJSON *json, const Findings *findings)
+{
+    StallCause cause = findings->main_cause;
+    cJSON_ReplaceItemInObject(json, "main_cause", cause == CAUSE_NONE ? cJSON_CreateNull() : cJSON_CreateString(cause_name(cause)));
+    cJSON_ReplaceItemInObject(json, "side", cJSON_CreateString(side_name(findings->side)));
+    cJSON_ReplaceItemInObject(json, "limit", explained(findings, "limit"));
 }
 
 cJSON *findings_json(const Findings *findings)
 {
     cJSON *json = cJSON_CreateObject();
     add_verdict(json, leading_group(findings));
-    add_text(json, "filter", captured_filter(leading_group(findings)->typical));
+    if (findings->explanation)
+        take_conclusion(json, findings);
+    add_filter(json, leading_group(findings)->typical);
     add_typical_stall(json, leading_group(findings));
     add_fit(json, findings);
+    cJSON_AddItemToObject(json, "fixes", findings->explanation ? explained(findings, "fixes") : cJSON_CreateArray());
     add_count(json, "frames", findings->frames);
+    add_count(json, "calls", findings->calls);
     add_texts(json, "warnings", findings->warnings);
     cJSON *groups = cJSON_AddArrayToObject(json, "groups");
     for (guint i = 0; i < findings->groups->len; i++)

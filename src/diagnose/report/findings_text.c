@@ -12,6 +12,7 @@ typedef struct Report {
     Phrases *phrases;
     GString *text;
     int width;
+    bool all_cures;
 } Report;
 
 G_GNUC_PRINTF(3, 4) static void say(const Report *report, int indent, const char *format, ...)
@@ -40,8 +41,9 @@ static void add_subject(const Report *report)
     const CapturedConnection *typical = report->group->typical;
     Phrases *phrases = report->phrases;
     guint members = report->group->members->len;
-    say(report, 0, "%s hold %s.", counted(report, findings->frames, "frame"),
-        counted(report, survey_connections(findings->survey)->len, "TCP connection"));
+    say(report, 0, "%s show %s.",
+        typical->is_traced ? counted(report, findings->calls, "call") : counted(report, findings->frames, "frame"),
+        counted(report, every_connection(findings)->len, "TCP connection"));
     say(report, 0, "Connection %d%s%s goes from %s to %s and carries %s in %s.%s", typical->id,
         findings->file_names->len > 1
             ? phrase(phrases, " of %s", (char *)findings->file_names->pdata[typical->file])
@@ -55,6 +57,8 @@ static void add_subject(const Report *report)
             ? phrase(phrases, " It was captured %s, and a round trip takes %s.",
                      vantage_words(typical), phrase_time(phrases, captured_round_trip(typical)))
             : "");
+    if (findings->rebuild && findings->calls > 0 && !findings->traced_ends[0] && !findings->traced_ends[1])
+        say(report, 0, "No socket in the strace is an end of it.");
     if (typical->missed_bytes > 0)
         say(report, 0, "The capture misses %s of it.",
             phrase_bytes(phrases, typical->missed_bytes));
@@ -63,19 +67,21 @@ static void add_subject(const Report *report)
 static void add_verdict(const Report *report)
 {
     const ConnectionGroup *group = report->group;
-    StallCause cause = group->verdict.main_cause;
-    const char *limit = limit_words(report->phrases, group);
+    const Findings *findings = report->findings;
+    StallCause cause = findings->main_cause;
+    const cJSON *tested = cJSON_GetObjectItem(findings->explained, "limit");
+    const char *limit = tested ? cJSON_GetStringValue(cJSON_GetObjectItem(tested, "text")) : limit_words(report->phrases, group);
     g_string_append_c(report->text, '\n');
     if (cause != CAUSE_NONE)
         say(report, 0, "Main cause: %s (%s), at the %s.", cause_name(cause),
-            cause_description(cause), side_name(group->verdict.side));
+            cause_description(cause), side_name(findings->side));
     if (!limit)
         return;
-    const char *stalls = "But stalls are not what sets the rate. ";
+    const char *stalls = tested ? "" : "But stalls are not what sets the rate. ";
     if (cause == CAUSE_NONE && tally_stalled(&group->tally) > 0)
         stalls = "Stalls take under 1% of the time. ";
     else if (cause == CAUSE_NONE)
-        stalls = captured_one_way(group->typical) ? "" : "No stalls. ";
+        stalls = tested || group->verdict.limit != BOTTLENECK_OTHER ? "No stalls. " : "";
     say(report, 0, "%s%s", stalls, limit);
 }
 
@@ -92,7 +98,7 @@ static void add_time_row(const Report *report, TextTable *table, const char *nam
 static void add_time(const Report *report)
 {
     const Tally *tally = &report->group->tally;
-    if (tally->duration <= 0 || captured_one_way(report->group->typical))
+    if (tally->duration <= 0 || tally->packets == 0 || captured_one_way(report->group->typical))
         return;
     g_autoptr(TextTable) table = text_table_new("lrrl");
     SimTime rest = tally->duration - tally_stalled(tally);
@@ -117,6 +123,8 @@ static void add_time(const Report *report)
 static void add_evidence(const Report *report)
 {
     const CapturedStall *stall = typical_stall(report->group);
+    if (report->group->typical->is_traced)
+        return;
     if (stall) {
         say(report, 0,
             "\nA stall, %s into the capture:", phrase_time(report->phrases, stall->start));
@@ -124,6 +132,49 @@ static void add_evidence(const Report *report)
     }
     g_autofree char *filter = captured_filter(report->group->typical);
     g_string_append_printf(report->text, "\nTo see it in Wireshark:\n  %s\n", filter);
+}
+
+static void add_figures(const Report *report, TextTable *table, const char *name, const Tally *tally,
+                        SimTime round_trip)
+{
+    Phrases *phrases = report->phrases;
+    text_table_add(table, "%s\t%s\t%s\t%s", name, phrase_keep(phrases, human_rate(tally_bytes_per_s(tally))),
+                   tally->packets ? phrase_keep(phrases, human_share(tally_stalled_share(tally))) : "?",
+                   tally->packets ? phrase_time(phrases, round_trip) : "?");
+}
+
+static void add_fit(const Report *report, const Rebuild *rebuild)
+{
+    const CapturedConnection *typical = report->group->typical;
+    char *const *kernels = rebuild->kernels;
+    say(report, 0, "\n%s, on %s:", rebuild->fits ? "Rebuilt as a scenario" : "The nearest scenario",
+        phrase_keep(report->phrases,
+                    human_line(g_str_equal(kernels[0], kernels[1]) ? kernels[0]
+                                   : phrase(report->phrases, "%s and %s", kernels[0], kernels[1]))));
+    g_autoptr(TextTable) table = text_table_new("lrrr");
+    text_table_add(table, "\trate\tstalled\tround trip");
+    add_figures(report, table, typical->is_traced ? "traced" : "captured", &typical->excerpt.tally,
+                captured_round_trip(typical));
+    add_figures(report, table, "simulated", &rebuild->replica.tally, rebuild->replica.round_trip);
+    text_table_append(report->text, table, 2, report->width);
+}
+
+static void add_trial(const Report *report)
+{
+    const Findings *findings = report->findings;
+    if (findings->rebuild)
+        add_fit(report, findings->rebuild);
+    if (!findings->rebuild || !findings->explanation) {
+        say(report, 0, "\n%s So no cure was tested.", phrase_keep(report->phrases, human_line(findings->obstacle)));
+        return;
+    }
+    const GArray *alternatives = findings->rebuild->alternatives;
+    for (guint i = 0; i < alternatives->len; i++)
+        say(report, 0, "%s", alternative_words(report->phrases, findings, g_array_index(alternatives, Alternative, i)));
+    say(report, 0, "--scenario FILE writes it, with its assumptions.%s",
+        findings->trial_settings[0] ? phrase(report->phrases, " The cures were tested with --set %s.", findings->trial_settings[0]) : "");
+    const TextStyle style = {.width = report->width, .all = report->all_cures};
+    g_string_append(report->text, phrase_keep(report->phrases, explanation_cures_text(findings->explanation, style)));
 }
 
 static void add_other_groups(const Report *report)
@@ -138,6 +189,8 @@ static void add_other_groups(const Report *report)
         const ConnectionGroup *group = groups->pdata[i];
         StallCause cause = group->verdict.main_cause;
         const char *finding = captured_one_way(group->typical) ? "one direction" : "no stalls";
+        if (group->typical->is_traced)
+            finding = "not rebuilt";
         if (cause != CAUSE_NONE)
             finding = phrase(report->phrases, "%s lost to %s",
                              phrase_time(report->phrases, tally_stalled(&group->tally)),
@@ -152,14 +205,15 @@ static void add_other_groups(const Report *report)
             counted(report, groups->len - shown, "group"));
 }
 
-char *findings_text(const Findings *findings, int width)
+char *findings_text(const Findings *findings, int width, bool all_cures)
 {
     g_autoptr(Phrases) phrases = phrases_new();
-    const Report report = {findings, leading_group(findings), phrases, g_string_new(NULL), width};
+    const Report report = {findings, leading_group(findings), phrases, g_string_new(NULL), width, all_cures};
     add_subject(&report);
     add_verdict(&report);
     add_time(&report);
     add_evidence(&report);
+    add_trial(&report);
     add_other_groups(&report);
     return g_string_free(report.text, FALSE);
 }

@@ -68,11 +68,24 @@ const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
     case BOTTLENECK_ROUND_TRIPS:
         return round_trip_words(phrases, group);
     default:
+        if (group->typical->is_traced)
+            return "The calls alone do not show what limits the rate.";
         return captured_one_way(group->typical)
                    ? "The capture has only one direction, so it cannot show what the sender waits "
                      "for. Capture both, with a filter such as `port PORT`."
                    : "Too little data passes to show what limits the rate.";
     }
+}
+
+const char *alternative_words(Phrases *phrases, const Findings *findings, Alternative alternative)
+{
+    Side side = alternative.cause == CAUSE_NONE ? findings->side : alternative.side;
+    const char *other = alternative.cause == CAUSE_NONE
+                            ? phrase(phrases, "with no stall, in which the %s's program pauses as long,", side_name(side))
+                            : phrase(phrases, "with %s at the %s", cause_name(alternative.cause), side_name(side));
+    bool lacks_packets = leading_group(findings)->typical->is_traced;
+    return phrase(phrases, "A scenario %s fits too. %s would settle it.", other,
+                  lacks_packets ? "A capture" : phrase(phrases, "An strace of the %s from its start", side_name(side)));
 }
 
 static const char *delayed_ack_words(Phrases *phrases, const CapturedStall *stall, const char *why)
@@ -124,6 +137,8 @@ const char *stall_words(Phrases *phrases, const CapturedStall *stall)
 
 const char *vantage_name(const CapturedConnection *connection)
 {
+    if (connection->is_traced)
+        return NULL;
     if (connection->on_loopback)
         return "loopback";
     if (!connection->path[SIDE_CLIENT].echo_known || !connection->path[SIDE_SERVER].echo_known)

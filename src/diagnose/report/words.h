@@ -1,11 +1,14 @@
 /* Sentences that the text and the JSON share. */
 #pragma once
 
-#include "diagnose/analysis/groups.h"
+#include "diagnose/diagnose.h"
 #include "explain/observe/explain_words.h"
 
 /* NULL under BOTTLENECK_STALLS. */
 const char *limit_words(Phrases *phrases, const ConnectionGroup *group);
+
+/* What else would fit, and how to tell. */
+const char *alternative_words(Phrases *phrases, const Findings *findings, Alternative alternative);
 
 /* What the frames of one stall show. */
 const char *stall_words(Phrases *phrases, const CapturedStall *stall);

@@ -22,7 +22,7 @@
  * @typedef {object} Moment
  * @property {number} at
  * @property {number} words a position in Data.words
- * @property {number[][]} ends each: a status, buffers, and two deadlines or -1
+ * @property {number[][]} ends each: a status, buffers, and two deadlines or -1; none in a seen run
  * @property {number} [packet]
  * @property {number} [from] when a stall began
  * @property {number} [until] when it ended, or when a packet arrives
@@ -42,6 +42,8 @@
  * @property {number} total
  *
  * @typedef {object} Run
+ * @property {string} [heading] where runs stand side by side
+ * @property {boolean} [seen] it was captured, and not simulated
  * @property {number} end
  * @property {string} verdict
  * @property {boolean} stalled

@@ -36,7 +36,7 @@ function drawBuffer(parent, title, size, charge, payload) {
  */
 function drawEnds(element, ends, states, now) {
   element.replaceChildren();
-  ends.forEach((end, side) => {
+  ends.slice(0, states.length).forEach((end, side) => {
     const state = states[side];
     const card = add(element, 'div', 'end');
     const status = add(card, 'p', 'status');

@@ -74,6 +74,7 @@ class Ladder {
     const { events, scale } = this;
     for (const side of [0, 1]) {
       this.line('lane', [KERNEL_LANE[side], 0], [KERNEL_LANE[side], scale.height]);
+      if (events[0].ends.length === 0) continue;
       let first = 0;
       events.forEach((event, i) => {
         const { state } = event.ends[side];

@@ -32,9 +32,9 @@ function main() {
   const data = loadData();
   findElement(document, '#title').textContent = data.title;
   const holder = findElement(document, '#views');
-  const views = Array.from({ length: data.lesson ? 2 : 1 }, () => new View(holder, data));
+  const views = Array.from({ length: data.lesson ? 2 : data.runs.length }, () => new View(holder, data));
   const panel = data.lesson ? new LessonPanel(data, data.lesson, views) : null;
-  if (!panel) views[0].showRun(data.runs[0]);
+  if (!panel) views.forEach((view, i) => view.showRun(data.runs[i]));
 
   let active = views[0];
   for (const view of views) {

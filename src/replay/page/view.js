@@ -62,6 +62,10 @@ class View {
   /** @param {Run} run */
   showRun(run) {
     this.run = run;
+    this.part('.heading').textContent = run.heading || 'Replay';
+    this.part('.heading').title = run.heading || '';
+    this.part('.heading').hidden = !run.heading;
+    this.part('.overview').hidden = Boolean(run.seen);
     const headlines = this.part('.headlines');
     headlines.replaceChildren();
     add(headlines, 'strong', run.stalled ? 'verdict stalled' : 'verdict', run.verdict);

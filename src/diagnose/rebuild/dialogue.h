@@ -20,7 +20,7 @@ typedef struct Action {
     /* A write: all that the program wanted to send, however many partial calls that took. A read:
      * what it waits for before it goes on. Each end reads as much in all as the other writes. */
     int64_t bytes;
-    bool endless;          /* a last write or read that goes on for as long as the conversation */
+    bool endless;          /* a last write or read that goes on for as long as the dialogue */
     bool more;             /* MSG_MORE */
     bool waitall;          /* MSG_WAITALL */
     int64_t chunk;         /* a read takes this much at a time */
@@ -30,6 +30,7 @@ typedef struct Action {
     bool may_continue; /* the write may be the rest of the one before */
     SimTime may_add;   /* the pause may have begun this much sooner, while TCP was still sending */
     bool may_be_cork;  /* the pause may be TCP_CORK's */
+    bool may_be_tcp;   /* it is a wait that the peer saw, of which any part may be TCP's */
 } Action;
 
 typedef struct Party {
@@ -37,24 +38,28 @@ typedef struct Party {
     SocketOptions options; /* set before the first action */
     unsigned
         known; /* OptionBits that are certain, whether set or not. The rebuild seeks the rest */
+    bool is_traced; /* its actions are its true calls */
 } Party;
 
-typedef struct Conversation {
+typedef struct Dialogue {
     Party parties[2]; /* by Side */
-} Conversation;
+} Dialogue;
 
 /* With no actions. */
-Conversation *conversation_new(void);
-void conversation_free(Conversation *conversation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Conversation, conversation_free)
+Dialogue *dialogue_new(void);
+void dialogue_free(Dialogue *dialogue);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dialogue, dialogue_free)
 
-void conversation_add(Conversation *conversation, Side side, Action action);
+void dialogue_add(Dialogue *dialogue, Side side, Action action);
 
 /* The sum of one end's writes or reads. */
-int64_t conversation_bytes(const Conversation *conversation, Side side, ActionKind kind);
+int64_t dialogue_bytes(const Dialogue *dialogue, Side side, ActionKind kind);
 
 /* By both ends together. */
-int64_t conversation_written(const Conversation *conversation);
+int64_t dialogue_written(const Dialogue *dialogue);
 
-/* Makes each end read exactly what the other writes, by adding a last read or cutting off reads. */
-void conversation_balance(Conversation *conversation);
+/* NULL if that end has no action. */
+Action *dialogue_last(const Dialogue *dialogue, Side side);
+
+/* Makes each end read exactly what the other writes, by cutting off the longer of the two. */
+void dialogue_trim(Dialogue *dialogue);

@@ -1,4 +1,4 @@
-#include "diagnose/rebuild/captured_conversation.h"
+#include "diagnose/rebuild/captured_dialogue.h"
 
 /* What one end has done so far. */
 typedef struct Progress {
@@ -23,7 +23,7 @@ static Progress start_of(const CapturedConnection *connection, Side side)
                       .chunk_pause = habits->reopened_time / habits->reopenings};
 }
 
-static void add_read(Conversation *conversation, Side side, Progress *progress, int64_t up_to)
+static void add_read(Dialogue *dialogue, Side side, Progress *progress, int64_t up_to)
 {
     Action read = {.kind = ACTION_READ, .bytes = up_to - progress->read};
     if (read.bytes <= 0)
@@ -32,16 +32,16 @@ static void add_read(Conversation *conversation, Side side, Progress *progress, 
         read.chunk = progress->chunk;
         read.time = progress->chunk_pause;
     }
-    conversation_add(conversation, side, read);
+    dialogue_add(dialogue, side, read);
     progress->read = up_to;
 }
 
-static void add_write(Conversation *conversation, const ConnectionGroup *group, Progress *progress,
+static void add_write(Dialogue *dialogue, const ConnectionGroup *group, Progress *progress,
                       const CapturedWrite *write)
 {
     Side side = write->side;
-    add_read(conversation, side, progress,
-             MIN(write->received, conversation_bytes(conversation, side_other(side), ACTION_WRITE)));
+    add_read(dialogue, side, progress,
+             MIN(write->received, dialogue_bytes(dialogue, side_other(side), ACTION_WRITE)));
     Action pause = {.kind = ACTION_PAUSE,
                     .time = write->pause,
                     .may_add = write->lead,
@@ -50,27 +50,27 @@ static void add_write(Conversation *conversation, const ConnectionGroup *group, 
     if (side == SIDE_SERVER && write->answers && group->service_time > 0)
         pause = (Action){.kind = ACTION_PAUSE, .time = group->service_time};
     if (pause.time > 0)
-        conversation_add(conversation, side, pause);
+        dialogue_add(dialogue, side, pause);
     bool may_continue = write->may_continue && progress->last_bytes > 0;
-    conversation_add(
-        conversation, side,
+    dialogue_add(
+        dialogue, side,
         (Action){.kind = ACTION_WRITE, .bytes = write->bytes, .may_continue = may_continue});
     progress->last_bytes = write->bytes;
     progress->unbroken = (may_continue ? progress->unbroken : 0) + write->bytes;
 }
 
-static void make_last_endless(Conversation *conversation, Side side)
+static void make_last_endless(Dialogue *dialogue, Side side)
 {
-    GArray *actions = conversation->parties[side].actions;
-    if (actions->len > 0)
-        g_array_index(actions, Action, actions->len - 1).endless = true;
+    Action *last = dialogue_last(dialogue, side);
+    if (last)
+        last->endless = true;
 }
 
-Conversation *conversation_of_group(const ConnectionGroup *group)
+Dialogue *dialogue_of_group(const ConnectionGroup *group)
 {
     const CapturedConnection *connection = group->typical;
-    const Excerpt *excerpt = &connection->excerpt;
-    Conversation *conversation = conversation_new();
+    const CapturedExcerpt *excerpt = &connection->excerpt;
+    Dialogue *dialogue = dialogue_new();
     Progress progress[2] = {start_of(connection, SIDE_CLIENT), start_of(connection, SIDE_SERVER)};
     int64_t segments_left = MAX(EXCERPT_PACKETS / group->concurrent, 100);
     bool cut = false;
@@ -81,24 +81,24 @@ Conversation *conversation_of_group(const ConnectionGroup *group)
         cut = write.bytes > segments_left * mss;
         write.bytes = MIN(write.bytes, segments_left * mss);
         segments_left -= (write.bytes + mss - 1) / mss;
-        add_write(conversation, group, &progress[write.side], &write);
+        add_write(dialogue, group, &progress[write.side], &write);
         last = write.side;
     }
     if (group->verdict.main_cause == CAUSE_DEADLOCK) {
-        make_last_endless(conversation, SIDE_CLIENT);
-        make_last_endless(conversation, SIDE_SERVER);
-        return conversation;
+        make_last_endless(dialogue, SIDE_CLIENT);
+        make_last_endless(dialogue, SIDE_SERVER);
+        return dialogue;
     }
     int64_t written[2];
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
-        written[side] = conversation_bytes(conversation, side, ACTION_WRITE);
+        written[side] = dialogue_bytes(dialogue, side, ACTION_WRITE);
     bool streams = (cut || excerpt->ends_in_a_write) &&
                    progress[last].unbroken > (written[SIDE_CLIENT] + written[SIDE_SERVER]) / 2;
     if (streams)
-        make_last_endless(conversation, last);
+        make_last_endless(dialogue, last);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
-        add_read(conversation, side, &progress[side], written[side_other(side)]);
+        add_read(dialogue, side, &progress[side], written[side_other(side)]);
     if (streams)
-        make_last_endless(conversation, side_other(last));
-    return conversation;
+        make_last_endless(dialogue, side_other(last));
+    return dialogue;
 }

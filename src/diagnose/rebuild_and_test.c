@@ -1,0 +1,146 @@
+#include "diagnose/rebuild_and_test.h"
+
+#include "diagnose/rebuild/captured_dialogue.h"
+#include "diagnose/rebuild/draft.h"
+#include "diagnose/rebuild/traced_dialogue.h"
+#include "diagnose/strace/traced_connections.h"
+#include "sim/run.h"
+
+enum {
+    STEADY_ROUNDS = 100
+};
+
+#define LONGEST_TRIAL (600 * TIME_S)
+
+static bool give_up(Findings *findings, const char *step, GError *cause, GError **error)
+{
+    if (g_error_matches(cause, RUN_ERROR, RUN_ERROR_STOPPED)) {
+        g_propagate_error(error, cause);
+        return false;
+    }
+    findings->obstacle = g_strdup_printf("%s failed: %s.", step, cause->message);
+    g_error_free(cause);
+    return true;
+}
+
+static const char *obstacle_to_rebuild(const DiagnoseRequest *request, const Findings *findings)
+{
+    const CapturedConnection *typical = leading_group(findings)->typical;
+    if (request->packets_only)
+        return "No rebuild was asked for.";
+    if (captured_one_way(typical))
+        return "One direction is not enough to rebuild the connection.";
+    if (typical->is_traced && findings->straces_lack_times)
+        return "The strace has no times to check a rebuild by; give strace -tt -T.";
+    if (typical->excerpt.tally.duration <= 0 || tally_bytes(&typical->excerpt.tally) == 0)
+        return "Too little data passes to rebuild the connection.";
+    return NULL;
+}
+
+/* Calls and packets can be set side by side only if both begin with the connection. */
+static bool traces_line_up(const Findings *findings, const TracedSocket *const ends[2])
+{
+    const CapturedConnection *typical = leading_group(findings)->typical;
+    bool from_start = typical->greetings[SIDE_SERVER].seen && !typical->excerpt.starts_late;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        from_start &= !ends[side] || ends[side]->from_start;
+    return (ends[SIDE_CLIENT] || ends[SIDE_SERVER]) && from_start && !findings->straces_lack_times;
+}
+
+static Rebuild *rebuild_from(const DiagnoseRequest *request, const Findings *findings,
+                             const Dialogue *dialogue, bool shared_server, GError **error)
+{
+    const ConnectionGroup *group = leading_group(findings);
+    const Evidence evidence = {.dialogue = dialogue,
+                               .captured = group->typical,
+                               .clients = group->concurrent,
+                               .shared_server = shared_server && group->concurrent > 1,
+                               .kernels = {request->kernels[0], request->kernels[1]}};
+    return rebuild(&evidence, &request->runs, error);
+}
+
+/* The true calls come first. If they do not fit, the packets' own account may. */
+static Rebuild *best_rebuild(const DiagnoseRequest *request, Findings *findings, GError **error)
+{
+    const ConnectionGroup *group = leading_group(findings);
+    const TracedSocket **ends = findings->traced_ends;
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        ends[side] = traced_end(findings->sockets, group->typical, side);
+    bool shared = ends[SIDE_SERVER] && ends[SIDE_SERVER]->is_shared;
+    g_autoptr(Dialogue) captured = group->typical->is_traced ? NULL : dialogue_of_group(group);
+    if (!captured || traces_line_up(findings, ends)) {
+        g_autoptr(Dialogue) traced = dialogue_of_traces(ends, captured, group->typical);
+        Rebuild *result = rebuild_from(request, findings, traced, shared, captured ? NULL : error);
+        if (!captured || (result && result->fits))
+            return result;
+        g_clear_pointer(&result, rebuild_free);
+    }
+    dialogue_take_options(captured, ends);
+    return rebuild_from(request, findings, captured, group->service_time > 0, error);
+}
+
+/* On a connection that lasts, the handshake and the first round count for nothing. */
+static int64_t rounds_to_test(const ConnectionGroup *group, const Rebuild *rebuild)
+{
+    const Tally *tally = &rebuild->replica.tally;
+    int64_t rounds = draft_rounds(rebuild->scenario);
+    if (rounds == 0 || group->members->len > 2 * (guint)group->concurrent)
+        return rounds;
+    int64_t room = MIN(EXCERPT_PACKETS / MAX(tally->packets, 1), LONGEST_TRIAL / MAX(tally->duration, 1));
+    return MAX(rounds, MIN(rounds * room, STEADY_ROUNDS));
+}
+
+static bool test_cures(const DiagnoseRequest *request, Findings *findings, GError **error)
+{
+    GError *cause = NULL;
+    g_autofree char *text = rebuild_text(findings->rebuild);
+    findings->rebuilt = scenario_file_from_text(text, "the rebuild", NULL, &cause);
+    int64_t rounds = rounds_to_test(leading_group(findings), findings->rebuild);
+    if (rounds > draft_rounds(findings->rebuild->scenario))
+        findings->trial_settings[0] = g_strdup_printf(DRAFT_ROUNDS "=%" G_GINT64_FORMAT, rounds);
+    const ScenarioChanges changes = {.settings = (const char *const *)findings->trial_settings};
+    if (findings->rebuilt)
+        findings->explanation = explain(findings->rebuilt, &changes, &request->runs, &cause);
+    if (!findings->explanation)
+        return give_up(findings, "Testing the cures", cause, error);
+    findings->explained = explanation_json(findings->explanation);
+    return true;
+}
+
+/* The rebuild's packets look like the captured ones, and the simulation knows why they came. */
+static void conclude(Findings *findings)
+{
+    const Rebuild *rebuild = findings->rebuild;
+    const CapturedConnection *typical = leading_group(findings)->typical;
+    bool stalls_either_way = findings->main_cause != CAUSE_NONE && rebuild->replica.cause != CAUSE_NONE;
+    if (!typical->is_traced && !stalls_either_way)
+        return;
+    if (rebuild->replica.cause != findings->main_cause && rebuild->replica.cause != CAUSE_NONE)
+        findings->side = rebuild->replica.side;
+    findings->main_cause = rebuild->replica.cause;
+}
+
+bool rebuild_and_test(const DiagnoseRequest *request, Findings *findings, GError **error)
+{
+    findings->main_cause = leading_group(findings)->verdict.main_cause;
+    findings->side = leading_group(findings)->verdict.side;
+    findings->obstacle = g_strdup(obstacle_to_rebuild(request, findings));
+    if (findings->obstacle)
+        return true;
+    GError *cause = NULL;
+    findings->rebuild = best_rebuild(request, findings, &cause);
+    if (!findings->rebuild)
+        return give_up(findings, "The rebuild", cause, error);
+    if (!findings->rebuild->fits) {
+        findings->obstacle = g_strdup("No scenario that was tried behaves as this connection did.");
+        return true;
+    }
+    if (findings->rebuild->rests_on_unseen_waits) {
+        findings->obstacle = g_strdup("The program often waits about as long as a TCP timer takes. "
+                                      "Its strace cannot show whether TCP or its peer is the cause; "
+                                      "a capture can.");
+        return true;
+    }
+    conclude(findings);
+    return test_cures(request, findings, error);
+}
