@@ -18,7 +18,7 @@ static void assume_kernel(cJSON *list, const Evidence *evidence, const EndGuess 
     if (!evidence->captured->greetings[side].seen)
         why = "since no SYN was seen to tell the kernel by";
     else if (end->kernel->unlikeness[side] == 0)
-        why = "whose SYN is like the captured one";
+        why = "whose SYN can be like the captured one";
     if (!evidence->kernels[side] && (side == SIDE_CLIENT || !evidence->captured->on_loopback))
         assume(list, "The %s behaves as %s does, %s. Its CPU costs are that model's.", whose,
                end->kernel->name, why);

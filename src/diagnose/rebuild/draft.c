@@ -205,17 +205,17 @@ static void name_the_rounds(cJSON *root)
     cJSON *loops[] = {only_loop(root, SIDE_CLIENT), only_loop(root, SIDE_SERVER)};
     if (!loops[0] || !loops[1] || !cJSON_Compare(loops[0]->child, loops[1]->child, true) ||
         cJSON_HasObjectItem(root, "duration")) {
-        cJSON_DeleteItemFromObject(root, "parameters");
+        cJSON_DeleteItemFromObject(root, "params");
         return;
     }
-    cJSON_AddNumberToObject(member(root, "parameters"), DRAFT_ROUNDS, loops[0]->child->valuedouble);
+    cJSON_AddNumberToObject(member(root, "params"), DRAFT_ROUNDS, loops[0]->child->valuedouble);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         cJSON_ReplaceItemInObject(loops[side], "repeat", cJSON_CreateString("$" DRAFT_ROUNDS));
 }
 
 int64_t draft_rounds(const cJSON *draft)
 {
-    const cJSON *rounds = cJSON_GetObjectItem(cJSON_GetObjectItem(draft, "parameters"), DRAFT_ROUNDS);
+    const cJSON *rounds = cJSON_GetObjectItem(cJSON_GetObjectItem(draft, "params"), DRAFT_ROUNDS);
     return rounds ? (int64_t)rounds->valuedouble : 0;
 }
 
@@ -229,7 +229,7 @@ cJSON *draft_annotated(const Evidence *evidence, const Guess *guess, bool fits)
                                 "This is the nearest that was found. It does not behave as the "
                                 "real connection did.");
     cJSON_AddItemToObject(root, "assumptions", assumptions_of(evidence, guess));
-    cJSON_AddObjectToObject(root, "parameters");
+    cJSON_AddObjectToObject(root, "params");
     add_body(root, evidence, guess);
     name_the_rounds(root);
     return root;

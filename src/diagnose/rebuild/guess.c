@@ -84,6 +84,7 @@ Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]
         *end = (EndGuess){.kernel = kernels[side],
                           .options = options_seen(captured, side),
                           .read_pace = 1,
+                          .work_pace = 1,
                           .joins_writes = true};
         end->options.given &= ~party->known;
         options_add(&end->options, &party->options);
@@ -99,6 +100,7 @@ Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]
 static bool settle(Action *action, Action *last, const Guess *guess, const EndGuess *end)
 {
     if (action->kind == ACTION_PAUSE) {
+        action->time = (SimTime)((double)action->time * end->work_pace);
         action->time += (end->pauses_sooner ? action->may_add : 0) - guess->overhead;
         if (may_hide_a_stall(action))
             action->time -= MIN(guess->hidden, action->time);

@@ -27,6 +27,7 @@ typedef struct EndGuess {
     SocketOptions options;
     SimTime ack_delay;  /* in place of the kernel's, or 0 */
     double read_pace;   /* a factor on the pauses of a slow reader */
+    double work_pace;   /* one on its other pauses */
     bool waitall;       /* it reads with MSG_WAITALL */
     bool keeps_cwnd;    /* after a pause */
     bool joins_writes;  /* each write that may continue the last one does */

@@ -8,7 +8,11 @@
 enum {
     OPTION_POINTS = 2,
     RARITY_POINTS = 3, /* for an old or a small system, unless its SYN is just like the captured */
+    SCALE_OF_A_SET_BUFFER = 3, /* at most, under the usual rmem_max */
 };
+
+/* It wins where the packets do not tell the kernels apart. */
+#define COMMONEST_KERNEL "linux-6.12"
 
 static void kernel_choice_free(void *data)
 {
@@ -21,12 +25,15 @@ static bool scales(const Greeting *syn)
     return syn->window_scale != NO_WINDOW_SCALE;
 }
 
-static int unlikeness(const CapturedConnection *captured, Side side, const Greeting *simulated)
+static int unlikeness(const CapturedConnection *captured, Side side, const Greeting *simulated,
+                      bool is_common)
 {
     const Greeting *real = &captured->greetings[side];
     if (!real->seen)
         return captured->path[side].timestamps && !simulated->timestamps ? OPTION_POINTS : 0;
-    int points = real->window != simulated->window;
+    /* A small SO_RCVBUF makes today's SYN look like an old one. */
+    bool is_shrunk = is_common && scales(real) && real->window_scale <= SCALE_OF_A_SET_BUFFER;
+    int points = !is_shrunk && real->window != simulated->window;
     if (real->options_cut)
         return points;
     /* A server leaves out what the client did not offer. */
@@ -35,7 +42,7 @@ static int unlikeness(const CapturedConnection *captured, Side side, const Greet
     int options = ((leads || offer->timestamps) && real->timestamps != simulated->timestamps) +
                   ((leads || offer->sack_permitted) && real->sack_permitted != simulated->sack_permitted) +
                   ((leads || scales(offer)) && scales(real) != scales(simulated));
-    points += scales(real) && scales(simulated) && real->window_scale != simulated->window_scale;
+    points += !is_shrunk && scales(real) && scales(simulated) && real->window_scale != simulated->window_scale;
     points += captured->on_loopback && real->mss != simulated->mss;
     return points + OPTION_POINTS * options;
 }
@@ -60,7 +67,7 @@ static bool try_handshake(KernelChoice *choice, const Evidence *evidence, const 
         return false;
     choice->model = replica.client_kernel;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        int points = unlikeness(real, side, &replica.greetings[side]);
+        int points = unlikeness(real, side, &replica.greetings[side], choice->has_sysctls);
         bool is_shown = real->greetings[side].seen && points == 0;
         choice->unlikeness[side] = points + (choice->has_sysctls || is_shown ? 0 : RARITY_POINTS);
     }
@@ -103,6 +110,8 @@ GPtrArray *kernel_choices(const Evidence *evidence, const ExplainOptions *runs, 
 {
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(kernel_choice_free);
     g_autoptr(GPtrArray) builtins = catalogue_list(BUILTIN_KERNEL);
+    if (!add_choice(choices, COMMONEST_KERNEL, evidence, runs, error))
+        return NULL;
     for (int measured = 1; measured >= 0; measured--) {
         for (guint i = builtins->len; i-- > 0;) {
             const Builtin *kernel = builtins->pdata[i];

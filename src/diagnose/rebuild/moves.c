@@ -284,6 +284,16 @@ static void try_unseen_options(Search *search, Side sender)
     search_try(search, &guess);
 }
 
+/* One connection stands for all, and the server's work for it may have been unusual. */
+static void fit_shared_work(Search *search)
+{
+    Guess guess = search->best.guess;
+    double *pace = &guess.ends[SIDE_SERVER].work_pace;
+    *pace = CLAMP(*pace / rate_ratio(search), 0.5, 2);
+    if (search->evidence->shared_server && rate_is_off(search))
+        search_try(search, &guess);
+}
+
 static int64_t count_hiding_pauses(const Search *search)
 {
     int64_t count = 0;
@@ -335,6 +345,7 @@ static void search_without_packets(Search *search)
 
 void search_pass(Search *search, bool thorough)
 {
+    fit_shared_work(search);
     if (search->evidence->captured->is_traced) {
         search_without_packets(search);
         return;

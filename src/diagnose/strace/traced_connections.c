@@ -57,8 +57,9 @@ static void tally_calls(CapturedConnection *connection, const TracedSocket *sock
         last = call;
     }
     bool is_far = !connection->on_loopback && round_trip != TIME_NEVER;
-    connection->path[side_other(socket->side)].echo = is_far ? MAX(round_trip, 0) : 0;
-    connection->path[socket->side].echo = 0;
+    SimTime *echo = &connection->path[SIDE_SERVER].echo;
+    if (is_far && (*echo == 0 || round_trip < *echo))
+        *echo = MAX(round_trip, 0);
 }
 
 static CapturedConnection *connection_of(const TracedSocket *socket)
@@ -127,6 +128,9 @@ static bool join_server(const GPtrArray *connections, bool *joined, guint client
             if (!connection->ends[side].port)
                 connection->ends[side] = server->ends[side];
         }
+        /* A writer is ahead of the transfer by what the buffers hold. */
+        if (server->read > server->written)
+            tally_calls(connection, server);
         return joined[i] = true;
     }
     return false;
