@@ -111,9 +111,7 @@ static bool test_cures(const DiagnoseRequest *request, Findings *findings, GErro
 static void conclude(Findings *findings)
 {
     const Rebuild *rebuild = findings->rebuild;
-    const CapturedConnection *typical = leading_group(findings)->typical;
-    bool stalls_either_way = findings->main_cause != CAUSE_NONE && rebuild->replica.cause != CAUSE_NONE;
-    if (!typical->is_traced && !stalls_either_way)
+    if (!leading_group(findings)->typical->is_traced && !rebuild->is_close)
         return;
     if (rebuild->replica.cause != findings->main_cause && rebuild->replica.cause != CAUSE_NONE)
         findings->side = rebuild->replica.side;

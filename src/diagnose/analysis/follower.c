@@ -245,7 +245,9 @@ static void record_write(Follower *follower, const Sending *sending, int64_t byt
                          const Wait *wait)
 {
     Sender *sender = sending->sender;
-    SimTime pause = wait->kind == WAIT_FOR_WRITER ? wait->length : 0;
+    /* The rebuild decides whether a cork explains it. */
+    bool is_pause = wait->kind == WAIT_FOR_WRITER || (wait->kind == WAIT_FOR_TIMER && wait->cause == CAUSE_CORK);
+    SimTime pause = is_pause ? wait->length : 0;
     bool starts =
         sender->open_write < 0 || sender->last_is_short || pause > 0 || sender->has_unanswered_data;
     if (!follower->excerpt_closed && excerpt_is_full(follower, starts)) {

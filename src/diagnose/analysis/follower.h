@@ -7,7 +7,8 @@
 #include "diagnose/analysis/tracker.h"
 
 enum {
-    MOST_HOLES = 4
+    MOST_HOLES = 4,
+    PAUSES_COMPARED = 6,
 };
 
 /* What an end knows from its peer's packets. */
@@ -20,8 +21,9 @@ typedef struct PeerNews {
 /* Pauses that are as long as a retransmission timer. One alone could be anything. */
 typedef struct TimerPauses {
     int64_t tails;   /* came between a write's full segments and its last one */
-    int64_t on_tick; /* ended a whole number of clock ticks after the one before */
+    int64_t on_tick; /* ended a whole number of clock ticks after those before */
     SimTime last_end;
+    SimTime ends[PAUSES_COMPARED]; /* a ring of the latest */
     StallCause cause; /* what they are taken for; CAUSE_NONE for the program's own */
 } TimerPauses;
 

@@ -225,14 +225,21 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     bool tail = sender->last.length > 0 && !sender->last_is_short && !sender->has_unanswered_data;
     SimTime least = tail ? LEAST_TIMEOUT / 4 * 3 : LEAST_TIMEOUT + round_trip / 10 * 9;
     SimTime most = LEAST_TIMEOUT + 3 * round_trip + (tail ? LEAST_TIMEOUT : LEAST_TIMEOUT / 4);
+    /* A server's own work comes before its cork's time. */
+    if (sending->packet->side == SIDE_SERVER && sender->has_unanswered_data)
+        most += LEAST_TIMEOUT;
     if (!sending->is_short || pause < least || pause > most)
         return false;
     TimerPauses *pauses = &sender->timer_pauses;
     pauses->tails += tail;
-    /* A program that sleeps for a round 200 ms is back within a fraction of a tick. */
-    pauses->on_tick += sending->habits->timer_pauses > 0 && pause > LEAST_TIMEOUT + TIME_MS &&
-                       is_whole_ticks(sending->packet->time - pauses->last_end);
-    pauses->last_end = sending->packet->time;
+    /* A program that sleeps for a round time is back within a fraction of a tick, but those
+     * fractions add up. */
+    int64_t count = sending->habits->timer_pauses;
+    SimTime now = sending->packet->time;
+    SimTime oldest = pauses->ends[count < PAUSES_COMPARED ? 0 : count % PAUSES_COMPARED];
+    pauses->on_tick += count > 0 && pause > LEAST_TIMEOUT + TIME_MS &&
+                       is_whole_ticks(now - pauses->last_end) && is_whole_ticks(now - oldest);
+    pauses->last_end = pauses->ends[count % PAUSES_COMPARED] = now;
     sending->habits->timer_pauses++;
     return true;
 }

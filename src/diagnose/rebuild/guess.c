@@ -76,6 +76,7 @@ Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]
     Guess guess = {.delay = captured_round_trip(captured) / 2,
                    .bits_per_s = (int64_t)CLAMP(link_bits_per_s(evidence), 1e3, 1e12),
                    .hidden = TIME_NEVER,
+                   .cork_time = TIME_NEVER,
                    .seed = 1};
     double segments = 1;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
@@ -105,7 +106,9 @@ static bool settle(Action *action, Action *last, const Guess *guess, const EndGu
         if (may_hide_a_stall(action))
             action->time -= MIN(guess->hidden, action->time);
         bool corked = end->options.given & OPTION_CORK && end->options.cork;
-        return action->time > 0 && !(action->may_be_cork && corked);
+        if (action->may_be_cork && corked)
+            action->time -= MIN(guess->cork_time, action->time);
+        return action->time > 0;
     }
     if (action->kind == ACTION_READ) {
         action->time = (SimTime)((double)action->time * end->read_pace);

@@ -181,6 +181,22 @@ static void toggle_option(Search *search, Side side, OptionBit option)
         search_try(search, &guess);
 }
 
+/* A server may work for a while before its cork holds the answer. A client that seems to wait for
+ * longer than a cork is more likely to have none. */
+static void fit_cork(Search *search, Side side)
+{
+    const Tally *simulated = &search->best.replica.tally;
+    int64_t stalls = simulated->stall_count[side][CAUSE_CORK];
+    if (!has_action(search, side, may_be_cork) || !(search->best.guess.ends[side].options.given & OPTION_CORK))
+        return;
+    Guess guess = search->best.guess;
+    guess.cork_time = stalls > 0 ? simulated->stalled[side][CAUSE_CORK] / stalls : 0;
+    if (side == SIDE_SERVER && stalls > 0 && rate_is_off(search))
+        search_try(search, &guess);
+    if (rate_is_off(search))
+        toggle_option(search, side, OPTION_CORK);
+}
+
 static void try_kernels(Search *search, Side side, bool thorough)
 {
     const GPtrArray *kernels = search->kernels[side];
@@ -355,6 +371,7 @@ void search_pass(Search *search, bool thorough)
     for (int i = 0; i < 2; i++) {
         if (sends(search, sides[i]))
             fit_buffers(search, sides[i], thorough);
+        fit_cork(search, sides[i]);
         vary_program(search, sides[i]);
     }
     discount_kernel_time(search);

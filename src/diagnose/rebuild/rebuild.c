@@ -91,8 +91,32 @@ static void try_first_guess(Search *search)
     search_try(search, &guess);
 }
 
+/* Where the SYNs leave several kernels, the search starts from the best of them. */
+static void try_equal_kernels(Search *search)
+{
+    const Guess first = search->best.guess;
+    bool one_host = search->evidence->captured->on_loopback;
+    for (guint i = 0; i < search->choices->len && search->best.distance >= NEAR_ENOUGH; i++) {
+        KernelChoice *kernel = search->choices->pdata[i];
+        Guess guess = first;
+        bool differs = false;
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+            Side judged = one_host ? SIDE_CLIENT : side;
+            const KernelChoice *likeliest = first.ends[side].kernel;
+            if (kernel != likeliest && g_ptr_array_find(search->kernels[side], kernel, NULL) &&
+                kernel->unlikeness[judged] == likeliest->unlikeness[judged]) {
+                guess.ends[side].kernel = kernel;
+                differs = true;
+            }
+        }
+        if (differs)
+            search_try(search, &guess);
+    }
+}
+
 static void improve(Search *search)
 {
+    try_equal_kernels(search);
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         Candidate before = search->best;
         if (before.fits && before.distance < NEAR_ENOUGH)
@@ -143,6 +167,7 @@ static Rebuild *rebuild_of(const Search *search)
     *result = (Rebuild){.scenario = draft_annotated(search->evidence, &best->guess, best->fits),
                         .replica = best->replica,
                         .fits = best->fits,
+                        .is_close = replica_is_close(&best->replica, search->evidence),
                         .rests_on_unseen_waits = rests_on_unseen_waits(search),
                         .replica_count = (int)search->tried->len,
                         .alternatives = list_alternatives(search)};
@@ -160,6 +185,7 @@ Rebuild *rebuild(const Evidence *evidence, const ExplainOptions *runs, GError **
     g_autoptr(GPtrArray) for_server = kernels_by_likeness(choices, evidence, SIDE_SERVER);
     g_autoptr(GArray) tried = g_array_new(false, false, sizeof(Candidate));
     Search search = {.evidence = evidence,
+                     .choices = choices,
                      .kernels = {for_client, for_server},
                      .limits = limits_of(evidence, runs),
                      .events_left = EVENTS_IN_ALL,

@@ -10,6 +10,7 @@
 /* The rate of a rebuild that fits is within this factor, and its stalled time within the next. */
 #define RATE_TOLERANCE 1.2
 #define STALL_TOLERANCE 1.5
+#define CLOSE_DISTANCE 0.15
 /* What the real machine's costs may add to each turn of the dialogue, or take from it. */
 #define TURN_TOLERANCE (30 * TIME_US)
 
@@ -214,6 +215,11 @@ double replica_distance(const Replica *replica, const Evidence *evidence)
     return distance;
 }
 
+bool replica_is_close(const Replica *replica, const Evidence *evidence)
+{
+    return replica_distance(replica, evidence) <= CLOSE_DISTANCE;
+}
+
 bool replica_fits(const Replica *replica, const Evidence *evidence)
 {
     const CapturedConnection *connection = evidence->captured;
@@ -229,8 +235,9 @@ bool replica_fits(const Replica *replica, const Evidence *evidence)
         return false;
     if (connection->is_traced)
         return true;
-    /* The rules have mistaken something else for a stall here, and that need not be so there. */
-    if (real.limit == BOTTLENECK_STALLS && replica->cause == CAUSE_NONE)
+    /* The rules take something else for a stall here. Only a close likeness says that they do so
+     * there too. */
+    if (real.limit == BOTTLENECK_STALLS && replica->cause == CAUSE_NONE && !replica_is_close(replica, evidence))
         return false;
     if (real.limit != BOTTLENECK_STALLS && simulated.limit != BOTTLENECK_STALLS &&
         (real.main_cause == CAUSE_NONE || simulated.main_cause == CAUSE_NONE))

@@ -38,5 +38,8 @@ bool replica_run(cJSON *scenario, const CapturedConnection *captured, const Repl
 /* 0 if the replica is just like the evidence. A tenth is about 5% in the rate. */
 double replica_distance(const Replica *replica, const Evidence *evidence);
 
+/* Whether it is so like the evidence that its cause counts for more than the packets' rules do. */
+bool replica_is_close(const Replica *replica, const Evidence *evidence);
+
 /* Whether it is like enough that what cures the one should cure the other. */
 bool replica_fits(const Replica *replica, const Evidence *evidence);

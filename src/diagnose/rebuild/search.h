@@ -12,7 +12,8 @@ typedef struct Candidate {
 
 typedef struct Search {
     const Evidence *evidence;
-    GPtrArray *kernels[2]; /* of KernelChoice, the likeliest first */
+    const GPtrArray *choices; /* of KernelChoice */
+    GPtrArray *kernels[2]; /* those that each Side may run, the likeliest first */
     ReplicaLimits limits;
     int64_t events_left;
     GArray *tried; /* of Candidate */
