@@ -192,7 +192,7 @@ static void plan_loopback_route(const Planner *planner, int connection)
     g_string_append_printf(ip, "route delete local %s dev lo\nroute add local %s dev lo", address,
                            address);
     append_route_options(ip, &scenario->hosts[host]);
-    g_string_append_c(ip, '\n');
+    g_string_append(ip, "\n");
 }
 
 NetworkPlan *network_plan_new(const Scenario *scenario, const int *descriptors)

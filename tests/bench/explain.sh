@@ -4,7 +4,7 @@
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-sed -n '/^```json/,/^```$/p' "$here/../../README.md" >"$folder/rpc.json"
+sed -n '/^...json$/,/^}$/p' "$here/../../README.md" | tail -n +2 >"$folder/rpc.json"
 in_full() { timed "$stallsim" explain "$folder/rpc.json" --full; }
 settled() { timed "$stallsim" explain "$folder/rpc.json"; }
 in_turns in_full settled
@@ -14,8 +14,9 @@ check '  over that of --full' "$ratio" '' '< 0.2'
 
 # written_out COUNT: that scenario's exchange, COUNT times over and with no loop.
 written_out() {
-    sed '/^```/d' "$folder/rpc.json" | jq --argjson count "$1" '.duration = "1h"
-        | .processes.app.program |= [range($count) as $_ | .[0].do[]]' >"$folder/long-$1.json"
+    jq --argjson count "$1" '.duration = "1h"
+        | .processes.app.program |= [range($count) as $_ | .[0].do[]]' \
+        "$folder/rpc.json" >"$folder/long-$1.json"
 }
 written_out 1000
 written_out 10000
