@@ -34,7 +34,7 @@ TEST(tuning, three_numbers_may_be_a_text_or_a_list_with_units_and_parameters)
 TEST(tuning, a_route_wins_over_a_sysctl_and_an_override_over_both)
 {
     g_autoptr(Scenario) scenario =
-        BUILD(LINUX, SYSCTL "net.ipv4.tcp_rto_min_us=20000", "hosts.near.route.rto_min=40ms",
+        BUILD(LINUX, (SYSCTL "net.ipv4.tcp_rto_min_us=20000"), "hosts.near.route.rto_min=40ms",
               "hosts.near.route.initcwnd=20", "hosts.near.overrides.kernel.congestion.initial=3");
     g_assert_cmpint(scenario->hosts[0].kernel.retransmit.min, ==, 40 * TIME_MS);
     g_assert_cmpint(scenario->hosts[0].kernel.congestion.initial, ==, 3);
@@ -87,10 +87,10 @@ TEST(sysctl_file, gives_the_same_however_it_is_written)
              "net.ipv4.tcp_rmem\u00a0=\u00a04096\u00a065536 1048576\u00a0\n",
              "-net/ipv4/tcp_rmem = 4096 0200000 0x100000 # octal and hexadecimal\n",
              "net.ipv4.tcp_rmem = wrong\nnet/ipv4/tcp_rmem = 4096 65536 1048576\n",
-             "* Applying /etc/sysctl.conf ...\nsysctl: reading key \"a.b\"\nerror: permission "
-             "denied\n"
-             "-net.ipv4.conf.all.rp_filter\nkernel.domainname =\nkernel.core_pattern = |a=b\n"
-             "net.ipv4.tcp_rmem = 4096 65536 1048576\n");
+             ("* Applying /etc/sysctl.conf ...\nsysctl: reading key \"a.b\"\nerror: permission "
+              "denied\n"
+              "-net.ipv4.conf.all.rp_filter\nkernel.domainname =\nkernel.core_pattern = |a=b\n"
+              "net.ipv4.tcp_rmem = 4096 65536 1048576\n"));
          *text; text++) {
         g_autoptr(Folder) folder = folder_new();
         folder_write(folder, "web.conf", *text);
@@ -196,7 +196,7 @@ TEST(sysctl_file, the_end_of_a_long_list_is_counted)
 TEST(groups, have_the_kernels_defaults)
 {
     g_autoptr(Scenario) scenario =
-        BUILD(LINUX, POD "quota=1ms", "hosts.near.groups.free={}", "processes.app.group=free");
+        BUILD(LINUX, (POD "quota=1ms"), "hosts.near.groups.free={}", "processes.app.group=free");
     const GroupSpec *groups = scenario->hosts[0].groups;
     g_assert_cmpint(groups[0].period, ==, 100 * TIME_MS);
     g_assert_cmpint(groups[1].quota, ==, 0);

@@ -50,8 +50,8 @@ TEST(overload, ends_the_run_with_its_cause)
 {
     g_autoptr(Outcome) run =
         STALLSIM("run", "busy-event-loop", "--set=clients=1", "--set=duration=1h",
-                 "--set=processes.user.program=[{\"spawn\": \"forever\", \"every\": \"10us\", "
-                 "\"do\": [{\"write\": 100}, {\"read\": 600}]}]");
+                 ("--set=processes.user.program=[{\"spawn\": \"forever\", \"every\": \"10us\", "
+                  "\"do\": [{\"write\": 100}, {\"read\": 600}]}]"));
     assert_refused(run, 2, "user");
     assert_contains(run->err, "100,0");
 }
