@@ -188,11 +188,12 @@ static void plan_loopback_route(const Planner *planner, int connection)
     if (!host_has_route_options(&scenario->hosts[host]))
         return;
     GString *ip = planner->plan->namespaces[host].ip;
+    g_assert(ip);
     g_autofree char *address = network_address(scenario, connection, SIDE_CLIENT);
     g_string_append_printf(ip, "route delete local %s dev lo\nroute add local %s dev lo", address,
                            address);
     append_route_options(ip, &scenario->hosts[host]);
-    g_string_append(ip, "\n");
+    g_string_append_c(ip, '\n');
 }
 
 NetworkPlan *network_plan_new(const Scenario *scenario, const int *descriptors)
