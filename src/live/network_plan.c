@@ -114,7 +114,7 @@ static void plan_stage(GString *tc, const LinkSpec *link, int stage, const char 
                                microseconds(link->jitter / 2));
         append_share(tc, "loss", link->loss);
     }
-    g_string_append_c(tc, '\n');
+    g_string_append(tc, "\n");
 }
 
 static void plan_link(const Planner *planner, int link)
@@ -137,7 +137,7 @@ static void plan_link(const Planner *planner, int link)
             else
                 plan_stage(inside->tc, spec, position - 1, device);
         }
-        g_string_append_c(planner->plan->devices, '\n');
+        g_string_append(planner->plan->devices, "\n");
     }
 }
 
@@ -175,7 +175,7 @@ static void plan_routes(const Planner *planner, int connection, Side sender)
                 g_string_append_printf(ip, " src %s", source);
                 append_route_options(ip, &scenario->hosts[host]);
             }
-            g_string_append_c(ip, '\n');
+            g_string_append(ip, "\n");
         }
     }
 }
@@ -188,12 +188,11 @@ static void plan_loopback_route(const Planner *planner, int connection)
     if (!host_has_route_options(&scenario->hosts[host]))
         return;
     GString *ip = planner->plan->namespaces[host].ip;
-    g_assert(ip);
     g_autofree char *address = network_address(scenario, connection, SIDE_CLIENT);
     g_string_append_printf(ip, "route delete local %s dev lo\nroute add local %s dev lo", address,
                            address);
     append_route_options(ip, &scenario->hosts[host]);
-    g_string_append_c(ip, '\n');
+    g_string_append(ip, "\n");
 }
 
 NetworkPlan *network_plan_new(const Scenario *scenario, const int *descriptors)
