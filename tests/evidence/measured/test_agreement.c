@@ -48,6 +48,18 @@ TEST(agreement, linux_6_12)
     assert_agreement("linux-6.12", 125, "quota-11.35");
 }
 
+TEST(agreement, linux_6_1_held_out)
+{
+    assert_agreement("linux-6.1-held-out", 92,
+                     "link_rpc_small_buffer-61231.9 incast_reno-61231.71 incast_cubic-61231.109");
+}
+
+TEST(agreement, linux_6_12_held_out)
+{
+    assert_agreement("linux-6.12-held-out", 94,
+                     "incast_cubic-121231.72 incast_cubic-121231.109 quota-121231.111");
+}
+
 TEST(agreement, servers)
 {
     assert_agreement("servers", 31, "serve_busy-41.11 serve_busy-41.31");
