@@ -65,6 +65,11 @@ TEST(agreement, servers)
     assert_agreement("servers", 31, "serve_busy-41.11 serve_busy-41.31");
 }
 
+TEST(agreement, servers_held_out)
+{
+    assert_agreement("servers-held-out", 119, "");
+}
+
 TEST(agreement, held_out_set)
 {
     assert_agreement("held-out", 208, "");
