@@ -10,7 +10,7 @@ void ring_clear(Ring *ring)
 
 void ring_grow(Ring *ring, size_t item_size)
 {
-    uint32_t capacity = MAX(2, 2 * ring->capacity);
+    uint32_t capacity = MAX(1, 2 * ring->capacity);
     char *items = g_malloc_n(capacity, item_size);
     for (uint32_t i = 0; i < ring->count; i++)
         memcpy(items + i * item_size, ring_at(ring, i, item_size), item_size);

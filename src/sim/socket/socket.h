@@ -112,7 +112,6 @@ struct Socket {
     int64_t sndbuf;
     int64_t rcvbuf;
 
-    int32_t full_frame_charge; /* the driver's buffer for a frame of any size up to the MTU */
     int64_t send_charge;
     int64_t receive_charge;
     int64_t received; /* the end of the data that can be read; the first byte is 1 */
@@ -123,7 +122,8 @@ struct Socket {
     Waiter *waiter;      /* NULL unless an event loop uses it */
     PollSet *poll_set;   /* may be NULL */
     int poll_number;
-    struct StallWatch *watch; /* belongs to src/sim/stall */
+    int32_t full_frame_charge; /* the driver's buffer for a frame of any size up to the MTU */
+    struct StallWatch *watch;  /* belongs to src/sim/stall */
 };
 
 static inline Socket *socket_of(Endpoint *endpoint)

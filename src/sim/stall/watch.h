@@ -11,10 +11,11 @@ typedef struct StallWatch {
     SimTime last_read;   /* by this end */
     StallCause suspected;
     TimerKind last_timer;
+    Reason drop;
     bool answering_timer; /* the packet being processed was caused by a timer */
     bool sending_by_timer;
-    bool probe_accepted;
-    bool has_deferred_wait;
+    bool probe_accepted : 1;
+    bool has_deferred_wait : 1;
     bool writer_waited; /* this and the next two: when the present input began */
     int64_t una_before;
     int64_t nxt_before;
@@ -23,7 +24,6 @@ typedef struct StallWatch {
     SimTime tick_sleep_since;
     SimTime start;
     SimTime last_fired;
-    Reason drop;
     int64_t dropped_seq;
     int64_t dropped_ack;        /* the highest that was lost on its way to this end */
     StallRecord *details;       /* kept only for an observer */

@@ -62,7 +62,6 @@ static void init(Socket *socket)
         .send.timer = {tcp->send.timer.node, TICKS_NEVER, tcp_sender_timer_fired},
         .card.packets = ring_emptied(&tcp->card.packets),
         .card.completion = tcp->card.completion,
-        .card.completion_work = tcp->card.completion_work,
         .ack.timer = {tcp->ack.timer.node, TICKS_NEVER, tcp_ack_timer_fired},
         .ack.compression = tcp->ack.compression,
         .congestion.window.state = tcp->congestion.window.state,
@@ -84,6 +83,7 @@ static void clear(Socket *socket)
     ring_clear(&tcp->send.buffers);
     ring_clear(&tcp->send.flight);
     ring_clear(&tcp->card.packets);
+    g_free(tcp->card.completion);
     g_free(tcp->ack.compression);
     range_set_clear(&tcp->receive.out_of_order);
     g_free(tcp->congestion.window.state);

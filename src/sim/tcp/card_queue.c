@@ -11,6 +11,13 @@ typedef struct Queued {
     int32_t packet_length; /* 0 in all but its last frame */
 } Queued;
 
+/* The interrupt for the packet that held data waits for. */
+typedef struct Completion {
+    Socket *socket;
+    Event event;
+    Work work;
+} Completion;
+
 static bool waits_for_card(const Socket *socket)
 {
     Reason hold = tcp_of(socket)->phase == TCP_ESTABLISHED ? tcp_hold(socket) : REASON_NONE;
@@ -19,7 +26,7 @@ static bool waits_for_card(const Socket *socket)
 
 static void push_after_completion(Work *work, Cpu *cpu)
 {
-    Socket *socket = &OWNER_OF(work, TcpSocket, tcp.card.completion_work)->socket;
+    Socket *socket = OWNER_OF(work, Completion, work)->socket;
     if (!waits_for_card(socket))
         return;
     socket_enter(socket, cpu);
@@ -29,17 +36,21 @@ static void push_after_completion(Work *work, Cpu *cpu)
 
 static void card_has_sent(Event *event)
 {
-    Socket *socket = &OWNER_OF(event, TcpSocket, tcp.card.completion)->socket;
-    cpu_interrupt(&socket->stack->host->cpus[0], &tcp_of(socket)->card.completion_work);
+    Completion *completion = OWNER_OF(event, Completion, event);
+    cpu_interrupt(&completion->socket->stack->host->cpus[0], &completion->work);
 }
 
 static void push_again_at(Socket *socket, SimTime time)
 {
     TcpCardQueue *card = &tcp_of(socket)->card;
-    card->completion.fire = card_has_sent;
-    card->completion_work.run = push_after_completion;
-    if (time != TIME_NEVER)
-        event_schedule_by(socket->stack->host->queue, &card->completion, time);
+    if (time == TIME_NEVER)
+        return;
+    if (!card->completion) {
+        card->completion = g_new(Completion, 1);
+        *card->completion =
+            (Completion){socket, {.fire = card_has_sent}, {.run = push_after_completion}};
+    }
+    event_schedule_by(socket->stack->host->queue, &card->completion->event, time);
 }
 
 /* A socket's frames leave a fair queue in their order. */

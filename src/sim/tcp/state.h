@@ -92,8 +92,7 @@ typedef struct TcpSender {
 typedef struct TcpCardQueue {
     Ring packets;
     int64_t charge;
-    Event completion; /* of the packet that held data waits for */
-    Work completion_work;
+    struct Completion *completion; /* NULL until data has waited for the card */
 } TcpCardQueue;
 
 typedef struct TcpRack {
@@ -236,16 +235,16 @@ typedef struct TcpAckState {
 
 typedef struct Tcp {
     TcpPhase phase;
-    bool timestamps;
-    bool sack;
-    bool scaling;
+    uint32_t first_syn_stamp; /* the low bits of its time */
+    bool timestamps : 1;
+    bool sack : 1;
+    bool scaling : 1;
     bool paced;
     bool in_timer; /* one of its timers is acting */
     uint8_t header_bytes;
     bool in_syn_queue;    /* a half-open server's end that was answered with a cookie is not */
     uint8_t syn_timeouts; /* this and the next stop counting at their largest */
     uint8_t syn_resends;
-    uint32_t first_syn_stamp; /* the low bits of its time */
     TcpSender send;
     TcpReceiver receive;
     TcpAckState ack;
