@@ -23,12 +23,14 @@ static bool choose_connections(const DiagnoseRequest *request, Findings *finding
 Findings *diagnose(const DiagnoseRequest *request, GError **error)
 {
     g_autoptr(Findings) findings = g_new(Findings, 1);
-    *findings = (Findings){.file_names = g_ptr_array_new_with_free_func(g_free),
-                           .survey = survey_new(request->port),
-                           .sockets = g_ptr_array_new_with_free_func((GDestroyNotify)traced_socket_free),
-                           .connections = g_ptr_array_new(),
-                           .warnings = g_ptr_array_new_with_free_func(g_free)};
-    if (!kernels_exist(request->kernels, error) || !inputs_read(request, findings, error) || !choose_connections(request, findings, error))
+    *findings =
+        (Findings){.file_names = g_ptr_array_new_with_free_func(g_free),
+                   .survey = survey_new(request->port),
+                   .sockets = g_ptr_array_new_with_free_func((GDestroyNotify)traced_socket_free),
+                   .connections = g_ptr_array_new(),
+                   .warnings = g_ptr_array_new_with_free_func(g_free)};
+    if (!kernels_exist(request->kernels, error) || !inputs_read(request, findings, error) ||
+        !choose_connections(request, findings, error))
         return NULL;
     findings->groups = groups_of(findings->connections);
     return rebuild_and_test(request, findings, error) ? g_steal_pointer(&findings) : NULL;

@@ -26,7 +26,8 @@ typedef struct Findings {
     Survey *survey;
     GPtrArray *sockets; /* of TracedSocket */
     bool straces_lack_times;
-    GPtrArray *traced; /* of CapturedConnection, made of those sockets; NULL if there is a capture */
+    GPtrArray
+        *traced; /* of CapturedConnection, made of those sockets; NULL if there is a capture */
     GPtrArray *connections; /* of CapturedConnection: those that were asked for */
     GPtrArray *groups;      /* of ConnectionGroup; there is at least one */
     GPtrArray *warnings;    /* of text */
@@ -34,8 +35,8 @@ typedef struct Findings {
     StallCause main_cause;
     Side side;
     const TracedSocket *traced_ends[2]; /* each may be NULL */
-    Rebuild *rebuild;         /* NULL if none could be made */
-    char *obstacle;    /* a sentence on why no cure was tested. If it is NULL, these are set: */
+    Rebuild *rebuild;                   /* NULL if none could be made */
+    char *obstacle; /* a sentence on why no cure was tested. If it is NULL, these are set: */
     ScenarioFile *rebuilt;
     char *trial_settings[2]; /* that the cures were tested under, ending with NULL */
     Explanation *explanation;

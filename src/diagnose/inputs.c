@@ -119,12 +119,14 @@ static void warn_of_strace(Findings *findings, const StraceReport *report, const
 {
     g_autofree char *calls = human_count(report->calls, "call");
     if (report->is_damaged)
-        warn(findings, "%s: the file is damaged or cut off; the result is for its first %s", name, calls);
+        warn(findings, "%s: the file is damaged or cut off; the result is for its first %s", name,
+             calls);
     if (report->is_too_long)
         warn(findings, "%s: only its first %s were read", name, calls);
     if (report->has_starts && !report->has_lengths)
         warn(findings, "%s: without strace's -T, a program's work looks like waiting", name);
-    findings->straces_lack_times |= report->calls > 0 && !report->has_starts && !report->has_lengths;
+    findings->straces_lack_times |=
+        report->calls > 0 && !report->has_starts && !report->has_lengths;
 }
 
 static bool read_strace(Reading *reading, const char *path, const char *name, GError **error)
@@ -164,8 +166,10 @@ static bool read_file(Reading *reading, const char *path, const char *name, GErr
                           "stopped with Ctrl-C, or given -U",
                           name);
     case FILE_KIND_WIDE_TEXT:
-        return input_fail(error, "%s: this is UTF-16 or UTF-32, as PowerShell's > writes; copy the file "
-                          "that tcpdump -w or strace -o made", name);
+        return input_fail(error,
+                          "%s: this is UTF-16 or UTF-32, as PowerShell's > writes; copy the file "
+                          "that tcpdump -w or strace -o made",
+                          name);
     case FILE_KIND_STRACE:
         return read_strace(reading, path, name, error);
     case FILE_KIND_CAPTURE:
@@ -194,7 +198,8 @@ static void warn_of_totals(Findings *findings)
 bool inputs_read(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(SystemCall));
-    Reading reading = {.request = request, .findings = findings, .calls = calls, .calls_left = STRACE_MOST_CALLS};
+    Reading reading = {
+        .request = request, .findings = findings, .calls = calls, .calls_left = STRACE_MOST_CALLS};
     bool read = true;
     for (const char *const *path = request->files; *path && read; path++) {
         char *name = input_one_line(g_str_equal(*path, "-") ? "standard input" : *path);
@@ -208,6 +213,8 @@ bool inputs_read(const DiagnoseRequest *request, Findings *findings, GError **er
         return read;
     findings->traced = traced_connections(findings->sockets, request->port);
     return findings->sockets->len > 0 ||
-           input_fail(error, "%s: no data moves on a TCP socket in it; trace every thread and every "
-                      "call, with `%s`", (char *)findings->file_names->pdata[0], HOW_TO_TRACE);
+           input_fail(error,
+                      "%s: no data moves on a TCP socket in it; trace every thread and every "
+                      "call, with `%s`",
+                      (char *)findings->file_names->pdata[0], HOW_TO_TRACE);
 }

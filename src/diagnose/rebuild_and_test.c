@@ -86,7 +86,8 @@ static int64_t rounds_to_test(const ConnectionGroup *group, const Rebuild *rebui
     int64_t rounds = draft_rounds(rebuild->scenario);
     if (rounds == 0 || group->members->len > 2 * (guint)group->concurrent)
         return rounds;
-    int64_t room = MIN(EXCERPT_PACKETS / MAX(tally->packets, 1), LONGEST_TRIAL / MAX(tally->duration, 1));
+    int64_t room =
+        MIN(EXCERPT_PACKETS / MAX(tally->packets, 1), LONGEST_TRIAL / MAX(tally->duration, 1));
     return MAX(rounds, MIN(rounds * room, STEADY_ROUNDS));
 }
 
@@ -134,9 +135,10 @@ bool rebuild_and_test(const DiagnoseRequest *request, Findings *findings, GError
         return true;
     }
     if (findings->rebuild->rests_on_unseen_waits) {
-        findings->obstacle = g_strdup("The program often waits about as long as a TCP timer takes. "
-                                      "Its strace cannot show whether TCP or its peer is the cause; "
-                                      "a capture can.");
+        findings->obstacle =
+            g_strdup("The program often waits about as long as a TCP timer takes. "
+                     "Its strace cannot show whether TCP or its peer is the cause; "
+                     "a capture can.");
         return true;
     }
     conclude(findings);

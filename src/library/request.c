@@ -112,17 +112,19 @@ Request *request_read_options(const char *options, const char *const *keys, GErr
                          .max_events = DEFAULT_MAX_EVENTS};
     const Reader reader = {.document = request->options, .error = error};
     bool is_read = request->options && reader_object(&reader, request->options->root, keys) &&
-        read_changes(request, &reader) && read_limits(request, &reader);
+                   read_changes(request, &reader) && read_limits(request, &reader);
     return is_read ? g_steal_pointer(&request) : NULL;
 }
 
 Request *request_read(const char *scenario, const char *options, const char *const *keys,
                       GError **error)
 {
-    g_autoptr(Request) request = check_size(scenario, "scenario", error) ? request_read_options(options, keys, error) : NULL;
+    g_autoptr(Request) request =
+        check_size(scenario, "scenario", error) ? request_read_options(options, keys, error) : NULL;
     if (!request)
         return NULL;
-    request->file = open_scenario(request, scenario, &(Reader){.document = request->options, .error = error});
+    request->file =
+        open_scenario(request, scenario, &(Reader){.document = request->options, .error = error});
     return request->file ? g_steal_pointer(&request) : NULL;
 }
 

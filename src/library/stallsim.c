@@ -126,9 +126,9 @@ static bool explain_may_go_on(void *request, G_GNUC_UNUSED const char *stage,
 static ExplainOptions runs_of(Request *request)
 {
     return (ExplainOptions){.jobs = request->jobs,
-                              .max_events = request->max_events,
-                              .keep_going = explain_may_go_on,
-                              .context = request};
+                            .max_events = request->max_events,
+                            .keep_going = explain_may_go_on,
+                            .context = request};
 }
 
 static cJSON *explain_scenario(Call *call)
@@ -172,25 +172,36 @@ static cJSON *diagnose_files(Call *call)
     Request *request = call->request;
     const Reader reader = {.document = request->options, .error = &call->error};
     g_auto(GStrv) files = read_files(&reader, request_option(request, "files"));
-    DiagnoseRequest asked = {.files = (const char *const *)files, .connection = EVERY_CONNECTION, .runs = runs_of(request)};
+    DiagnoseRequest asked = {.files = (const char *const *)files,
+                             .connection = EVERY_CONNECTION,
+                             .runs = runs_of(request)};
     bool with_scenario = false;
-    if (!files || !reader_int(&reader, request_option(request, "port"), 1, UINT16_MAX, &asked.port) ||
-        !reader_int(&reader, request_option(request, "connection"), 0, G_MAXINT, &asked.connection) ||
-        !reader_text(&reader, request_option(request, "client_kernel"), &asked.kernels[SIDE_CLIENT]) ||
-        !reader_text(&reader, request_option(request, "server_kernel"), &asked.kernels[SIDE_SERVER]) ||
+    if (!files ||
+        !reader_int(&reader, request_option(request, "port"), 1, UINT16_MAX, &asked.port) ||
+        !reader_int(&reader, request_option(request, "connection"), 0, G_MAXINT,
+                    &asked.connection) ||
+        !reader_text(&reader, request_option(request, "client_kernel"),
+                     &asked.kernels[SIDE_CLIENT]) ||
+        !reader_text(&reader, request_option(request, "server_kernel"),
+                     &asked.kernels[SIDE_SERVER]) ||
         !reader_flag(&reader, request_option(request, "packets_only"), &asked.packets_only) ||
         !reader_flag(&reader, request_option(request, "scenario"), &with_scenario))
         return NULL;
     g_autoptr(Findings) findings = diagnose(&asked, &call->error);
     cJSON *result = findings ? findings_json(findings) : NULL;
     if (result && with_scenario)
-        cJSON_AddItemToObject(result, "scenario", findings->rebuild ? cJSON_Duplicate(findings->rebuild->scenario, true) : cJSON_CreateNull());
+        cJSON_AddItemToObject(result, "scenario",
+                              findings->rebuild ? cJSON_Duplicate(findings->rebuild->scenario, true)
+                                                : cJSON_CreateNull());
     return result;
 }
 
 char *stallsim_diagnose(const char *options, char **error)
 {
-    static const char *const keys[] = {"files", "port", "connection", "client_kernel", "server_kernel", "packets_only", "scenario", "jobs", "max_events", "cancel_token", NULL};
+    static const char *const keys[] = {
+        "files",         "port",         "connection", "client_kernel",
+        "server_kernel", "packets_only", "scenario",   "jobs",
+        "max_events",    "cancel_token", NULL};
     Call call = call_begin();
     call.request = request_read_options(options, keys, &call.error);
     return answer(call, diagnose_files, error);

@@ -127,8 +127,11 @@ static void add_event(PageData *data, cJSON *list, const TextContext *context,
     const Record *record = &event->record;
     cJSON *json = json_add_list_object(list);
     add_integer(json, "at", record->time - origin);
-    const char *cause = record->kind == RECORD_STALL ? cause_description(record->stall.cause) : NULL;
-    add_integer(json, "words", pool_add(&data->words, words_json(describe_event(context, event), event->side, cause)));
+    const char *cause =
+        record->kind == RECORD_STALL ? cause_description(record->stall.cause) : NULL;
+    add_integer(
+        json, "words",
+        pool_add(&data->words, words_json(describe_event(context, event), event->side, cause)));
     if (record->kind == RECORD_SENT || record->kind == RECORD_ARRIVED ||
         record->kind == RECORD_DROPPED)
         add_integer(json, "packet", (int64_t)(record->segment.id & G_MAXUINT32));
@@ -309,7 +312,8 @@ static void add_seen_clip(PageData *data, cJSON *track, const GArray *events)
         const SeenEvent *event = &g_array_index(events, SeenEvent, i);
         cJSON *json = json_add_list_object(moments);
         add_integer(json, "at", event->time - origin);
-        add_integer(json, "words", pool_add(&data->words, words_json(event->text, event->side, event->cause)));
+        add_integer(json, "words",
+                    pool_add(&data->words, words_json(event->text, event->side, event->cause)));
         add_integer(json, "until", event->until - origin);
         cJSON_AddArrayToObject(json, "ends");
         if (event->text.shape == SHAPE_STALL) {
@@ -323,7 +327,8 @@ static void add_seen_clip(PageData *data, cJSON *track, const GArray *events)
 void page_data_add_seen_run(PageData *data, const SeenRun *run)
 {
     cJSON *json = json_add_list_object(data->runs);
-    const StallSummary stalls = {.count = run->stall_count, .longest = run->longest_stall, .main_cause = CAUSE_NONE};
+    const StallSummary stalls = {
+        .count = run->stall_count, .longest = run->longest_stall, .main_cause = CAUSE_NONE};
     cJSON_AddTrueToObject(json, "seen");
     add_integer(json, "end", 0);
     add_text(json, "verdict", verdict(&stalls));
@@ -333,8 +338,9 @@ void page_data_add_seen_run(PageData *data, const SeenRun *run)
     add_text(headline, "value", human_number(run->mbit_per_s));
     cJSON_AddStringToObject(headline, "label", "Mbit/s, both ways");
     add_integer(json, "trackCount", 1);
-    cJSON *track = cJSON_Parse("{\"name\": \"\", \"binWidth\": 1, \"bins\": [], \"stall\": 0, \"kept\": 0, "
-                               "\"total\": 0}");
+    cJSON *track =
+        cJSON_Parse("{\"name\": \"\", \"binWidth\": 1, \"bins\": [], \"stall\": 0, \"kept\": 0, "
+                    "\"total\": 0}");
     cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "tracks"), track);
     cJSON *ends = cJSON_AddArrayToObject(track, "ends");
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {

@@ -78,8 +78,8 @@ const char *packets_save(TempFolder *folder, const char *name, const GArray *pac
 
 Outcome *diagnose_packets(TempFolder *folder, const GArray *packets)
 {
-    return STALLSIM("diagnose", packets_save(folder, "edited.pcap", packets, DLT_RAW, ""),
-                    "--json", "--packets-only");
+    return STALLSIM("diagnose", packets_save(folder, "edited.pcap", packets, DLT_RAW, ""), "--json",
+                    "--packets-only");
 }
 
 guint32 packet_get(const TestPacket *packet, int at, int size)

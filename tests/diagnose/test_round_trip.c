@@ -53,7 +53,8 @@ static void draw_exchange(Sketch *sketch)
     int parts = between(sketch, 2, 3);
     draw_message(sketch, CLIENT, splitter == CLIENT ? parts : 1);
     if (chance(sketch, 40))
-        g_string_append_printf(sketch->round[SERVER], "{'compute': '%dus'},", spread(sketch, 50, 60000));
+        g_string_append_printf(sketch->round[SERVER], "{'compute': '%dus'},",
+                               spread(sketch, 50, 60000));
     draw_message(sketch, SERVER, splitter == SERVER ? parts : 1);
     g_string_append(sketch->round[CLIENT], "{'mark': 'round'},");
     if (chance(sketch, 30))
@@ -74,21 +75,25 @@ static void draw_stream(Sketch *sketch)
     if (chance(sketch, 20))
         g_string_append_printf(sketch->round[!sender], "{'sleep': '%dms'},", spread(sketch, 1, 80));
     if (chance(sketch, 50))
-        g_string_append_printf(sketch->socket[sender], "'sndbuf': %d,", spread(sketch, 1024, 65536));
+        g_string_append_printf(sketch->socket[sender], "'sndbuf': %d,",
+                               spread(sketch, 1024, 65536));
     if (chance(sketch, 40))
-        g_string_append_printf(sketch->socket[!sender], "'rcvbuf': %d,", spread(sketch, 1024, 65536));
+        g_string_append_printf(sketch->socket[!sender], "'rcvbuf': %d,",
+                               spread(sketch, 1024, 65536));
 }
 
 static char *text_of(Sketch *sketch)
 {
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "{'duration': '6s', 'hosts': {'server': {'kernel': '%s'},", sketch->kernel);
+    g_string_printf(text, "{'duration': '6s', 'hosts': {'server': {'kernel': '%s'},",
+                    sketch->kernel);
     if (sketch->round_trip_us > 0)
-        g_string_append_printf(text,
-                               "'client': {'kernel': '%s'}}, 'links': {'wire': {'between': ['client', "
-                               "'server'], 'rate': '%dMbit/s', 'delay': '%dus', 'loss': '%d / 1000'}",
-                               sketch->kernel, spread(sketch, 5, 100), sketch->round_trip_us / 2,
-                               sketch->loss_permille);
+        g_string_append_printf(
+            text,
+            "'client': {'kernel': '%s'}}, 'links': {'wire': {'between': ['client', "
+            "'server'], 'rate': '%dMbit/s', 'delay': '%dus', 'loss': '%d / 1000'}",
+            sketch->kernel, spread(sketch, 5, 100), sketch->round_trip_us / 2,
+            sketch->loss_permille);
     g_string_append_printf(
         text,
         "}, 'connections': {'c': {'client': {'process': 'a', %s}, 'server': {'process': 'b', %s}}},"

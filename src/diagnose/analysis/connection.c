@@ -48,7 +48,8 @@ bool captured_one_way(const CapturedConnection *connection)
 Verdict captured_verdict(const CapturedConnection *connection, const Tally *tally)
 {
     Verdict verdict = tally_verdict(tally, connection->on_loopback);
-    if ((connection->is_traced || captured_one_way(connection)) && verdict.limit != BOTTLENECK_STALLS) {
+    if ((connection->is_traced || captured_one_way(connection)) &&
+        verdict.limit != BOTTLENECK_STALLS) {
         verdict.limit = BOTTLENECK_OTHER;
         verdict.held_by = SEND_LIMIT_NONE;
     }

@@ -81,8 +81,8 @@ typedef struct CapturedWrite {
     int64_t bytes;
     int64_t received; /* how much of the peer's data in the excerpt had arrived by then */
     Side side;
-    bool answers; /* the peer has sent data since this end's last write */
-    bool may_continue; /* a buffer or a window may have cut it off from the last write */
+    bool answers;           /* the peer has sent data since this end's last write */
+    bool may_continue;      /* a buffer or a window may have cut it off from the last write */
     bool after_timer_pause; /* its pause is as long as a cork's */
 } CapturedWrite;
 

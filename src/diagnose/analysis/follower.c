@@ -246,13 +246,15 @@ static void record_write(Follower *follower, const Sending *sending, int64_t byt
 {
     Sender *sender = sending->sender;
     /* The rebuild decides whether a cork explains it. */
-    bool is_pause = wait->kind == WAIT_FOR_WRITER || (wait->kind == WAIT_FOR_TIMER && wait->cause == CAUSE_CORK);
+    bool is_pause = wait->kind == WAIT_FOR_WRITER ||
+                    (wait->kind == WAIT_FOR_TIMER && wait->cause == CAUSE_CORK);
     SimTime pause = is_pause ? wait->length : 0;
     bool starts =
         sender->open_write < 0 || sender->last_is_short || pause > 0 || sender->has_unanswered_data;
     if (!follower->excerpt_closed && excerpt_is_full(follower, starts)) {
         close_excerpt(follower);
-        follower->connection->excerpt.ends_in_a_write = !starts || may_continue_write(sending, wait);
+        follower->connection->excerpt.ends_in_a_write =
+            !starts || may_continue_write(sending, wait);
     }
     if (follower->excerpt_closed)
         return;
@@ -267,9 +269,11 @@ static void record_write(Follower *follower, const Sending *sending, int64_t byt
                                .side = side,
                                .answers = sender->has_unanswered_data,
                                .may_continue = may_continue_write(sending, wait),
-                               .after_timer_pause = sender->timer_pauses.last_end == sending->packet->time};
+                               .after_timer_pause =
+                                   sender->timer_pauses.last_end == sending->packet->time};
         if (!write.answers && sender->open_write >= 0)
-            write.lead = sender->last.time - g_array_index(writes, CapturedWrite, sender->open_write).time;
+            write.lead =
+                sender->last.time - g_array_index(writes, CapturedWrite, sender->open_write).time;
         sender->open_write = (int)writes->len;
         g_array_append_val(writes, write);
         follower->budget->writes--;

@@ -24,7 +24,7 @@ typedef struct TimerPauses {
     int64_t on_tick; /* ended a whole number of clock ticks after those before */
     SimTime last_end;
     SimTime ends[PAUSES_COMPARED]; /* a ring of the latest */
-    StallCause cause; /* what they are taken for; CAUSE_NONE for the program's own */
+    StallCause cause;              /* what they are taken for; CAUSE_NONE for the program's own */
 } TimerPauses;
 
 /* One direction of the connection. */

@@ -50,7 +50,8 @@ static bool may_lose_time(const ConnectionGroup *group)
 /* The time that is lost or, where that is none, the bytes that are carried. */
 static double weight_of(const ConnectionGroup *group, const Tally *tally)
 {
-    return (double)(may_lose_time(group) ? tally_stalled(tally) + tally->timer_waits : tally_bytes(tally));
+    return (double)(may_lose_time(group) ? tally_stalled(tally) + tally->timer_waits
+                                         : tally_bytes(tally));
 }
 
 static int lightest_first(const void *first, const void *second, void *group)

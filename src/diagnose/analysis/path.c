@@ -97,7 +97,8 @@ static int announced_mss(const CapturedConnection *connection, bool timestamps)
         mss = given > 0 && (mss == 0 || given < mss) ? given : mss;
     }
     if (mss == 0)
-        mss = (connection->on_loopback ? LOOPBACK_MTU : ETHERNET_MTU) - captured_header_bytes(connection);
+        mss = (connection->on_loopback ? LOOPBACK_MTU : ETHERNET_MTU) -
+              captured_header_bytes(connection);
     return MAX(mss - (timestamps ? TIMESTAMP_BYTES : 0), LEAST_MSS);
 }
 

@@ -166,7 +166,6 @@ void survey_end_file(Survey *survey)
     g_hash_table_remove_all(survey->open);
     survey->packets_held = 0;
     survey->origin = TIME_NEVER;
-
 }
 
 const GPtrArray *survey_connections(const Survey *survey)

@@ -26,8 +26,9 @@ bool socket_address_equal(const SocketAddress *first, const SocketAddress *secon
 
 bool socket_address_is_loopback(const SocketAddress *address)
 {
-    return address->ip_version == 4 ? address->ip[0] == IN_LOOPBACKNET
-                                    : memcmp(address->ip, &in6addr_loopback, sizeof address->ip) == 0;
+    return address->ip_version == 4
+               ? address->ip[0] == IN_LOOPBACKNET
+               : memcmp(address->ip, &in6addr_loopback, sizeof address->ip) == 0;
 }
 
 bool socket_addresses_share_host(const SocketAddress *first, const SocketAddress *second)

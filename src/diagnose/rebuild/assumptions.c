@@ -38,7 +38,8 @@ static void assume_options(cJSON *list, const Evidence *evidence, const EndGuess
     if (guessed & OPTION_NODELAY)
         assume(list, "The %s sets TCP_NODELAY%s.", name,
                habits->overtakes ? ": it sent short segments without waiting for an ACK" : "");
-    else if (!(party->known & OPTION_NODELAY) && evidence->captured->tally.bytes[side] > 0 && !habits->nagle_holds)
+    else if (!(party->known & OPTION_NODELAY) && evidence->captured->tally.bytes[side] > 0 &&
+             !habits->nagle_holds)
         assume(list, "The %s leaves Nagle's rule on. Nothing shows whether it does.", name);
     if (guessed & OPTION_CORK)
         assume(list, "The %s leaves TCP_CORK set. MSG_MORE on its last write would look the same.",
@@ -76,10 +77,14 @@ static void assume_programs(cJSON *list, const Evidence *evidence, Side side)
     if (party->is_traced)
         assume(list, "The %s's pauses are as under strace, which lengthens them.", name);
     else if (evidence->captured->is_traced)
-        assume(list, "The %s was not traced. It is taken to write whenever its peer's read had to wait.", name);
+        assume(list,
+               "The %s was not traced. It is taken to write whenever its peer's read had to wait.",
+               name);
     else
-        assume(list, "Packets do not show the %s's calls. A write is taken to end with a short "
-                     "segment, and all that has come to be read before it.", name);
+        assume(list,
+               "Packets do not show the %s's calls. A write is taken to end with a short "
+               "segment, and all that has come to be read before it.",
+               name);
     if (reads_slowly(party))
         assume(list, "The %s reads at a steady pace.", name);
 }
@@ -110,7 +115,8 @@ cJSON *assumptions_of(const Evidence *evidence, const Guess *guess)
                  "averaged.");
     if (dialogue_written(evidence->dialogue) < tally_bytes(&captured->tally) / 10 * 9)
         assume(list, "A stretch of the connection stands for all of it.");
-    if (!captured->is_traced && !captured->greetings[SIDE_CLIENT].seen && !captured->greetings[SIDE_SERVER].seen)
+    if (!captured->is_traced && !captured->greetings[SIDE_CLIENT].seen &&
+        !captured->greetings[SIDE_SERVER].seen)
         assume(list, "The connection is new, although the real one was under way.");
     if (evidence->clients > 1)
         assume(list, "%d clients do the same at once, and the server has %s.", evidence->clients,

@@ -41,7 +41,8 @@ static void add_sysctls(cJSON *host, const Evidence *evidence, const EndGuess *e
     /* A server leaves out what the client did not offer. */
     bool leads = side == SIDE_CLIENT || !offer->seen;
     if (own->seen && !own->options_cut) {
-        if (own->window_scale == NO_WINDOW_SCALE && (leads || offer->window_scale != NO_WINDOW_SCALE))
+        if (own->window_scale == NO_WINDOW_SCALE &&
+            (leads || offer->window_scale != NO_WINDOW_SCALE))
             set_sysctl(host, "net.ipv4.tcp_window_scaling", 0);
         if (!own->timestamps && (leads || offer->timestamps))
             set_sysctl(host, "net.ipv4.tcp_timestamps", 0);
@@ -91,7 +92,8 @@ static void add_host(cJSON *hosts, const Evidence *evidence, const Guess *guess,
     if (end->ack_delay > 0 && !cJSON_HasObjectItem(host, "overrides")) {
         cJSON *ack = member(member(member(host, "overrides"), "kernel"), "ack");
         cJSON_AddItemToObject(ack, "delay", rounded_quantity(end->ack_delay, UNIT_TIME));
-        if (end->kernel->model.ack.max_delay > 0 && end->kernel->model.ack.max_delay < end->ack_delay)
+        if (end->kernel->model.ack.max_delay > 0 &&
+            end->kernel->model.ack.max_delay < end->ack_delay)
             cJSON_AddItemToObject(ack, "max_delay", rounded_quantity(end->ack_delay, UNIT_TIME));
     }
 }
@@ -158,7 +160,8 @@ static void add_body(cJSON *root, const Evidence *evidence, const Guess *guess)
     g_autoptr(Dialogue) dialogue = guess_dialogue(evidence, guess);
     if (is_endless(dialogue)) {
         SimTime duration = expected_duration(evidence) + captured_round_trip(captured);
-        cJSON_AddItemToObject(root, "duration", rounded_quantity(MAX(duration, TIME_MS), UNIT_TIME));
+        cJSON_AddItemToObject(root, "duration",
+                              rounded_quantity(MAX(duration, TIME_MS), UNIT_TIME));
     } else if (expected_duration(evidence) > 600 * TIME_S) {
         cJSON_AddItemToObject(root, "duration",
                               rounded_quantity(4 * expected_duration(evidence), UNIT_TIME));

@@ -162,7 +162,8 @@ static bool is_steady(const Folder *folder, const Loop *loop, int position, Fiel
 {
     /* The pause after the very last call was not seen. */
     const Call *last = &loop->calls[(loop->rounds - 1) * loop->length + position];
-    int rounds = loop->rounds - (field == FIELD_PAUSE && last + 1 == folder->end && loop->rounds > 1);
+    int rounds =
+        loop->rounds - (field == FIELD_PAUSE && last + 1 == folder->end && loop->rounds > 1);
     int64_t sum = 0;
     for (int round = 0; round < rounds; round++)
         sum += field_of(loop, round, position, field);
@@ -170,7 +171,8 @@ static bool is_steady(const Folder *folder, const Loop *loop, int position, Fiel
     int64_t deviation = 0;
     for (int round = 0; round < rounds; round++)
         deviation += ABS(field_of(loop, round, position, field) - *mean);
-    return field == FIELD_PAUSE ? deviation / rounds <= *mean / 4 + SCHEDULING_NOISE : deviation == 0;
+    return field == FIELD_PAUSE ? deviation / rounds <= *mean / 4 + SCHEDULING_NOISE
+                                : deviation == 0;
 }
 
 static cJSON *value_of(int64_t amount, Field field)
@@ -319,9 +321,11 @@ static Loop find_loop(const Call *calls, const Call *end)
     }
     /* Sizes that take turns make a longer round. */
     const Call *stop = calls + (ptrdiff_t)best.rounds * best.length;
-    for (int turns = 1; turns <= MOST_ALTERNATION && best.rounds / turns >= LEAST_REPEATS; turns++) {
+    for (int turns = 1; turns <= MOST_ALTERNATION && best.rounds / turns >= LEAST_REPEATS;
+         turns++) {
         if (count_rounds(calls, stop, turns * best.length, same_size) == best.rounds / turns)
-            return (Loop){.calls = calls, .length = turns * best.length, .rounds = best.rounds / turns};
+            return (Loop){
+                .calls = calls, .length = turns * best.length, .rounds = best.rounds / turns};
     }
     return best;
 }

@@ -36,10 +36,10 @@ typedef struct EndGuess {
 
 typedef struct Guess {
     EndGuess ends[2];
-    SimTime overhead; /* the part of each captured pause that the kernel took */
-    SimTime hidden;   /* the part of each wait for an unseen peer that TCP took */
+    SimTime overhead;  /* the part of each captured pause that the kernel took */
+    SimTime hidden;    /* the part of each wait for an unseen peer that TCP took */
     SimTime cork_time; /* the part of each pause that a cork took, if the end has one */
-    SimTime delay;    /* of the link, one way */
+    SimTime delay;     /* of the link, one way */
     int64_t bits_per_s;
     int64_t queue; /* 0 for the default */
     double loss;

@@ -39,17 +39,19 @@ static int unlikeness(const CapturedConnection *captured, Side side, const Greet
     /* A server leaves out what the client did not offer. */
     const Greeting *offer = &captured->greetings[SIDE_CLIENT];
     bool leads = side == SIDE_CLIENT || !offer->seen;
-    int options = ((leads || offer->timestamps) && real->timestamps != simulated->timestamps) +
-                  ((leads || offer->sack_permitted) && real->sack_permitted != simulated->sack_permitted) +
-                  ((leads || scales(offer)) && scales(real) != scales(simulated));
-    points += !is_shrunk && scales(real) && scales(simulated) && real->window_scale != simulated->window_scale;
+    int options =
+        ((leads || offer->timestamps) && real->timestamps != simulated->timestamps) +
+        ((leads || offer->sack_permitted) && real->sack_permitted != simulated->sack_permitted) +
+        ((leads || scales(offer)) && scales(real) != scales(simulated));
+    points += !is_shrunk && scales(real) && scales(simulated) &&
+              real->window_scale != simulated->window_scale;
     points += captured->on_loopback && real->mss != simulated->mss;
     return points + OPTION_POINTS * options;
 }
 
 /* One byte passes between two ends that both run the kernel. */
-static bool try_handshake(KernelChoice *choice, const Evidence *evidence, const ExplainOptions *runs,
-                          GError **error)
+static bool try_handshake(KernelChoice *choice, const Evidence *evidence,
+                          const ExplainOptions *runs, GError **error)
 {
     g_autoptr(Dialogue) dialogue = dialogue_new();
     dialogue_add(dialogue, SIDE_CLIENT, (Action){.kind = ACTION_WRITE, .bytes = 1});
@@ -62,8 +64,8 @@ static bool try_handshake(KernelChoice *choice, const Evidence *evidence, const 
     const Evidence greeting = {.dialogue = dialogue, .captured = &bare, .clients = 1};
     const Guess guess = guess_first(&greeting, (const KernelChoice *[]){choice, choice});
     Replica replica;
-    if (!replica_run(draft_scenario(&greeting, &guess), &bare, &(ReplicaLimits){TIME_S, 0, runs}, &replica,
-                   error))
+    if (!replica_run(draft_scenario(&greeting, &guess), &bare, &(ReplicaLimits){TIME_S, 0, runs},
+                     &replica, error))
         return false;
     choice->model = replica.client_kernel;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
@@ -86,8 +88,8 @@ static bool add_choice(GPtrArray *choices, const char *name, const Evidence *evi
         return false;
     KernelChoice *choice = g_new0(KernelChoice, 1);
     choice->name = g_strdup(name);
-    choice->has_sysctls = cJSON_HasObjectItem(cJSON_GetObjectItem(model, "sysctl"),
-                                              "net.ipv4.tcp_window_scaling");
+    choice->has_sysctls =
+        cJSON_HasObjectItem(cJSON_GetObjectItem(model, "sysctl"), "net.ipv4.tcp_window_scaling");
     cJSON_Delete(model);
     g_ptr_array_add(choices, choice);
     return try_handshake(choice, evidence, runs, error);

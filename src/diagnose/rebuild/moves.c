@@ -77,7 +77,8 @@ static double sign_of(const int64_t *in_flight, const int64_t *window, Side side
     return (double)MAX(buffer == OPTION_SNDBUF ? in_flight[side] : window[side], 1);
 }
 
-/* Scales the size until its sign is as captured. People choose powers of two, so those come first. */
+/* Scales the size until its sign is as captured. People choose powers of two, so those come first.
+ */
 static void fit_buffer(Search *search, Side side, OptionBit buffer, bool thorough)
 {
     const CapturedExcerpt *excerpt = excerpt_of(search);
@@ -97,8 +98,8 @@ static void fit_buffer(Search *search, Side side, OptionBit buffer, bool thoroug
         const Candidate *tried = try_buffer(search, start.guess, side, buffer, size);
         if (!tried)
             return;
-        double ratio =
-            target / sign_of(tried->replica.most_in_flight, tried->replica.largest_window, side, buffer);
+        double ratio = target / sign_of(tried->replica.most_in_flight,
+                                        tried->replica.largest_window, side, buffer);
         if (fabs(log(ratio)) < 0.02)
             break;
         size = 64 * round(size * ratio / 64);
@@ -187,7 +188,8 @@ static void fit_cork(Search *search, Side side)
 {
     const Tally *simulated = &search->best.replica.tally;
     int64_t stalls = simulated->stall_count[side][CAUSE_CORK];
-    if (!has_action(search, side, may_be_cork) || !(search->best.guess.ends[side].options.given & OPTION_CORK))
+    if (!has_action(search, side, may_be_cork) ||
+        !(search->best.guess.ends[side].options.given & OPTION_CORK))
         return;
     Guess guess = search->best.guess;
     guess.cork_time = stalls > 0 ? simulated->stalled[side][CAUSE_CORK] / stalls : 0;

@@ -41,7 +41,7 @@ const Candidate *search_try(Search *search, const Guess *guess)
     Candidate candidate = {.guess = *guess};
     g_autoptr(GError) error = NULL;
     if (!replica_run(draft_scenario(evidence, guess), evidence->captured, &search->limits,
-                   &candidate.replica, &error)) {
+                     &candidate.replica, &error)) {
         if (!search->error || error->domain == RUN_ERROR) {
             g_clear_error(&search->error);
             search->error = g_steal_pointer(&error);

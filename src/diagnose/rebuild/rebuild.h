@@ -11,7 +11,7 @@ typedef struct Alternative {
 
 typedef struct Rebuild {
     cJSON *scenario; /* the nearest that was found, with its assumptions */
-    Replica replica;     /* of that scenario */
+    Replica replica; /* of that scenario */
     bool fits;
     bool is_close;
     /* It fits only by taking waits as long as a timer for pauses of an end that was not seen. */

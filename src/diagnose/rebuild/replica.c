@@ -98,7 +98,8 @@ static void read_summary(const Summary *summary, Replica *replica)
     replica->stalled_share = tally_stalled_share(&replica->tally);
     replica->cause = summary->stalls.main_cause;
     if (replica->cause != CAUSE_NONE)
-        replica->side = from[SIDE_SERVER].stalled[replica->cause] > from[SIDE_CLIENT].stalled[replica->cause];
+        replica->side =
+            from[SIDE_SERVER].stalled[replica->cause] > from[SIDE_CLIENT].stalled[replica->cause];
 }
 
 static Scenario *build(cJSON *json, SimTime duration, GError **error)
@@ -113,7 +114,7 @@ static Scenario *build(cJSON *json, SimTime duration, GError **error)
 }
 
 bool replica_run(cJSON *scenario, const CapturedConnection *captured, const ReplicaLimits *limits,
-               Replica *replica, GError **error)
+                 Replica *replica, GError **error)
 {
     g_autoptr(Scenario) built = build(scenario, limits->duration, error);
     if (!built)
@@ -191,7 +192,8 @@ static double end_gap(const Replica *replica, const CapturedExcerpt *excerpt, Si
                          captured->in_round_trips[side][limit]);
     double window_matters = MAX(share(captured, time_held_by_window(captured, side)),
                                 share(simulated, time_held_by_window(simulated, side)));
-    double window = log_ratio((double)replica->largest_window[side], (double)excerpt->largest_window[side]);
+    double window =
+        log_ratio((double)replica->largest_window[side], (double)excerpt->largest_window[side]);
     double flight = log_ratio((double)replica->most_in_flight[side] + 1,
                               (double)excerpt->most_in_flight[side] + 1);
     return 0.3 * gap + 0.3 * window_matters * MIN(window, 2) + 0.1 * MIN(flight, 2);
@@ -210,7 +212,8 @@ double replica_distance(const Replica *replica, const Evidence *evidence)
     const Tally *tally = &captured->excerpt.tally;
     double distance = 2 * rate_gap(&replica->tally, tally) + !is_complete(replica, evidence);
     if (!captured->is_traced)
-        distance += 0.5 * stall_gap(&replica->tally, tally) + end_gap(replica, &captured->excerpt, SIDE_CLIENT) +
+        distance += 0.5 * stall_gap(&replica->tally, tally) +
+                    end_gap(replica, &captured->excerpt, SIDE_CLIENT) +
                     end_gap(replica, &captured->excerpt, SIDE_SERVER);
     return distance;
 }
@@ -237,7 +240,8 @@ bool replica_fits(const Replica *replica, const Evidence *evidence)
         return true;
     /* The rules take something else for a stall here. Only a close likeness says that they do so
      * there too. */
-    if (real.limit == BOTTLENECK_STALLS && replica->cause == CAUSE_NONE && !replica_is_close(replica, evidence))
+    if (real.limit == BOTTLENECK_STALLS && replica->cause == CAUSE_NONE &&
+        !replica_is_close(replica, evidence))
         return false;
     if (real.limit != BOTTLENECK_STALLS && simulated.limit != BOTTLENECK_STALLS &&
         (real.main_cause == CAUSE_NONE || simulated.main_cause == CAUSE_NONE))

@@ -33,7 +33,7 @@ typedef struct ReplicaLimits {
 /* Takes `scenario`, whose only connection is seen from where `captured` was. Fails with an
  * INPUT_ERROR if the scenario is refused, and with RUN_ERROR_STOPPED if keep_going says no. */
 bool replica_run(cJSON *scenario, const CapturedConnection *captured, const ReplicaLimits *limits,
-               Replica *replica, GError **error);
+                 Replica *replica, GError **error);
 
 /* 0 if the replica is just like the evidence. A tenth is about 5% in the rate. */
 double replica_distance(const Replica *replica, const Evidence *evidence);

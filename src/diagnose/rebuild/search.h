@@ -1,4 +1,5 @@
-/* A search for the best guess: each move changes one thing, and is kept if its replica comes nearer. */
+/* A search for the best guess: each move changes one thing, and is kept if its replica comes
+ * nearer. */
 #pragma once
 
 #include "diagnose/rebuild/replica.h"
@@ -13,7 +14,7 @@ typedef struct Candidate {
 typedef struct Search {
     const Evidence *evidence;
     const GPtrArray *choices; /* of KernelChoice */
-    GPtrArray *kernels[2]; /* those that each Side may run, the likeliest first */
+    GPtrArray *kernels[2];    /* those that each Side may run, the likeliest first */
     ReplicaLimits limits;
     int64_t events_left;
     GArray *tried; /* of Candidate */
@@ -29,5 +30,6 @@ const Candidate *search_try(Search *search, const Guess *guess);
  * that no figure points to. */
 void search_pass(Search *search, bool thorough);
 
-/* Tries what the packets could not tell from the best guess, so that it is known whether it fits. */
+/* Tries what the packets could not tell from the best guess, so that it is known whether it fits.
+ */
 void search_rivals(Search *search);

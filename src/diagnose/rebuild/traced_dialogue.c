@@ -30,7 +30,8 @@ static SimTime pause_before(const TracedSocket *socket, guint index)
     bool waits_for_peer = call->kind == SYSCALL_READ || call->continues;
     if (socket->is_shared)
         return busy + MIN(gap, call->own + (waits_for_peer ? 0 : call->waited));
-    return (busy <= LONGEST_BUSY_CALL ? busy : 0) + MAX(gap - (waits_for_peer ? call->waited : 0), 0);
+    return (busy <= LONGEST_BUSY_CALL ? busy : 0) +
+           MAX(gap - (waits_for_peer ? call->waited : 0), 0);
 }
 
 static void add_pause(Dialogue *dialogue, Side side, SimTime time)
@@ -82,7 +83,8 @@ static void add_traced_party(Dialogue *dialogue, const TracedSocket *socket)
         } else if (call->kind == SYSCALL_WRITE) {
             i = add_write(dialogue, socket, i);
         } else {
-            dialogue_add(dialogue, socket->side, (Action){.kind = ACTION_SET, .options = call->options});
+            dialogue_add(dialogue, socket->side,
+                         (Action){.kind = ACTION_SET, .options = call->options});
             i++;
         }
     }
@@ -102,7 +104,8 @@ static void add_unseen_peer(Dialogue *dialogue, const TracedSocket *socket, SimT
         bool arrives = call->kind == SYSCALL_READ;
         SimTime wait = arrives ? traced_wait(call, last) - (turns ? round_trip : 0) : 0;
         if (wait > LONGEST_BUSY_CALL)
-            dialogue_add(dialogue, peer, (Action){.kind = ACTION_PAUSE, .time = wait, .may_be_tcp = true});
+            dialogue_add(dialogue, peer,
+                         (Action){.kind = ACTION_PAUSE, .time = wait, .may_be_tcp = true});
         if (turns || wait > LONGEST_BUSY_CALL)
             dialogue_add(dialogue, peer, (Action){.kind = arrives ? ACTION_WRITE : ACTION_READ});
         dialogue_last(dialogue, peer)->bytes += call->bytes;

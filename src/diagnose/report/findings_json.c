@@ -53,10 +53,12 @@ static void add_stalls(cJSON *json, const Findings *findings, const CapturedConn
         cJSON_AddNullToObject(json, "stalls");
         return;
     }
-    const Tally *tally = connection->is_traced ? &findings->rebuild->replica.first_tally : &connection->tally;
+    const Tally *tally =
+        connection->is_traced ? &findings->rebuild->replica.first_tally : &connection->tally;
     cJSON *stalls = cJSON_AddObjectToObject(json, "stalls");
     add_count(stalls, "count", tally_stall_count(tally));
-    cJSON_AddNumberToObject(stalls, "longest_ms", connection->is_traced ? NAN : time_to_ms(connection->longest_stall));
+    cJSON_AddNumberToObject(stalls, "longest_ms",
+                            connection->is_traced ? NAN : time_to_ms(connection->longest_stall));
     add_cause(stalls, "main_cause", captured_verdict(connection, tally).main_cause);
     cJSON *by_cause = cJSON_AddObjectToObject(stalls, "by_cause");
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
@@ -157,7 +159,8 @@ static void add_figures(cJSON *fit, const char *key, const Tally *tally, SimTime
 {
     cJSON *figures = cJSON_AddObjectToObject(fit, key);
     cJSON_AddNumberToObject(figures, "bytes_per_s", tally_bytes_per_s(tally));
-    cJSON_AddNumberToObject(figures, "stalled_share", tally->packets ? tally_stalled_share(tally) : NAN);
+    cJSON_AddNumberToObject(figures, "stalled_share",
+                            tally->packets ? tally_stalled_share(tally) : NAN);
     add_cause(figures, "main_cause", tally_verdict(tally, on_loopback).main_cause);
     cJSON_AddNumberToObject(figures, "round_trip_ms", time_to_ms(round_trip));
 }
@@ -205,7 +208,9 @@ static cJSON *explained(const Findings *findings, const char *key)
 static void take_conclusion(cJSON *json, const Findings *findings)
 {
     StallCause cause = findings->main_cause;
-    cJSON_ReplaceItemInObject(json, "main_cause", cause == CAUSE_NONE ? cJSON_CreateNull() : cJSON_CreateString(cause_name(cause)));
+    cJSON_ReplaceItemInObject(json, "main_cause",
+                              cause == CAUSE_NONE ? cJSON_CreateNull()
+                                                  : cJSON_CreateString(cause_name(cause)));
     cJSON_ReplaceItemInObject(json, "side", cJSON_CreateString(side_name(findings->side)));
     cJSON_ReplaceItemInObject(json, "limit", explained(findings, "limit"));
 }
@@ -219,7 +224,8 @@ cJSON *findings_json(const Findings *findings)
     add_filter(json, leading_group(findings)->typical);
     add_typical_stall(json, leading_group(findings));
     add_fit(json, findings);
-    cJSON_AddItemToObject(json, "fixes", findings->explanation ? explained(findings, "fixes") : cJSON_CreateArray());
+    cJSON_AddItemToObject(
+        json, "fixes", findings->explanation ? explained(findings, "fixes") : cJSON_CreateArray());
     add_count(json, "frames", findings->frames);
     add_count(json, "calls", findings->calls);
     add_texts(json, "warnings", findings->warnings);

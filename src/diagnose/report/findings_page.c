@@ -36,7 +36,8 @@ static SeenEvent packet_event(Phrases *phrases, const CapturedConnection *connec
                        .until = sent + captured_round_trip(connection) / 2,
                        .side = packet->side,
                        .text = {packet->length > 0 ? SHAPE_DATA : SHAPE_CONTROL,
-                                phrase(phrases, "#%" PRId64 " %s", packet->frame, label), sentence}};
+                                phrase(phrases, "#%" PRId64 " %s", packet->frame, label),
+                                sentence}};
 }
 
 static int earliest_first(const void *first, const void *second)
@@ -70,7 +71,8 @@ static GArray *captured_events(Phrases *phrases, const CapturedConnection *conne
     GArray *events = g_array_new(false, false, sizeof(SeenEvent));
     const GArray *packets = connection->glimpse;
     for (guint i = 0; i < packets->len; i++) {
-        SeenEvent event = packet_event(phrases, connection, &g_array_index(packets, GlimpsedPacket, i));
+        SeenEvent event =
+            packet_event(phrases, connection, &g_array_index(packets, GlimpsedPacket, i));
         g_array_append_val(events, event);
     }
     g_array_sort(events, earliest_first);
@@ -84,7 +86,8 @@ static GArray *captured_events(Phrases *phrases, const CapturedConnection *conne
         insert_stall(events, (SeenEvent){.from = end - packet->stalled,
                                          .until = end,
                                          .side = packet->side,
-                                         .text = {SHAPE_STALL, label, phrase(phrases, "%s. %s.", label, cause)},
+                                         .text = {SHAPE_STALL, label,
+                                                  phrase(phrases, "%s. %s.", label, cause)},
                                          .cause = cause});
     }
     return events;
@@ -113,12 +116,14 @@ static bool may_go_on(void *context, G_GNUC_UNUSED SimTime now, G_GNUC_UNUSED ui
 static bool add_simulated(Simulation *simulation, const Scenario *scenario, const char *heading,
                           GError **error)
 {
-    g_autoptr(GArray) conversations = scenario ? conversations_choose(scenario, NULL, 1, error) : NULL;
+    g_autoptr(GArray) conversations =
+        scenario ? conversations_choose(scenario, NULL, 1, error) : NULL;
     if (!conversations)
         return false;
     g_auto(Recording) recording = recording_start(scenario, conversations, ladder_limits);
     const RunOptions options = {&(Observer *){&recording.observer}, 1, may_go_on, simulation};
-    g_autoptr(Summary) summary = run_within_limit(scenario, &options, simulation->runs->max_events, error);
+    g_autoptr(Summary) summary =
+        run_within_limit(scenario, &options, simulation->runs->max_events, error);
     if (!summary)
         return false;
     recording_finish(&recording, summary);

@@ -42,7 +42,8 @@ static void add_subject(const Report *report)
     Phrases *phrases = report->phrases;
     guint members = report->group->members->len;
     say(report, 0, "%s show %s.",
-        typical->is_traced ? counted(report, findings->calls, "call") : counted(report, findings->frames, "frame"),
+        typical->is_traced ? counted(report, findings->calls, "call")
+                           : counted(report, findings->frames, "frame"),
         counted(report, every_connection(findings)->len, "TCP connection"));
     say(report, 0, "Connection %d%s%s goes from %s to %s and carries %s in %s.%s", typical->id,
         findings->file_names->len > 1
@@ -57,7 +58,8 @@ static void add_subject(const Report *report)
             ? phrase(phrases, " It was captured %s, and a round trip takes %s.",
                      vantage_words(typical), phrase_time(phrases, captured_round_trip(typical)))
             : "");
-    if (findings->rebuild && findings->calls > 0 && !findings->traced_ends[0] && !findings->traced_ends[1])
+    if (findings->rebuild && findings->calls > 0 && !findings->traced_ends[0] &&
+        !findings->traced_ends[1])
         say(report, 0, "No socket in the strace is an end of it.");
     if (typical->missed_bytes > 0)
         say(report, 0, "The capture misses %s of it.",
@@ -70,7 +72,8 @@ static void add_verdict(const Report *report)
     const Findings *findings = report->findings;
     StallCause cause = findings->main_cause;
     const cJSON *tested = cJSON_GetObjectItem(findings->explained, "limit");
-    const char *limit = tested ? cJSON_GetStringValue(cJSON_GetObjectItem(tested, "text")) : limit_words(report->phrases, group);
+    const char *limit = tested ? cJSON_GetStringValue(cJSON_GetObjectItem(tested, "text"))
+                               : limit_words(report->phrases, group);
     g_string_append_c(report->text, '\n');
     if (cause != CAUSE_NONE)
         say(report, 0, "Main cause: %s (%s), at the %s.", cause_name(cause),
@@ -134,13 +137,14 @@ static void add_evidence(const Report *report)
     g_string_append_printf(report->text, "\nTo see it in Wireshark:\n  %s\n", filter);
 }
 
-static void add_figures(const Report *report, TextTable *table, const char *name, const Tally *tally,
-                        SimTime round_trip)
+static void add_figures(const Report *report, TextTable *table, const char *name,
+                        const Tally *tally, SimTime round_trip)
 {
     Phrases *phrases = report->phrases;
-    text_table_add(table, "%s\t%s\t%s\t%s", name, phrase_keep(phrases, human_rate(tally_bytes_per_s(tally))),
-                   tally->packets ? phrase_keep(phrases, human_share(tally_stalled_share(tally))) : "?",
-                   tally->packets ? phrase_time(phrases, round_trip) : "?");
+    text_table_add(
+        table, "%s\t%s\t%s\t%s", name, phrase_keep(phrases, human_rate(tally_bytes_per_s(tally))),
+        tally->packets ? phrase_keep(phrases, human_share(tally_stalled_share(tally))) : "?",
+        tally->packets ? phrase_time(phrases, round_trip) : "?");
 }
 
 static void add_fit(const Report *report, const Rebuild *rebuild)
@@ -148,9 +152,10 @@ static void add_fit(const Report *report, const Rebuild *rebuild)
     const CapturedConnection *typical = report->group->typical;
     char *const *kernels = rebuild->kernels;
     say(report, 0, "\n%s, on %s:", rebuild->fits ? "Rebuilt as a scenario" : "The nearest scenario",
-        phrase_keep(report->phrases,
-                    human_line(g_str_equal(kernels[0], kernels[1]) ? kernels[0]
-                                   : phrase(report->phrases, "%s and %s", kernels[0], kernels[1]))));
+        phrase_keep(report->phrases, human_line(g_str_equal(kernels[0], kernels[1])
+                                                    ? kernels[0]
+                                                    : phrase(report->phrases, "%s and %s",
+                                                             kernels[0], kernels[1]))));
     g_autoptr(TextTable) table = text_table_new("lrrr");
     text_table_add(table, "\trate\tstalled\tround trip");
     add_figures(report, table, typical->is_traced ? "traced" : "captured", &typical->excerpt.tally,
@@ -165,16 +170,23 @@ static void add_trial(const Report *report)
     if (findings->rebuild)
         add_fit(report, findings->rebuild);
     if (!findings->rebuild || !findings->explanation) {
-        say(report, 0, "\n%s So no cure was tested.", phrase_keep(report->phrases, human_line(findings->obstacle)));
+        say(report, 0, "\n%s So no cure was tested.",
+            phrase_keep(report->phrases, human_line(findings->obstacle)));
         return;
     }
     const GArray *alternatives = findings->rebuild->alternatives;
     for (guint i = 0; i < alternatives->len; i++)
-        say(report, 0, "%s", alternative_words(report->phrases, findings, g_array_index(alternatives, Alternative, i)));
+        say(report, 0, "%s",
+            alternative_words(report->phrases, findings,
+                              g_array_index(alternatives, Alternative, i)));
     say(report, 0, "--scenario FILE writes it, with its assumptions.%s",
-        findings->trial_settings[0] ? phrase(report->phrases, " The cures were tested with --set %s.", findings->trial_settings[0]) : "");
+        findings->trial_settings[0]
+            ? phrase(report->phrases, " The cures were tested with --set %s.",
+                     findings->trial_settings[0])
+            : "");
     const TextStyle style = {.width = report->width, .all = report->all_cures};
-    g_string_append(report->text, phrase_keep(report->phrases, explanation_cures_text(findings->explanation, style)));
+    g_string_append(report->text, phrase_keep(report->phrases, explanation_cures_text(
+                                                                   findings->explanation, style)));
 }
 
 static void add_other_groups(const Report *report)
@@ -208,7 +220,8 @@ static void add_other_groups(const Report *report)
 char *findings_text(const Findings *findings, int width, bool all_cures)
 {
     g_autoptr(Phrases) phrases = phrases_new();
-    const Report report = {findings, leading_group(findings), phrases, g_string_new(NULL), width, all_cures};
+    const Report report = {findings, leading_group(findings), phrases, g_string_new(NULL), width,
+                           all_cures};
     add_subject(&report);
     add_verdict(&report);
     add_time(&report);

@@ -80,12 +80,16 @@ const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
 const char *alternative_words(Phrases *phrases, const Findings *findings, Alternative alternative)
 {
     Side side = alternative.cause == CAUSE_NONE ? findings->side : alternative.side;
-    const char *other = alternative.cause == CAUSE_NONE
-                            ? phrase(phrases, "with no stall, in which the %s's program pauses as long,", side_name(side))
-                            : phrase(phrases, "with %s at the %s", cause_name(alternative.cause), side_name(side));
+    const char *other =
+        alternative.cause == CAUSE_NONE
+            ? phrase(phrases, "with no stall, in which the %s's program pauses as long,",
+                     side_name(side))
+            : phrase(phrases, "with %s at the %s", cause_name(alternative.cause), side_name(side));
     bool lacks_packets = leading_group(findings)->typical->is_traced;
     return phrase(phrases, "A scenario %s fits too. %s would settle it.", other,
-                  lacks_packets ? "A capture" : phrase(phrases, "An strace of the %s from its start", side_name(side)));
+                  lacks_packets
+                      ? "A capture"
+                      : phrase(phrases, "An strace of the %s from its start", side_name(side)));
 }
 
 static const char *delayed_ack_words(Phrases *phrases, const CapturedStall *stall, const char *why)

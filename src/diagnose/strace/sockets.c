@@ -59,7 +59,8 @@ static TracedThread *find_thread(const TracedProgram *program, int id, SimTime n
     TracedThread *thread = g_hash_table_lookup(program->threads, GINT_TO_POINTER(id));
     if (!thread) {
         thread = g_new(TracedThread, 1);
-        *thread = (TracedThread){.descriptors = g_hash_table_ref(program->descriptors), .clock = now};
+        *thread =
+            (TracedThread){.descriptors = g_hash_table_ref(program->descriptors), .clock = now};
         g_hash_table_insert(program->threads, GINT_TO_POINTER(id), thread);
     }
     return thread;
@@ -99,7 +100,8 @@ static bool is_another_file(const OpenFile *file, const SystemCall *call)
            (call->local.port && file->local.port && call->local.port != file->local.port);
 }
 
-static OpenFile *find_file(TracedProgram *program, const TracedThread *thread, const SystemCall *call)
+static OpenFile *find_file(TracedProgram *program, const TracedThread *thread,
+                           const SystemCall *call)
 {
     OpenFile *file = g_hash_table_lookup(thread->descriptors, GINT_TO_POINTER(call->descriptor));
     if (file && (call->kind == SYSCALL_ACCEPT || !is_another_file(file, call)))
@@ -110,7 +112,8 @@ static OpenFile *find_file(TracedProgram *program, const TracedThread *thread, c
     return open_file(program, thread, call->descriptor);
 }
 
-static void fork_descriptors(TracedProgram *program, const TracedThread *parent, const SystemCall *call)
+static void fork_descriptors(TracedProgram *program, const TracedThread *parent,
+                             const SystemCall *call)
 {
     program->inherited += g_hash_table_size(parent->descriptors);
     if (program->inherited > MOST_INHERITED || call->result == call->thread)
@@ -126,8 +129,8 @@ static void fork_descriptors(TracedProgram *program, const TracedThread *parent,
         g_hash_table_insert(child->descriptors, descriptor, file);
 }
 
-static void accept_socket(TracedProgram *program, const TracedThread *thread, const OpenFile *listener,
-                          const SystemCall *call)
+static void accept_socket(TracedProgram *program, const TracedThread *thread,
+                          const OpenFile *listener, const SystemCall *call)
 {
     OpenFile *file = open_file(program, thread, call->result);
     *file = (OpenFile){.socket = {.side = SIDE_SERVER,
@@ -174,7 +177,8 @@ static void add_call(TracedThread *thread, OpenFile *file, const SystemCall *cal
     SocketCall made = {.start = call->start,
                        .end = call->start + call->length,
                        .own = file->own,
-                       .waited = file->thread == call->thread ? thread->waited - file->waited_then : 0,
+                       .waited =
+                           file->thread == call->thread ? thread->waited - file->waited_then : 0,
                        .bytes = call->kind == SYSCALL_SET_OPTION ? 0 : call->result,
                        .options = option_of(call),
                        .kind = call->kind,

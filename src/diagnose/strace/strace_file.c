@@ -8,9 +8,9 @@
 
 /* A thread as -f names it on a terminal or in a file; the time of -t, -tt, -ttt or -r, or of -r
  * beside another; and what -n and -i add. */
-#define PREFIX                                                   \
-    "^(?:\\xEF\\xBB\\xBF)?"                                      \
-    "(?:\\[pid +(\\d+)(?:<[^>]*>)?\\] |(\\d+)(?:<[^>]*>)? +)? *" \
+#define PREFIX                                                    \
+    "^(?:\\xEF\\xBB\\xBF)?"                                       \
+    "(?:\\[pid +(\\d+)(?:<[^>]*>)?\\] |(\\d+)(?:<[^>]*>)? +)? *"  \
     "(?:(\\d\\d):(\\d\\d):(\\d\\d(?:\\.\\d+)?) |(\\d+\\.\\d+) )?" \
     "(?:\\(\\+ *[\\d.]+\\) )?(?:\\[ *[[:xdigit:]?]+\\] ){0,2}"
 
@@ -56,7 +56,8 @@ typedef struct StraceReader {
 
 bool strace_file_starts(const char *text)
 {
-    return g_regex_match_simple(PREFIX "(\\w+\\(.*(\\) += [-\\d?]|" UNFINISHED ")|<\\.\\.\\. \\w+" RESUMED ")",
+    return g_regex_match_simple(PREFIX "(\\w+\\(.*(\\) += [-\\d?]|" UNFINISHED
+                                       ")|<\\.\\.\\. \\w+" RESUMED ")",
                                 text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
@@ -81,7 +82,8 @@ static SimTime read_stamp(StraceReader *reader, char *const *groups)
 {
     SimTime stamp;
     if (*groups[GROUP_SECONDS]) {
-        stamp = 60 * (60 * strace_seconds(groups[GROUP_HOURS]) + strace_seconds(groups[GROUP_MINUTES])) +
+        stamp = 60 * (60 * strace_seconds(groups[GROUP_HOURS]) +
+                      strace_seconds(groups[GROUP_MINUTES])) +
                 strace_seconds(groups[GROUP_SECONDS]);
         /* Midnight may have passed. */
         stamp += MAX(reader->last_stamp - stamp + DAY / 2, 0) / DAY * DAY;
@@ -132,10 +134,12 @@ static void read_line(StraceReader *reader, GString *line)
 {
     strace_drop_payloads(line);
     g_autoptr(GMatchInfo) match = NULL;
-    if (line->len > LONGEST_CALL || !g_regex_match(reader->prefix, g_strchomp(line->str), 0, &match))
+    if (line->len > LONGEST_CALL ||
+        !g_regex_match(reader->prefix, g_strchomp(line->str), 0, &match))
         return;
     g_auto(GStrv) groups = g_match_info_fetch_all(match);
-    const char *number = groups[*groups[GROUP_FILE_THREAD] ? GROUP_FILE_THREAD : GROUP_TERMINAL_THREAD];
+    const char *number =
+        groups[*groups[GROUP_FILE_THREAD] ? GROUP_FILE_THREAD : GROUP_TERMINAL_THREAD];
     SystemCall call = {.start = read_stamp(reader, groups),
                        .thread = *number ? (int)g_ascii_strtoll(number, NULL, 10)
                                          : reader->default_thread};
@@ -150,7 +154,8 @@ static void read_line(StraceReader *reader, GString *line)
         /* On a terminal, a thread has no number while it is the only one. */
         Thread *begun = thread->unfinished ? thread : find_thread(reader, reader->default_thread);
         g_autofree char *first_half = g_steal_pointer(&begun->unfinished);
-        g_autofree char *whole = g_strconcat(first_half ? first_half : "(", strstr(text, RESUMED) + strlen(RESUMED), NULL);
+        g_autofree char *whole = g_strconcat(first_half ? first_half : "(",
+                                             strstr(text, RESUMED) + strlen(RESUMED), NULL);
         SimTime resumed = call.start;
         call.start = begun->unfinished_start;
         add_call(reader, thread, call, whole);

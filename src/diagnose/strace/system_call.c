@@ -42,10 +42,14 @@ static const struct {
     const char *name;
     OptionBit bit;
 } option_names[] = {
-    {"TCP_NODELAY", OPTION_NODELAY},   {"TCP_CORK", OPTION_CORK},
-    {"TCP_QUICKACK", OPTION_QUICKACK}, {"SO_SNDBUF", OPTION_SNDBUF},
-    {"SO_RCVBUF", OPTION_RCVBUF},      {"SO_SNDBUFFORCE", OPTION_SNDBUF},
-    {"SO_RCVBUFFORCE", OPTION_RCVBUF}, {"SO_RCVLOWAT", OPTION_RCVLOWAT},
+    {"TCP_NODELAY", OPTION_NODELAY},
+    {"TCP_CORK", OPTION_CORK},
+    {"TCP_QUICKACK", OPTION_QUICKACK},
+    {"SO_SNDBUF", OPTION_SNDBUF},
+    {"SO_RCVBUF", OPTION_RCVBUF},
+    {"SO_SNDBUFFORCE", OPTION_SNDBUF},
+    {"SO_RCVBUFFORCE", OPTION_RCVBUF},
+    {"SO_RCVLOWAT", OPTION_RCVLOWAT},
     {"TCP_NOTSENT_LOWAT", OPTION_NOTSENT_LOWAT},
 };
 
@@ -140,7 +144,8 @@ static void read_decoration(const CallParser *parser, const char *text, SystemCa
     if (g_str_has_prefix(note, "<socket:["))
         call->descriptor_kind = DESCRIPTOR_SOCKET;
     else
-        call->descriptor_kind = g_str_has_prefix(note, "<TCP") ? DESCRIPTOR_TCP : DESCRIPTOR_NOT_TCP;
+        call->descriptor_kind =
+            g_str_has_prefix(note, "<TCP") ? DESCRIPTOR_TCP : DESCRIPTOR_NOT_TCP;
     if (g_regex_match(parser->ends, text, 0, &match)) {
         call->local = address_in(match, 1, 2);
         call->peer = address_in(match, 3, 4);

@@ -34,10 +34,10 @@ typedef enum {
 #define UNTIMED ((SimTime)-1)
 
 typedef struct SystemCall {
-    SimTime start;  /* or UNTIMED */
-    SimTime length; /* likewise */
-    int64_t result; /* negative if it failed */
-    int64_t amount; /* the bytes that a write was given, or an option's value */
+    SimTime start;       /* or UNTIMED */
+    SimTime length;      /* likewise */
+    int64_t result;      /* negative if it failed */
+    int64_t amount;      /* the bytes that a write was given, or an option's value */
     SocketAddress local; /* an `ip_version` of 0 means that it is not known */
     SocketAddress peer;
     int thread;

@@ -94,7 +94,8 @@ static double likeness(const TracedSocket *socket, const CapturedConnection *con
     double moved = (double)(socket->written + socket->read);
     double carried = (double)tally_bytes(&connection->tally);
     double share = MIN(moved, carried) / MAX(moved, carried);
-    if (connection->is_traced && socket->file == connection->file && socket->first == connection->first_data)
+    if (connection->is_traced && socket->file == connection->file &&
+        socket->first == connection->first_data)
         return 10;
     /* With no port in common, only the amount can tell. */
     return points > 0 || share > 0.9 ? points + share : -1;
@@ -138,14 +139,16 @@ static bool join_server(const GPtrArray *connections, bool *joined, guint client
 
 GPtrArray *traced_connections(const GPtrArray *sockets, int port)
 {
-    GPtrArray *connections = g_ptr_array_new_with_free_func((GDestroyNotify)captured_connection_free);
+    GPtrArray *connections =
+        g_ptr_array_new_with_free_func((GDestroyNotify)captured_connection_free);
     g_autofree bool *joined = g_new0(bool, sockets->len + 1);
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         guint clients = connections->len;
         for (guint i = 0; i < sockets->len; i++) {
             const TracedSocket *socket = sockets->pdata[i];
             bool wanted = !port || socket->ends[0].port == port || socket->ends[1].port == port;
-            if (socket->side != side || !wanted || join_server(connections, joined, clients, socket))
+            if (socket->side != side || !wanted ||
+                join_server(connections, joined, clients, socket))
                 continue;
             CapturedConnection *connection = connection_of(socket);
             connection->id = (int)connections->len;
