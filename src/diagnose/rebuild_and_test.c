@@ -11,6 +11,7 @@ enum {
 };
 
 #define LONGEST_TRIAL (600 * TIME_S)
+#define LEAST_UNSEEN_SHARE 0.1
 
 static bool give_up(Findings *findings, const char *step, GError *cause, GError **error)
 {
@@ -113,6 +114,9 @@ static void conclude(Findings *findings)
 {
     const Rebuild *rebuild = findings->rebuild;
     if (!leading_group(findings)->typical->is_traced && !rebuild->is_close)
+        return;
+    /* A rare stall of the replica's own says nothing about the capture. */
+    if (findings->main_cause == CAUSE_NONE && rebuild->replica.stalled_share < LEAST_UNSEEN_SHARE)
         return;
     if (rebuild->replica.cause != findings->main_cause && rebuild->replica.cause != CAUSE_NONE)
         findings->side = rebuild->replica.side;

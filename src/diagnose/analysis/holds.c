@@ -66,6 +66,14 @@ static bool reader_opened_window(const Sending *sending)
     return acked > 0 && window != before->window && window < largest / 10 * 7;
 }
 
+/* Where the reader often keeps the window shut, a late ACK waits for it too. */
+static bool reader_is_slow(const Sending *sending)
+{
+    const Tally *tally = &sending->follower->connection->tally;
+    Side side = sending->packet->side;
+    return tally->reader_paused[side_other(side)] > tally->duration / 4;
+}
+
 static Wait wait_for_delayed_ack(StallCause cause, const TracePacket *ack)
 {
     Wait wait = wait_for_timer(cause, ack->ack_delay);
@@ -89,9 +97,10 @@ static Wait wait_for_window(const Sending *sending)
         return wait_for_timer(CAUSE_PERSIST, sender->probed_at - sender->sent_at);
     if (reader_opened_window(sending))
         return (Wait){.kind = WAIT_FOR_READER};
-    if (permit->late && permit->ack >= sender->next)
-        return wait_for_delayed_ack(CAUSE_WINDOW_DELAYED_ACK, permit);
-    return wait_for_acks(SEND_LIMIT_PEER_WINDOW);
+    if (!permit->late || permit->ack < sender->next)
+        return wait_for_acks(SEND_LIMIT_PEER_WINDOW);
+    return reader_is_slow(sending) ? (Wait){.kind = WAIT_FOR_READER}
+                                   : wait_for_delayed_ack(CAUSE_WINDOW_DELAYED_ACK, permit);
 }
 
 /* Linux since 2.4 or so holds a short segment only behind another short one. Its SYN has every
@@ -192,7 +201,8 @@ static bool find_persist(const Sending *sending, Wait *wait)
     const Sender *sender = sending->sender;
     const TracePacket *packet = sending->packet;
     SimTime silence = sending_silence(sending);
-    if (silence < LEAST_TIMEOUT / 2 || !window_is_used_up(sending, &sender->news) ||
+    if (silence < LEAST_TIMEOUT / 2 || !window_is_known(sending, &sender->news) ||
+        sender->news.edge - sender->next >= sending->path->mss ||
         packet_data_end(packet) < sender->news.edge)
         return false;
     *wait = (Wait){.kind = WAIT_FOR_READER};
@@ -211,9 +221,7 @@ static bool find_persist(const Sending *sending, Wait *wait)
 /* Linux's timers fire on ticks, and at these lengths on multiples of 4 or 10 ms. */
 static bool is_whole_ticks(SimTime time)
 {
-    const SimTime jitter = 200 * TIME_US;
-    return (time + jitter) % (4 * TIME_MS) <= 2 * jitter ||
-           (time + jitter) % (10 * TIME_MS) <= 2 * jitter;
+    return is_multiple_of(time, 4 * TIME_MS) || is_multiple_of(time, OLD_TICK);
 }
 
 /* TCP_CORK holds a short segment for one retransmission timeout. A segment that was lost before the
@@ -228,9 +236,12 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     /* A server's own work comes before its cork's time. */
     if (sending->packet->side == SIDE_SERVER && sender->has_unanswered_data)
         most += LEAST_TIMEOUT;
+    TimerPauses *pauses = &sender->timer_pauses;
+    /* Before the timer wheel a timer could be a tick early, and so could pass for a sleep. */
+    if (sending->is_short && pause >= LEAST_TIMEOUT - OLD_TICK && pause <= 2 * LEAST_TIMEOUT)
+        pauses->last_possible = sending->packet->time;
     if (!sending->is_short || pause < least || pause > most)
         return false;
-    TimerPauses *pauses = &sender->timer_pauses;
     pauses->tails += tail;
     /* A program that sleeps for a round time is back within a fraction of a tick, but those
      * fractions add up. */
@@ -239,7 +250,7 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     SimTime oldest = pauses->ends[count < PAUSES_COMPARED ? 0 : count % PAUSES_COMPARED];
     pauses->on_tick += count > 0 && pause > LEAST_TIMEOUT + TIME_MS &&
                        is_whole_ticks(now - pauses->last_end) && is_whole_ticks(now - oldest);
-    pauses->last_end = pauses->ends[count % PAUSES_COMPARED] = now;
+    pauses->last_possible = pauses->last_end = pauses->ends[count % PAUSES_COMPARED] = now;
     sending->habits->timer_pauses++;
     return true;
 }
@@ -256,7 +267,10 @@ StallCause cause_of_timer_pauses(const Follower *follower, Side side)
     bool usual = 3 * count >= connection->habits[side].turns;
     bool tails = 2 * pauses->tails >= count;
     bool on_ticks = count >= 3 && 2 * pauses->on_tick >= count;
-    if (tails ? near || (usual && count >= 2) : usual && on_ticks)
+    /* Only Linux has this timer, and its SYN offers SACK. */
+    const Greeting *syn = &connection->greetings[side];
+    bool is_other = side == SIDE_CLIENT && syn->seen && !syn->options_cut && !syn->sack_permitted;
+    if (!is_other && (tails ? near || (usual && count >= 2) : usual && on_ticks))
         return CAUSE_CORK;
     return !near && lossy && (tails || !usual) ? CAUSE_LOSS : CAUSE_NONE;
 }

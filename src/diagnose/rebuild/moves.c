@@ -172,14 +172,13 @@ static void vary_program(Search *search, Side side)
         search_try(search, &guess);
 }
 
-static void toggle_option(Search *search, Side side, OptionBit option)
+static const Candidate *toggle_option(Search *search, Side side, OptionBit option)
 {
     Guess guess = search->best.guess;
     SocketOptions *options = &guess.ends[side].options;
     options->given ^= option;
     *(option == OPTION_CORK ? &options->cork : &options->nodelay) = options->given & option;
-    if (is_open(search, side, option))
-        search_try(search, &guess);
+    return is_open(search, side, option) ? search_try(search, &guess) : NULL;
 }
 
 /* A server may work for a while before its cork holds the answer. A client that seems to wait for
@@ -390,14 +389,25 @@ void search_pass(Search *search, bool thorough)
     }
 }
 
+/* A program seldom sleeps for just as long as a cork holds, so the cork wins a tie. */
+static void weigh_cork(Search *search, Side side)
+{
+    Candidate best = search->best;
+    bool shown = excerpt_of(search)->tally.stalled[side][CAUSE_CORK] > 0;
+    const Candidate *rival = toggle_option(search, side, OPTION_CORK);
+    if (rival && rival->fits && rival->replica.cause == CAUSE_CORK &&
+        rival->distance <= best.distance + (shown ? ALTERNATIVE_MARGIN : LEAST_GAIN))
+        best = *rival;
+    search->best = best;
+}
+
 void search_rivals(Search *search)
 {
-    const Candidate best = search->best;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         if (has_action(search, side, may_be_cork))
-            toggle_option(search, side, OPTION_CORK);
-        search->best = best;
+            weigh_cork(search, side);
     }
+    const Candidate best = search->best;
     share_out_waits(search);
     search->best = best;
 }

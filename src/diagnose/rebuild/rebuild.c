@@ -14,12 +14,9 @@ enum {
     LEAST_EVENTS = 50000,
 };
 
-/* Distances: one that needs no improvement, the least gain that is worth a change, what each point
- * of unlikeness in a SYN adds, and how much further an alternative may be. */
+/* Distances: one that needs no improvement, and what each point of unlikeness in a SYN adds. */
 #define NEAR_ENOUGH 0.03
-#define LEAST_GAIN 0.01
 #define UNLIKENESS_COST 0.04
-#define ALTERNATIVE_MARGIN 0.1
 
 static bool is_interrupted(const Search *search)
 {

@@ -95,7 +95,10 @@ static void read_summary(const Summary *summary, Replica *replica)
 {
     const DirectionSummary *from = summary->connections[0].from;
     replica->finished = true;
-    replica->stalled_share = tally_stalled_share(&replica->tally);
+    SimTime stalled = 0;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        stalled += summary->stalls.by_cause[cause];
+    replica->stalled_share = (double)stalled / (double)MAX(replica->tally.duration, 1);
     replica->cause = summary->stalls.main_cause;
     if (replica->cause != CAUSE_NONE)
         replica->side =

@@ -4,6 +4,10 @@
 
 #include "diagnose/rebuild/replica.h"
 
+/* Distances: the least gain that is worth a change, and how much further an alternative may be. */
+#define LEAST_GAIN 0.01
+#define ALTERNATIVE_MARGIN 0.1
+
 typedef struct Candidate {
     Guess guess;
     Replica replica;
