@@ -8,7 +8,6 @@ enum {
     GLIMPSE_LEAD_IN = 16,
     EXCERPT_WRITES = 2000,
     WRITES_BEYOND_BUDGET = 24, /* that any excerpt may hold */
-    BEATS = 3,
 };
 
 /* The shortest delayed-ACK timer is a tick of 10 ms that is partly over. */
@@ -20,18 +19,6 @@ void follower_init(Follower *follower, CapturedConnection *connection, ExcerptBu
     *follower = (Follower){.connection = connection, .budget = budget};
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         follower->senders[side] = (Sender){.open_write = -1, .timer_pauses.cause = CAUSE_NONE};
-}
-
-/* A timer of one tick may fire at once. Then only the beat of the ticks shows it. */
-static bool keeps_the_beat(Sender *sender, const TracePacket *ack)
-{
-    if (ack->ack_delay < TIME_MS)
-        return false;
-    SimTime gap = ack->time - sender->kept_ack_at;
-    bool on_tick = gap > OLD_TICK / 2 && is_multiple_of(gap, OLD_TICK);
-    sender->kept_on_tick = on_tick ? MIN(sender->kept_on_tick + 1, BEATS) : 0;
-    sender->kept_ack_at = ack->time;
-    return sender->kept_on_tick == BEATS;
 }
 
 /* Works out how long the receiver kept this ACK, beyond the time that the data took to reach it. */
@@ -65,8 +52,7 @@ static void note_ack(Follower *follower, TracePacket *ack)
     /* Queues make a long round trip vary, which must not pass for a timer. */
     SimTime least = MAX(LEAST_ACK_TIMER, MIN(connection->path[ack->side].echo / 2, 30 * TIME_MS));
     ack->late = advances && packet_end(ack) == ack->seq && ack->ack >= sender->next &&
-                (keeps_the_beat(sender, ack) || ack->ack_delay >= least) &&
-                ack->ack_delay <= LONGEST_ACK_TIMER;
+                ack->ack_delay >= least && ack->ack_delay <= LONGEST_ACK_TIMER;
     if (advances) {
         sender->acked = ack->ack;
         sender->acked_at = ack->time;
@@ -284,7 +270,7 @@ static void record_write(Follower *follower, const Sending *sending, int64_t byt
                                .answers = sender->has_unanswered_data,
                                .may_continue = may_continue_write(sending, wait),
                                .after_timer_pause =
-                                   sender->timer_pauses.last_possible == sending->packet->time};
+                                   sender->timer_pauses.last_end == sending->packet->time};
         if (!write.answers && sender->open_write >= 0)
             write.lead =
                 sender->last.time - g_array_index(writes, CapturedWrite, sender->open_write).time;

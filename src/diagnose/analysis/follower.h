@@ -23,7 +23,6 @@ typedef struct TimerPauses {
     int64_t tails;   /* came between a write's full segments and its last one */
     int64_t on_tick; /* ended a whole number of clock ticks after those before */
     SimTime last_end;
-    SimTime last_possible; /* the end of the latest that only a rebuild could tell from a cork */
     SimTime ends[PAUSES_COMPARED]; /* a ring of the latest */
     StallCause cause;              /* what they are taken for; CAUSE_NONE for the program's own */
 } TimerPauses;
@@ -37,8 +36,6 @@ typedef struct Sender {
     int covered; /* the index of the oldest packet that may be unacknowledged */
     int hole_count;
     SimTime covered_time; /* when the newest acknowledged data passed */
-    SimTime kept_ack_at;  /* the latest ACK that was kept for a millisecond or more */
-    int kept_on_tick;     /* how many such in a row came whole ticks apart */
     int64_t largest_offer;
     SeqRange holes[MOST_HOLES]; /* the latest data that was skipped */
     TracePacket last;           /* its latest new data; a length of 0 if there was none */

@@ -221,7 +221,9 @@ static bool find_persist(const Sending *sending, Wait *wait)
 /* Linux's timers fire on ticks, and at these lengths on multiples of 4 or 10 ms. */
 static bool is_whole_ticks(SimTime time)
 {
-    return is_multiple_of(time, 4 * TIME_MS) || is_multiple_of(time, OLD_TICK);
+    const SimTime jitter = 200 * TIME_US;
+    return (time + jitter) % (4 * TIME_MS) <= 2 * jitter ||
+           (time + jitter) % (10 * TIME_MS) <= 2 * jitter;
 }
 
 /* TCP_CORK holds a short segment for one retransmission timeout. A segment that was lost before the
@@ -237,9 +239,6 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     if (sending->packet->side == SIDE_SERVER && sender->has_unanswered_data)
         most += LEAST_TIMEOUT;
     TimerPauses *pauses = &sender->timer_pauses;
-    /* Before the timer wheel a timer could be a tick early, and so could pass for a sleep. */
-    if (sending->is_short && pause >= LEAST_TIMEOUT - OLD_TICK && pause <= 2 * LEAST_TIMEOUT)
-        pauses->last_possible = sending->packet->time;
     if (!sending->is_short || pause < least || pause > most)
         return false;
     pauses->tails += tail;
@@ -250,7 +249,7 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     SimTime oldest = pauses->ends[count < PAUSES_COMPARED ? 0 : count % PAUSES_COMPARED];
     pauses->on_tick += count > 0 && pause > LEAST_TIMEOUT + TIME_MS &&
                        is_whole_ticks(now - pauses->last_end) && is_whole_ticks(now - oldest);
-    pauses->last_possible = pauses->last_end = pauses->ends[count % PAUSES_COMPARED] = now;
+    pauses->last_end = pauses->ends[count % PAUSES_COMPARED] = now;
     sending->habits->timer_pauses++;
     return true;
 }
@@ -303,6 +302,15 @@ static Wait wait_for_writer(const Sending *sending)
     return (Wait){.kind = WAIT_FOR_WRITER, .length = pause >= LEAST_PAUSE ? pause : 0};
 }
 
+/* Before 2.4, Linux's Nagle rule held only what was under half a segment. Its SYN offers a window
+ * scale of 0. */
+static bool may_pass_for_full(const Sending *sending)
+{
+    const Greeting *syn = &sending->follower->connection->greetings[sending->packet->side];
+    return syn->seen && syn->window_scale == 0 && syn->window < INT16_MAX &&
+           sending->packet->length >= sending->path->mss / 2;
+}
+
 /* This is certain wherever the capture was taken, since the ACK has not even passed it. Urgent data
  * and the last bytes before a FIN or the window's edge are exempt from Nagle's rule. */
 static void note_overtaking(const Sending *sending)
@@ -310,7 +318,7 @@ static void note_overtaking(const Sending *sending)
     const Sender *sender = sending->sender;
     const TracePacket *packet = sending->packet;
     if (!sending->is_short || packet->flags & TCP_FIN || packet->length > sending->path->mss ||
-        packet_data_end(packet) == sender->news.edge ||
+        packet_data_end(packet) == sender->news.edge || may_pass_for_full(sending) ||
         (packet->flags | sender->last.flags) & TCP_URG)
         return;
     /* From afar, the ACK may have passed and yet be too late. */

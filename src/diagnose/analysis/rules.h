@@ -3,9 +3,6 @@
 
 #include "diagnose/analysis/follower.h"
 
-/* At HZ 100. */
-#define OLD_TICK (10 * TIME_MS)
-
 /* A packet with data, and what its sender had heard just before. */
 typedef struct Sending {
     const Follower *follower;
@@ -76,13 +73,6 @@ static inline SimTime sending_silence(const Sending *sending)
 static inline SimTime link_time(const PathEnd *path, int64_t bytes)
 {
     return (SimTime)MIN(path->byte_time * (double)bytes, (double)(3600 * TIME_S));
-}
-
-/* Within the jitter of a timer interrupt. */
-static inline bool is_multiple_of(SimTime time, SimTime tick)
-{
-    const SimTime jitter = 200 * TIME_US;
-    return (time + jitter) % tick <= 2 * jitter;
 }
 
 static inline Wait wait_for_timer(StallCause cause, SimTime length)

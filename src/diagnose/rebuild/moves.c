@@ -389,14 +389,14 @@ void search_pass(Search *search, bool thorough)
     }
 }
 
-/* A program seldom sleeps for just as long as a cork holds, so the cork wins a tie. */
+/* A program seldom sleeps for just as long as a cork holds, so what looks like one wins a tie. */
 static void weigh_cork(Search *search, Side side)
 {
     Candidate best = search->best;
     bool shown = excerpt_of(search)->tally.stalled[side][CAUSE_CORK] > 0;
     const Candidate *rival = toggle_option(search, side, OPTION_CORK);
-    if (rival && rival->fits && rival->replica.cause == CAUSE_CORK &&
-        rival->distance <= best.distance + (shown ? ALTERNATIVE_MARGIN : LEAST_GAIN))
+    if (shown && rival && rival->fits && rival->replica.cause == CAUSE_CORK &&
+        rival->distance <= best.distance + ALTERNATIVE_MARGIN)
         best = *rival;
     search->best = best;
 }

@@ -14,7 +14,9 @@ enum {
     LEAST_EVENTS = 50000,
 };
 
-/* Distances: one that needs no improvement, and what each point of unlikeness in a SYN adds. */
+/* Distances: one that needs no improvement, the least gain that is worth a change, and what each
+ * point of unlikeness in a SYN adds. */
+#define LEAST_GAIN 0.01
 #define NEAR_ENOUGH 0.03
 #define UNLIKENESS_COST 0.04
 

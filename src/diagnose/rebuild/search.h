@@ -4,8 +4,7 @@
 
 #include "diagnose/rebuild/replica.h"
 
-/* Distances: the least gain that is worth a change, and how much further an alternative may be. */
-#define LEAST_GAIN 0.01
+/* How much further than the best candidate an alternative may be. */
 #define ALTERNATIVE_MARGIN 0.1
 
 typedef struct Candidate {
