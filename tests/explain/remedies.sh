@@ -128,7 +128,10 @@ END
 try_nginx() {
     need nginx
     unshare -rn true || exit 77
-    each "pid $folder/pid; user root; events {} http { access_log off; server { " ' } }' | while read -r line; do
+    # It would take over the machine's own folders for temporary files.
+    local paths
+    paths=$(printf "%s_temp_path $folder; " client_body proxy fastcgi uwsgi scgi)
+    each "pid $folder/pid; user root; events {} http { access_log off; $paths server { " ' } }' | while read -r line; do
         echo "$line" >nginx.conf
         unshare -rn nginx -q -t -e stderr -c "$folder/nginx.conf"
     done

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 
 #include "base/sim_time.h"
-#include "base/text/human_text.h"
 
 /* Of each thing that can pile up, beside two for each process. It takes some 300 MB at most. */
 #define MOST_UNFINISHED INT64_C(100000)
+#define MOST_UNFINISHED_TEXT "100,000"
 
 static inline bool is_overload(int64_t count, int64_t processes)
 {
@@ -19,9 +19,8 @@ static inline bool is_overload(int64_t count, int64_t processes)
 static inline char *overload_message(const char *process, SimTime now, const char *what)
 {
     char time[G_ASCII_DTOSTR_BUF_SIZE];
-    g_autofree char *most = human_number((double)MOST_UNFINISHED);
     return g_strdup_printf("processes.%s: the load is more than can be served: after %s s, over %s "
                            "%s; lower the load or shorten the run",
                            process, g_ascii_formatd(time, sizeof(time), "%.6g", time_to_s(now)),
-                           most, what);
+                           MOST_UNFINISHED_TEXT, what);
 }
