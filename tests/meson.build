@@ -7,6 +7,7 @@ suites = [
   'cli',
   'compat',
   'diagnose',
+  'evidence/captures',
   'evidence/cases',
   'evidence/field',
   'evidence/measured',

@@ -4,7 +4,6 @@
 #include "diagnose/rebuild/draft.h"
 #include "diagnose/rebuild/traced_dialogue.h"
 #include "diagnose/strace/traced_connections.h"
-#include "sim/run.h"
 
 enum {
     STEADY_ROUNDS = 100
@@ -13,9 +12,11 @@ enum {
 #define LONGEST_TRIAL (600 * TIME_S)
 #define LEAST_UNSEEN_SHARE 0.1
 
-static bool give_up(Findings *findings, const char *step, GError *cause, GError **error)
+/* The packets' findings stand, unless the user has interrupted the work. */
+static bool give_up(const ExplainOptions *runs, Findings *findings, const char *step, GError *cause,
+                    GError **error)
 {
-    if (g_error_matches(cause, RUN_ERROR, RUN_ERROR_STOPPED)) {
+    if (runs->keep_going && !runs->keep_going(runs->context, "rebuilding", 1)) {
         g_propagate_error(error, cause);
         return false;
     }
@@ -60,6 +61,22 @@ static Rebuild *rebuild_from(const DiagnoseRequest *request, const Findings *fin
     return rebuild(&evidence, &request->runs, error);
 }
 
+/* A server that is not saturated may have a thread for each client after all. */
+static Rebuild *rebuild_from_packets(const DiagnoseRequest *request, const Findings *findings,
+                                     GError **error)
+{
+    ConnectionGroup group = *leading_group(findings);
+    for (;; group.work = (ServerWork){0}) {
+        g_autoptr(Dialogue) captured = dialogue_of_group(&group);
+        dialogue_take_options(captured, findings->traced_ends);
+        bool shared = group.work.service_time > 0;
+        Rebuild *result = rebuild_from(request, findings, captured, shared, error);
+        if (!result || result->fits || !shared || group.work.is_saturated)
+            return result;
+        rebuild_free(result);
+    }
+}
+
 /* The true calls come first. If they do not fit, the packets' own account may. */
 static Rebuild *best_rebuild(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
@@ -76,8 +93,7 @@ static Rebuild *best_rebuild(const DiagnoseRequest *request, Findings *findings,
             return result;
         g_clear_pointer(&result, rebuild_free);
     }
-    dialogue_take_options(captured, ends);
-    return rebuild_from(request, findings, captured, group->service_time > 0, error);
+    return rebuild_from_packets(request, findings, error);
 }
 
 /* On a connection that lasts, the handshake and the first round count for nothing. */
@@ -104,7 +120,7 @@ static bool test_cures(const DiagnoseRequest *request, Findings *findings, GErro
     if (findings->rebuilt)
         findings->explanation = explain(findings->rebuilt, &changes, &request->runs, &cause);
     if (!findings->explanation)
-        return give_up(findings, "Testing the cures", cause, error);
+        return give_up(&request->runs, findings, "Testing the cures", cause, error);
     findings->explained = explanation_json(findings->explanation);
     return true;
 }
@@ -133,7 +149,7 @@ bool rebuild_and_test(const DiagnoseRequest *request, Findings *findings, GError
     GError *cause = NULL;
     findings->rebuild = best_rebuild(request, findings, &cause);
     if (!findings->rebuild)
-        return give_up(findings, "The rebuild", cause, error);
+        return give_up(&request->runs, findings, "The rebuild", cause, error);
     if (!findings->rebuild->fits) {
         findings->obstacle = g_strdup("No scenario that was tried behaves as this connection did.");
         return true;

@@ -336,7 +336,7 @@ void page_data_add_seen_run(PageData *data, const SeenRun *run)
     cJSON *headline = json_add_list_object(cJSON_AddArrayToObject(json, "headlines"));
     cJSON_AddStringToObject(headline, "metric", "");
     add_text(headline, "value", human_number(run->mbit_per_s));
-    cJSON_AddStringToObject(headline, "label", "Mbit/s, both ways");
+    add_text(headline, "label", g_strconcat("Mbit/s from ", side_name(run->sender), NULL));
     add_integer(json, "trackCount", 1);
     cJSON *track =
         cJSON_Parse("{\"name\": \"\", \"binWidth\": 1, \"bins\": [], \"stall\": 0, \"kept\": 0, "

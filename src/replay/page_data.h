@@ -42,6 +42,7 @@ typedef struct SeenRun {
     int64_t stall_count;
     SimTime longest_stall;
     bool stalled;
+    Side sender; /* of the busier direction, whose rate this is: */
     double mbit_per_s;
 } SeenRun;
 

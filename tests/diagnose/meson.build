@@ -1,1 +1,8 @@
-suite_files = files('packets.c', 'test_bad_input.c', 'test_formats.c', 'test_round_trip.c')
+suite_files = files(
+  'packets.c',
+  'test_bad_input.c',
+  'test_findings.c',
+  'test_formats.c',
+  'test_rebuild.c',
+  'test_round_trip.c',
+)

@@ -288,3 +288,23 @@ TEST(process, a_decimal_comma_changes_nothing)
     setlocale(LC_ALL, "C");
     g_assert_cmpstr(german, ==, plain);
 }
+
+#define CAPTURE SOURCE_ROOT "/tests/evidence/captures/programs/pyhttp.pcap.gz"
+
+TEST(commands, diagnose)
+{
+    const char *capture = CAPTURE;
+    assert_same(
+        stallsim_diagnose("{\"files\": [\"" CAPTURE "\"], \"port\": 18001, "
+                          "\"client_kernel\": \"linux-6.1\"}",
+                          NULL),
+        STALLSIM("diagnose", capture, "--port=18001", "--client-kernel=linux-6.1", "--json"));
+    char *result = stallsim_diagnose("{\"files\": [\"" CAPTURE "\"], \"scenario\": true}", NULL);
+    cJSON *json = json_parsed(result);
+    g_assert_cmpstr(json_string_at(json, "scenario.hosts.box.kernel"), ==, "linux-7.3");
+    cJSON_Delete(json);
+    stallsim_free(result);
+    char *error = NULL;
+    assert_fails(stallsim_diagnose(NULL, &error), &error, "\"files\" has to be a list");
+    assert_fails(stallsim_diagnose("{\"files\": [\"-\"]}", &error), &error, "cannot read ./-");
+}

@@ -156,6 +156,24 @@ test('draws a scenario without a connection', async () => {
   assert.match(await sentence(), /^Nothing happens/);
 });
 
+test('sets a capture beside its rebuild and its cure', async () => {
+  const name = '<img src=x>&amp;.pcap.gz';
+  const capture = path.join(folder, name);
+  fs.copyFileSync(path.join(__dirname, '../evidence/captures/programs/pyhttp.pcap.gz'), capture);
+  const file = newFile();
+  const found = JSON.parse(stallsim(['diagnose', capture, '--html', file, '--json']));
+  await browser.open(file, 1500, 900);
+  assert.equal(await browser.text('h1'), `${name}, connection 0`);
+  assert.deepEqual(await browser.texts('.heading'), ['Captured', 'Simulated', `Cured: ${found.fixes[0].description}`]);
+  const [captured, simulated, cured] = await browser.texts('.verdict');
+  assert.match(captured, new RegExp(`^${found.connections[0].stalls.count} stalls`));
+  assert.match(simulated, /^\d+ stalls/);
+  assert.equal(cured, 'No stalls');
+  const labels = await browser.texts('.label');
+  assert.ok(labels.includes('#2 SYN-ACK') && labels.includes(`#${found.stall.frames[2]} 500 bytes`));
+  assert.deepEqual(await browser.call(layoutFaults), []);
+});
+
 test("keeps users' words as text", async () => {
   const words = '</script></title><!--<script>document.title=1</script><img src=x> @SCRIPT@ &amp; "';
   const file = newFile();

@@ -89,7 +89,7 @@ static int count_concurrent(const ConnectionGroup *group)
     return (int)CLAMP(round(mean), 1, group->members->len);
 }
 
-static ConnectionGroup *group_new(GPtrArray *members, SimTime service_time)
+static ConnectionGroup *group_new(GPtrArray *members, ServerWork work)
 {
     ConnectionGroup *group = g_new0(ConnectionGroup, 1);
     group->members = g_ptr_array_ref(members);
@@ -98,9 +98,10 @@ static ConnectionGroup *group_new(GPtrArray *members, SimTime service_time)
     group->verdict = captured_verdict(members->pdata[0], &group->tally);
     group->typical = find_typical(group);
     group->concurrent = count_concurrent(group);
-    if (service_time > 0 && group->concurrent > 1) {
+    if (group->concurrent > 1)
+        group->work = work;
+    if (group->work.is_saturated) {
         /* While one client is stalled the server works for another, so no time is lost. */
-        group->service_time = service_time;
         group->verdict.limit = BOTTLENECK_APPLICATION;
         group->verdict.slow_end = SIDE_SERVER;
         group->verdict.held_by = SEND_LIMIT_NONE;
@@ -123,10 +124,10 @@ GPtrArray *groups_of(const GPtrArray *connections)
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GPtrArray) servers = partition(connections, server_key);
     for (guint i = 0; i < servers->len; i++) {
-        SimTime service_time = shared_server_service_time(servers->pdata[i]);
+        ServerWork work = shared_server_work(servers->pdata[i]);
         g_autoptr(GPtrArray) troubles = partition(servers->pdata[i], trouble_key);
         for (guint j = 0; j < troubles->len; j++)
-            g_ptr_array_add(groups, group_new(troubles->pdata[j], service_time));
+            g_ptr_array_add(groups, group_new(troubles->pdata[j], work));
     }
     g_ptr_array_sort(groups, worst_first);
     return groups;

@@ -299,7 +299,9 @@ static Wait wait_for_writer(const Sending *sending)
     }
     if (pause > LEAST_TIMEOUT + round_trip)
         sender->flights = 0;
-    return (Wait){.kind = WAIT_FOR_WRITER, .length = pause >= LEAST_PAUSE ? pause : 0};
+    /* From afar, a packet's size alone moves its time by as much. */
+    SimTime least = MAX(LEAST_PAUSE, sending->path->echo / 64);
+    return (Wait){.kind = WAIT_FOR_WRITER, .length = pause >= least ? pause : 0};
 }
 
 /* Before 2.4, Linux's Nagle rule held only what was under half a segment. Its SYN offers a window

@@ -47,8 +47,8 @@ static void add_write(Dialogue *dialogue, const ConnectionGroup *group, Progress
                     .may_add = write->lead,
                     .may_be_cork = write->after_timer_pause};
     /* The rest of the wait was for the server's other clients. */
-    if (side == SIDE_SERVER && write->answers && group->service_time > 0)
-        pause = (Action){.kind = ACTION_PAUSE, .time = group->service_time};
+    if (side == SIDE_SERVER && write->answers && group->work.service_time > 0)
+        pause = (Action){.kind = ACTION_PAUSE, .time = group->work.service_time};
     if (pause.time > 0)
         dialogue_add(dialogue, side, pause);
     bool may_continue = write->may_continue && progress->last_bytes > 0;

@@ -301,13 +301,15 @@ static void try_unseen_options(Search *search, Side sender)
     search_try(search, &guess);
 }
 
-/* One connection stands for all, and the server's work for it may have been unusual. */
+/* In an strace one connection stands for all, and the server's work for it may have been unusual.
+ */
 static void fit_shared_work(Search *search)
 {
     Guess guess = search->best.guess;
     double *pace = &guess.ends[SIDE_SERVER].work_pace;
     *pace = CLAMP(*pace / rate_ratio(search), 0.5, 2);
-    if (search->evidence->shared_server && rate_is_off(search))
+    bool is_traced = search->evidence->dialogue->parties[SIDE_SERVER].is_traced;
+    if (search->evidence->shared_server && is_traced && rate_is_off(search))
         search_try(search, &guess);
 }
 

@@ -18,8 +18,21 @@ static const char *packet_label(Phrases *phrases, const GlimpsedPacket *packet)
     if (packet->length > 0)
         return phrase_bytes(phrases, packet->length);
     if (packet->flags & TCP_SYN)
-        return "SYN";
+        return packet->flags & TCP_ACK ? "SYN-ACK" : "SYN";
+    if (packet->flags & TCP_RST)
+        return "RST";
     return packet->flags & TCP_FIN ? "FIN" : "ACK";
+}
+
+/* It left its sender half an echo before it passed the capture, and time counts from when the
+ * client would have sent the capture's first frame. On loopback an echo is all the kernel's work.
+ */
+static SimTime sending_time(const CapturedConnection *connection, const GlimpsedPacket *packet)
+{
+    if (connection->on_loopback)
+        return packet->time;
+    const PathEnd *path = connection->path;
+    return MAX(packet->time + (path[SIDE_CLIENT].echo - path[packet->side].echo) / 2, 0);
 }
 
 static SeenEvent packet_event(Phrases *phrases, const CapturedConnection *connection,
@@ -30,10 +43,10 @@ static SeenEvent packet_event(Phrases *phrases, const CapturedConnection *connec
         phrase(phrases, "Frame %" PRId64 ": the %s sends %s%s, with a window of %s.", packet->frame,
                side_name(packet->side), packet->length > 0 ? "" : "its ", label,
                phrase_bytes(phrases, packet->window));
-    /* It left its sender half an echo before it passed the capture. */
-    SimTime sent = packet->time - connection->path[packet->side].echo / 2;
+    SimTime sent = sending_time(connection, packet);
+    SimTime way = connection->on_loopback ? 0 : captured_round_trip(connection) / 2;
     return (SeenEvent){.time = sent,
-                       .until = sent + captured_round_trip(connection) / 2,
+                       .until = sent + way,
                        .side = packet->side,
                        .text = {packet->length > 0 ? SHAPE_DATA : SHAPE_CONTROL,
                                 phrase(phrases, "#%" PRId64 " %s", packet->frame, label),
@@ -80,7 +93,7 @@ static GArray *captured_events(Phrases *phrases, const CapturedConnection *conne
         const GlimpsedPacket *packet = &g_array_index(packets, GlimpsedPacket, i);
         if (packet->stalled == 0)
             continue;
-        SimTime end = packet->time - connection->path[packet->side].echo / 2;
+        SimTime end = sending_time(connection, packet);
         const char *label = phrase(phrases, "Stall: %s", phrase_time(phrases, packet->stalled));
         const char *cause = cause_description(packet->cause);
         insert_stall(events, (SeenEvent){.from = end - packet->stalled,
@@ -98,11 +111,15 @@ static void add_captured(PageData *data, const Findings *findings)
     const CapturedConnection *connection = leading_group(findings)->typical;
     g_autoptr(Phrases) phrases = phrases_new();
     g_autoptr(GArray) events = captured_events(phrases, connection);
+    const Tally *tally = &connection->tally;
+    Side sender = busier_side(tally);
     const SeenRun run = {.events = events,
+                         .sender = sender,
                          .stall_count = tally_stall_count(&connection->tally),
                          .longest_stall = connection->longest_stall,
                          .stalled = leading_group(findings)->verdict.main_cause != CAUSE_NONE,
-                         .mbit_per_s = 8e-6 * tally_bytes_per_s(&connection->tally)};
+                         .mbit_per_s = 8e-6 * (double)tally->bytes[sender] /
+                                       time_to_s(MAX(tally->duration, 1))};
     page_data_add_seen_run(data, &run);
     page_data_head_last_run(data, "Captured");
 }

@@ -13,11 +13,11 @@ static const char *application_words(Phrases *phrases, const ConnectionGroup *gr
 {
     const Tally *tally = &group->tally;
     Side side = group->verdict.slow_end;
-    if (group->service_time > 0)
+    if (group->work.is_saturated)
         return phrase(phrases,
                       "The application limits the rate: the server answers one client at a time, "
                       "takes %s over each, and always has another waiting.",
-                      phrase_time(phrases, group->service_time));
+                      phrase_time(phrases, group->work.service_time));
     if (tally->reader_paused[side] > tally->writer_paused[side])
         return phrase(phrases,
                       "The application limits the rate: the %s reads slowly, which keeps its "

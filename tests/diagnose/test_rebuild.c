@@ -1,0 +1,138 @@
+/* The rebuilt scenario, and the cures that are tested on it. */
+#include "diagnose/packets.h"
+
+static Outcome *rebuild(TempFolder *folder, const char *words)
+{
+    return STALLSIM("diagnose", capture_run(folder, split_request, "right", words), "--json",
+                    "--scenario", temp_path(folder, "rebuilt.json"));
+}
+
+static void assert_rebuilt(TempFolder *folder, const char *query, const char *expected)
+{
+    g_autoptr(Outcome) part =
+        run_program(folder, NULL, STRINGS("jq", "-jc", query, "rebuilt.json"));
+    g_assert_cmpstr(g_strdelimit(part->out, "\"", '\''), ==, expected);
+}
+
+TEST(rebuild, a_pause_of_tcp_is_no_sleep)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(Outcome) found = rebuild(folder, "");
+    g_assert_true(cJSON_IsTrue(json_at(outcome_json(found), "fit.fits")));
+    assert_rebuilt(folder, ".processes.client.program[0].do",
+                   "[{'write':60},{'write':140},{'read':500},{'mark':'exchange'}]");
+    assert_rebuilt(folder, ".processes.server.program[0].do", "[{'read':200},{'write':500}]");
+    assert_between(outcome_number(found, "fit.simulated.bytes_per_s") /
+                       outcome_number(found, "fit.captured.bytes_per_s"),
+                   0.98, 1.02);
+}
+
+TEST(rebuild, predicts_the_gain_of_the_true_scenario)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(Outcome) found = rebuild(folder, "");
+    g_autoptr(Outcome) truth = STALLSIM_IN(folder, "explain", "run.json", "--json");
+    g_assert_cmpstr(outcome_string(found, "fixes.0.name"), ==, "nodelay:connection.client");
+    assert_between(outcome_number(found, "fixes.0.gain") / outcome_number(truth, "fixes.0.gain"),
+                   0.9, 1.1);
+}
+
+TEST(rebuild, holds_no_address)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(Outcome) found = rebuild(folder, "");
+    const char *text = temp_read(folder, "rebuilt.json");
+    for (const char *const *end = STRINGS("connections.0.client", "connections.0.server"); *end;
+         end++) {
+        g_auto(GStrv) parts = g_strsplit(outcome_string(found, *end), ":", 2);
+        g_assert_null(strstr(text, parts[0]));
+        g_assert_null(strstr(text, parts[1]));
+    }
+    g_assert_null(strstr(text, "run.pcap"));
+    assert_contains(text, "\"assumptions\"");
+}
+
+TEST(rebuild, finds_the_kernel_or_takes_the_user_s)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(Outcome) found = rebuild(folder, "--set kernel=windows-classic --set duration=4s");
+    g_assert_cmpstr(outcome_string(found, "fit.kernels.server"), ==, "windows-classic");
+    g_autoptr(Outcome) told =
+        STALLSIM_IN(folder, "diagnose", "run.pcap", "--json", "--client-kernel=freebsd-4.4");
+    g_assert_cmpstr(outcome_string(told, "fit.kernels.client"), ==, "freebsd-4.4");
+    g_autoptr(Outcome) wrong =
+        STALLSIM_IN(folder, "diagnose", "run.pcap", "--server-kernel=linux-7");
+    assert_refused(wrong, 2, "--server-kernel");
+}
+
+#define WORK(step) "--set 'processes.node.program.0.do.0.do.1=" step "'"
+
+/* `words` change the built-in busy-event-loop, whose 12 clients leave its loop a fifth idle. */
+static void assert_gain_of_many(const char *words, const char *limit)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autofree char *run = g_strdup_printf(
+        "set -- busy-event-loop --set duration=2s --set clients=12 %s;"
+        "stallsim run \"$@\" --pcap run.pcap >/dev/null; stallsim explain \"$@\" --json",
+        words);
+    g_autoptr(Outcome) truth = run_shell(folder, run);
+    g_autoptr(Outcome) found = STALLSIM_IN(folder, "diagnose", "run.pcap", "--json");
+    g_assert_cmpstr(outcome_string(found, "limit.kind"), ==, limit);
+    assert_between(outcome_number(found, "fixes.0.gain") / outcome_number(truth, "fixes.0.gain"),
+                   0.85, 1.15);
+}
+
+TEST(rebuild, a_saturated_loop_gains_nothing)
+{
+    assert_gain_of_many("--set clients=20", "application");
+    assert_gain_of_many("--set clients=30 " WORK("{\"compute\":{\"exponential\":\"3ms\"}}"),
+                        "application");
+}
+
+TEST(rebuild, a_loop_gains_only_its_idle_time)
+{
+    assert_gain_of_many("", "stalls");
+    assert_gain_of_many("--set clients=4 " WORK("{\"compute\":{\"exponential\":\"3ms\"}}"),
+                        "stalls");
+}
+
+TEST(rebuild, a_server_that_works_for_all_at_once_gains_more)
+{
+    assert_gain_of_many(WORK("{\"sleep\":\"10ms\"}"), "stalls");
+    assert_gain_of_many(WORK("{\"sleep\":{\"exponential\":\"3ms\"}}"), "stalls");
+}
+
+TEST(rebuild, without_a_fit_or_a_trial_no_gain_is_claimed)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    capture_run(folder, split_request, "left", "");
+    temp_write(
+        folder, "prompt.json",
+        "{\"kind\": \"kernel\", \"extends\": \"textbook\", \"ack\": {\"on_arrival\": \"always\"}}");
+    for (const char *const *obstacle = STRINGS("--server-kernel=prompt.json", "--max-events=100");
+         *obstacle; obstacle++) {
+        g_autoptr(Outcome) found = STALLSIM_IN(folder, "diagnose", "run.pcap", "--json", *obstacle);
+        g_assert_cmpstr(outcome_string(found, "main_cause"), ==, "nagle-delayed-ack");
+        g_assert_true(cJSON_IsFalse(json_at(outcome_json(found), "fit.fits")));
+        g_assert_null(json_at(outcome_json(found), "fixes.0"));
+    }
+}
+
+TEST(rebuild, never_overwrites_the_capture)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    capture_run(folder, split_request, "left", "");
+    g_autoptr(Outcome) found = STALLSIM_IN(folder, "diagnose", "run.pcap", "--scenario=./run.pcap");
+    assert_refused(found, 2, "run.pcap");
+}
+
+TEST(rebuild, the_text_gives_cause_frames_and_cure)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(Outcome) text = STALLSIM("diagnose", capture_run(folder, split_request, "left", ""));
+    for (const char *const *part = STRINGS("Main cause: nagle-delayed-ack", "at the client.",
+                                           "in frame ", "tcp.port == 50000", "  captured ",
+                                           "  simulated ", "Set TCP_NODELAY on client's end");
+         *part; part++)
+        assert_contains(text->out, *part);
+}

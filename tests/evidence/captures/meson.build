@@ -1,0 +1,1 @@
+suite_files = files('test_captures.c')
