@@ -77,7 +77,7 @@ static Rebuild *rebuild_from_packets(const DiagnoseRequest *request, const Findi
     }
 }
 
-/* The true calls come first. If they do not fit, the packets' own account may. */
+/* The true calls come first. If they are not close, the packets' own account may be. */
 static Rebuild *best_rebuild(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
     const ConnectionGroup *group = leading_group(findings);
@@ -86,14 +86,17 @@ static Rebuild *best_rebuild(const DiagnoseRequest *request, Findings *findings,
         ends[side] = traced_end(findings->sockets, group->typical, side);
     bool shared = ends[SIDE_SERVER] && ends[SIDE_SERVER]->is_shared;
     g_autoptr(Dialogue) captured = group->typical->is_traced ? NULL : dialogue_of_group(group);
-    if (!captured || traces_line_up(findings, ends)) {
-        g_autoptr(Dialogue) traced = dialogue_of_traces(ends, captured, group->typical);
-        Rebuild *result = rebuild_from(request, findings, traced, shared, captured ? NULL : error);
-        if (!captured || (result && result->fits))
-            return result;
-        g_clear_pointer(&result, rebuild_free);
-    }
-    return rebuild_from_packets(request, findings, error);
+    if (captured && !traces_line_up(findings, ends))
+        return rebuild_from_packets(request, findings, error);
+    g_autoptr(Dialogue) traced = dialogue_of_traces(ends, captured, group->typical);
+    Rebuild *of_calls = rebuild_from(request, findings, traced, shared, captured ? NULL : error);
+    if (!captured || (of_calls && of_calls->fits && of_calls->is_close))
+        return of_calls;
+    Rebuild *of_packets = rebuild_from_packets(request, findings, error);
+    bool calls_win = of_packets && of_calls && of_calls->fits &&
+                     (!of_packets->fits || of_calls->distance <= of_packets->distance);
+    g_clear_pointer(calls_win ? &of_packets : &of_calls, rebuild_free);
+    return calls_win ? of_calls : of_packets;
 }
 
 /* On a connection that lasts, the handshake and the first round count for nothing. */
@@ -129,10 +132,10 @@ static bool test_cures(const DiagnoseRequest *request, Findings *findings, GErro
 static void conclude(Findings *findings)
 {
     const Rebuild *rebuild = findings->rebuild;
-    if (!leading_group(findings)->typical->is_traced && !rebuild->is_close)
-        return;
     /* A rare stall of the replica's own says nothing about the capture. */
-    if (findings->main_cause == CAUSE_NONE && rebuild->replica.stalled_share < LEAST_UNSEEN_SHARE)
+    bool is_rare =
+        findings->main_cause == CAUSE_NONE && rebuild->replica.stalled_share < LEAST_UNSEEN_SHARE;
+    if (!leading_group(findings)->typical->is_traced && (!rebuild->is_close || is_rare))
         return;
     if (rebuild->replica.cause != findings->main_cause && rebuild->replica.cause != CAUSE_NONE)
         findings->side = rebuild->replica.side;

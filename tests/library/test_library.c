@@ -301,7 +301,7 @@ TEST(commands, diagnose)
         STALLSIM("diagnose", capture, "--port=18001", "--client-kernel=linux-6.1", "--json"));
     char *result = stallsim_diagnose("{\"files\": [\"" CAPTURE "\"], \"scenario\": true}", NULL);
     cJSON *json = json_parsed(result);
-    g_assert_cmpstr(json_string_at(json, "scenario.hosts.box.kernel"), ==, "linux-7.3");
+    g_assert_cmpstr(json_string_at(json, "scenario.hosts.host.kernel"), ==, "linux-7.3");
     cJSON_Delete(json);
     stallsim_free(result);
     char *error = NULL;

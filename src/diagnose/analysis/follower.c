@@ -12,6 +12,7 @@ enum {
 
 /* The shortest delayed-ACK timer is a tick of 10 ms that is partly over. */
 #define LEAST_ACK_TIMER (7 * TIME_MS)
+#define USUAL_ACK_TIMER (30 * TIME_MS)    /* at least, since Linux 2.4 */
 #define LONGEST_ACK_TIMER (600 * TIME_MS) /* RFC 9293 3.8.6.3 allows 500 ms */
 
 void follower_init(Follower *follower, CapturedConnection *connection, ExcerptBudget *budget)
@@ -19,6 +20,23 @@ void follower_init(Follower *follower, CapturedConnection *connection, ExcerptBu
     *follower = (Follower){.connection = connection, .budget = budget};
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         follower->senders[side] = (Sender){.open_write = -1, .timer_pauses.cause = CAUSE_NONE};
+}
+
+/* A busy host holds an ACK for some milliseconds now and then. An old timer does so as a rule. */
+static bool is_delay_of_a_timer(Follower *follower, const TracePacket *ack)
+{
+    const CapturedConnection *connection = follower->connection;
+    Side side = side_other(ack->side);
+    /* Queues make a long round trip vary, which must not pass for a timer. */
+    SimTime least = CLAMP(connection->path[ack->side].echo / 2, LEAST_ACK_TIMER, USUAL_ACK_TIMER);
+    if (ack->ack_delay < least || ack->ack_delay > LONGEST_ACK_TIMER)
+        return false;
+    const Greeting *syn = &connection->greetings[ack->side];
+    if (ack->ack_delay >= USUAL_ACK_TIMER ||
+        (syn->seen && !syn->options_cut && syn->window_scale <= 0))
+        return true;
+    int64_t count = ++follower->senders[side].brief_delays;
+    return count >= 3 && 4 * count >= connection->habits[side].turns;
 }
 
 /* Works out how long the receiver kept this ACK, beyond the time that the data took to reach it. */
@@ -49,10 +67,8 @@ static void note_ack(Follower *follower, TracePacket *ack)
         due = MAX(due + link_time(path, MIN(ack->ack - sender->acked, path->mss)),
                   sender->acked_at + link_time(path, ack->ack - sender->acked));
     ack->ack_delay = MAX(ack->time - due, 0);
-    /* Queues make a long round trip vary, which must not pass for a timer. */
-    SimTime least = MAX(LEAST_ACK_TIMER, MIN(connection->path[ack->side].echo / 2, 30 * TIME_MS));
     ack->late = advances && packet_end(ack) == ack->seq && ack->ack >= sender->next &&
-                ack->ack_delay >= least && ack->ack_delay <= LONGEST_ACK_TIMER;
+                is_delay_of_a_timer(follower, ack);
     if (advances) {
         sender->acked = ack->ack;
         sender->acked_at = ack->time;
@@ -355,7 +371,10 @@ static bool is_probe(const Sending *sending)
     if (packet->length > 1 || packet->flags & (TCP_SYN | TCP_FIN))
         return false;
     bool closed = sender->news.acked > 0 && sender->news.window == 0;
-    return packet->seq == sender->acked - 1 || (packet->length == 1 && closed);
+    const TracePacket *answer =
+        packet->length == 1 && closed ? answer_to(sending->follower, packet) : NULL;
+    bool taken = answer && answer->ack > packet->seq && packet->seq == sender->next;
+    return packet->seq == sender->acked - 1 || (packet->length == 1 && closed && !taken);
 }
 
 static bool ends_short(const Follower *follower, const TracePacket *packet)

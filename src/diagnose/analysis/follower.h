@@ -36,6 +36,7 @@ typedef struct Sender {
     int covered; /* the index of the oldest packet that may be unacknowledged */
     int hole_count;
     SimTime covered_time; /* when the newest acknowledged data passed */
+    int64_t brief_delays; /* of ACKs, too short for today's timers */
     int64_t largest_offer;
     SeqRange holes[MOST_HOLES]; /* the latest data that was skipped */
     TracePacket last;           /* its latest new data; a length of 0 if there was none */

@@ -60,7 +60,11 @@ static bool reader_opened_window(const Sending *sending)
     int64_t acked = permit->ack - before->acked;
     int64_t window = packet_window(connection, permit);
     bool kept = permit->ack_delay > MAX(captured_round_trip(connection) / 4, 200 * TIME_US);
-    if (kept && (acked == 0 || acked >= 2 * full_segment(sending->follower, sending->packet->side)))
+    /* From afar a queue delays an ACK too, but then more data is still behind it. */
+    bool covers_all =
+        captured_near(connection, permit->side) || permit->ack >= sending->sender->next;
+    if (kept && (acked == 0 || (covers_all && acked >= 2 * full_segment(sending->follower,
+                                                                        sending->packet->side))))
         return true;
     int64_t largest = connection->habits[permit->side].largest_window;
     return acked > 0 && window != before->window && window < largest / 10 * 7;

@@ -40,7 +40,8 @@ static bool only_a_timer_explains(const Sending *sending)
     SimTime least = MAX(round_trip, 4 * TIME_MS);
     if (captured_one_way(sending->follower->connection))
         least = 200 * TIME_MS;
-    return sending_silence(sending) >= least + 2 * link_time(sending->path, sending->path->mss);
+    return sending_silence(sending) >=
+           least + 2 * link_time(sending->path, MAX(sending->path->mss, sending->packet->length));
 }
 
 static bool comes_promptly(const Sending *sending, const TracePacket *answer)
@@ -78,8 +79,16 @@ static StallCause cause_of_repeat(const Sending *sending)
     const TracePacket *packet = sending->packet;
     const Sender *sender = sending->sender;
     const TracePacket *answer = answer_to(sending->follower, packet);
+    if (packet->flags & TCP_SYN && (!answer || sender->acked > 0))
+        return CAUSE_NONE;
+    /* The server's host had the first copy, and no socket to give it to. */
+    bool unaccepted = sender->acked <= 1 && sending->peer->next <= 1 && packet->seq <= 1 &&
+                      connection->greetings[SIDE_CLIENT].seen && !fills_a_hole(sending);
+    if (packet->side == SIDE_CLIENT && unaccepted && captured_near(connection, SIDE_SERVER) &&
+        (sending->peer->next == 0 || (packet->length > 0 && !(answer && answer->duplicate_sack))))
+        return CAUSE_LISTEN_OVERFLOW;
     if (packet->flags & TCP_SYN)
-        return answer && sender->acked == 0 ? CAUSE_LOSS : CAUSE_NONE;
+        return CAUSE_LOSS;
     if (fills_a_hole(sending))
         return CAUSE_LOSS;
     if (sender->acked >= packet_end(packet)) {
@@ -125,8 +134,9 @@ StallCause cause_of_probe(const Sending *sending)
     const Sender *sender = sending->sender;
     const TracePacket *packet = sending->packet;
     bool follows_gap = packet->seq > sender->next;
-    if (sender->last.length == 0 || sender->last_is_short || sender->has_unanswered_data ||
-        (sender->news.acked >= sender->next && !follows_gap) || !only_a_timer_explains(sending))
+    if (packet->length > sending->path->mss || sender->last.length == 0 || sender->last_is_short ||
+        sender->has_unanswered_data || (sender->news.acked >= sender->next && !follows_gap) ||
+        !only_a_timer_explains(sending))
         return CAUSE_NONE;
     const TracePacket *answer = answer_to(sending->follower, packet);
     if (!answer || !comes_promptly(sending, answer))

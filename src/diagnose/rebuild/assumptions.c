@@ -54,6 +54,8 @@ static void assume_options(cJSON *list, const Evidence *evidence, const EndGuess
                "The %s's SO_RCVBUF is fitted to its window. A limit in tcp_rmem would look the "
                "same.",
                name);
+    if (guessed & OPTION_RCVBUF && end->late_rcvbuf)
+        assume(list, "The %s sets it after the handshake, since its SYN offers more.", name);
     if (guessed & OPTION_CONGESTION)
         assume(list, "The %s's congestion control is the one that fitted best.", name);
     if (end->waitall)

@@ -17,7 +17,7 @@ enum {
 static const char *host_name(const Evidence *evidence, Side side)
 {
     if (evidence->captured->on_loopback)
-        return "box";
+        return "host";
     return side == SIDE_CLIENT ? "client-host" : "server-host";
 }
 
@@ -124,6 +124,11 @@ static void add_process(cJSON *root, const Evidence *evidence, const Guess *gues
                              .mark = side == SIDE_CLIENT ? "exchange" : NULL,
                              .least_sleep = may_sleep ? TIME_MS : TIME_NEVER};
     cJSON *steps = fold_actions(actions, &style, sequences);
+    /* A close would release what the cork holds of a last write that is in no loop. */
+    const SocketOptions *options = &guess->ends[side].options;
+    const cJSON *last = cJSON_GetArrayItem(steps, cJSON_GetArraySize(steps) - 1);
+    if (options->given & OPTION_CORK && options->cork && cJSON_HasObjectItem(last, "write"))
+        cJSON_AddStringToObject(json_add_list_object(steps), "read", "all");
     cJSON *process = member(member(root, "processes"), side_name(side));
     cJSON_AddStringToObject(process, "host", host_name(evidence, side));
     if (serves) {
@@ -177,7 +182,10 @@ static void add_body(cJSON *root, const Evidence *evidence, const Guess *guess)
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         cJSON *end = member(connection, side_name(side));
         cJSON_AddStringToObject(end, "process", side_name(side));
-        add_socket_options(end, &guess->ends[side].options);
+        SocketOptions early = guess->ends[side].options;
+        if (guess->ends[side].late_rcvbuf)
+            early.given &= ~OPTION_RCVBUF;
+        add_socket_options(end, &early);
         add_process(root, evidence, guess, side, dialogue->parties[side].actions, sequences);
     }
     if (sequences->child)

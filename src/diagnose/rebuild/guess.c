@@ -130,6 +130,10 @@ Dialogue *guess_dialogue(const Evidence *evidence, const Guess *guess)
     Dialogue *settled = dialogue_new();
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         const GArray *actions = evidence->dialogue->parties[side].actions;
+        const SocketOptions late = {.given = OPTION_RCVBUF,
+                                    .rcvbuf = guess->ends[side].options.rcvbuf};
+        if (guess->ends[side].late_rcvbuf && guess->ends[side].options.given & OPTION_RCVBUF)
+            dialogue_add(settled, side, (Action){.kind = ACTION_SET, .options = late});
         for (guint i = 0; i < actions->len; i++) {
             Action action = g_array_index(actions, Action, i);
             if (settle(&action, dialogue_last(settled, side), guess, &guess->ends[side]))

@@ -143,7 +143,10 @@ GPtrArray *kernels_by_likeness(const GPtrArray *choices, const Evidence *evidenc
         wanted = evidence->kernels[side_other(side)];
     GPtrArray *ranked = g_ptr_array_new();
     for (guint i = 0; i < choices->len; i++) {
-        if (!wanted || g_str_equal(((KernelChoice *)choices->pdata[i])->name, wanted))
+        const KernelChoice *choice = choices->pdata[i];
+        /* Without packets, nothing could speak for a rare kernel. */
+        if (wanted ? g_str_equal(choice->name, wanted)
+                   : choice->has_sysctls || !evidence->captured->is_traced)
             g_ptr_array_add(ranked, choices->pdata[i]);
     }
     g_ptr_array_sort_with_data(ranked, likeliest_first, &side);

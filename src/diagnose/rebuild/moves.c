@@ -110,6 +110,17 @@ static void fit_buffer(Search *search, Side side, OptionBit buffer, bool thoroug
                    64 * round(exp2(round(log2(target)) + step / 2.0) / 64));
 }
 
+/* A buffer that shrinks after the SYN has offered more loses data, and then starves the window. */
+static void try_late_buffer(Search *search, Side side)
+{
+    const CapturedConnection *captured = search->evidence->captured;
+    Guess guess = search->best.guess;
+    guess.ends[side].late_rcvbuf = true;
+    int64_t offered = captured->greetings[side].window;
+    for (int64_t size = LEAST_BUFFER * INT64_C(2); size < offered; size *= 2)
+        try_buffer(search, guess, side, OPTION_RCVBUF, (double)size);
+}
+
 static void fit_buffers(Search *search, Side sender, bool thorough)
 {
     const Tally *captured = &excerpt_of(search)->tally;
@@ -120,6 +131,11 @@ static void fit_buffers(Search *search, Side sender, bool thorough)
         (unexplained || is_noticeable(time_held_by_window(captured, receiver), captured) ||
          is_noticeable(time_held_by_window(simulated, receiver), simulated)))
         fit_buffer(search, receiver, OPTION_RCVBUF, thorough);
+    if (is_open(search, receiver, OPTION_RCVBUF) && !search->best.fits &&
+        captured->stall_count[sender][CAUSE_RECEIVE_OVERFLOW] +
+                captured->stall_count[sender][CAUSE_PERSIST] >
+            0)
+        try_late_buffer(search, receiver);
     if (is_open(search, sender, OPTION_SNDBUF) &&
         (unexplained || is_noticeable(time_held_by_sndbuf(captured, sender), captured) ||
          is_noticeable(time_held_by_sndbuf(simulated, sender), simulated)))

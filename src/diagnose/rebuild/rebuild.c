@@ -113,6 +113,21 @@ static void try_equal_kernels(Search *search)
     }
 }
 
+/* A kernel that the SYNs speak against earns its place only by fitting. */
+static void return_to_likely_kernels(Search *search)
+{
+    const Candidate *tried = &g_array_index(search->tried, Candidate, 0);
+    search->best = tried[0];
+    for (guint i = 1; i < search->tried->len; i++) {
+        bool is_likely = true;
+        for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+            is_likely &= tried[i].guess.ends[side].kernel->unlikeness[side] <=
+                         tried[0].guess.ends[side].kernel->unlikeness[side];
+        if (is_likely && is_better(&tried[i], &search->best))
+            search->best = tried[i];
+    }
+}
+
 static void improve(Search *search)
 {
     try_equal_kernels(search);
@@ -127,6 +142,8 @@ static void improve(Search *search)
     }
     if (search->best.fits)
         search_rivals(search);
+    else
+        return_to_likely_kernels(search);
 }
 
 static GArray *list_alternatives(const Search *search)
@@ -135,6 +152,13 @@ static GArray *list_alternatives(const Search *search)
     const Candidate *best = &search->best;
     bool listed[CAUSE_COUNT + 1] = {false};
     listed[best->replica.cause] = true;
+    /* To an strace of one end, its peer's stall and its peer's pause are the same wait. */
+    const Evidence *evidence = search->evidence;
+    if (evidence->captured->is_traced && !listed[CAUSE_NONE] &&
+        !evidence->dialogue->parties[best->replica.side].is_traced) {
+        listed[CAUSE_NONE] = true;
+        g_array_append_vals(alternatives, &(Alternative){CAUSE_NONE, best->replica.side}, 1);
+    }
     for (guint i = 0; i < search->tried->len; i++) {
         const Candidate *rival = &g_array_index(search->tried, Candidate, i);
         const Alternative alternative = {rival->replica.cause, rival->replica.side};
@@ -166,6 +190,7 @@ static Rebuild *rebuild_of(const Search *search)
     *result = (Rebuild){.scenario = draft_annotated(search->evidence, &best->guess, best->fits),
                         .replica = best->replica,
                         .fits = best->fits,
+                        .distance = best->distance,
                         .is_close = replica_is_close(&best->replica, search->evidence),
                         .rests_on_unseen_waits = rests_on_unseen_waits(search),
                         .replica_count = (int)search->tried->len,

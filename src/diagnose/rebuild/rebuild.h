@@ -14,6 +14,7 @@ typedef struct Rebuild {
     Replica replica; /* of that scenario */
     bool fits;
     bool is_close;
+    double distance;
     /* It fits only by taking waits as long as a timer for pauses of an end that was not seen. */
     bool rests_on_unseen_waits;
     int replica_count;

@@ -1,9 +1,12 @@
+#include <inttypes.h>
+
 #include "base/text/human_text.h"
 #include "diagnose/report/report.h"
 #include "diagnose/report/words.h"
 
 enum {
-    MOST_OTHER_GROUPS = 8
+    MOST_OTHER_GROUPS = 8,
+    ROUGH_GAIN = 5,
 };
 
 typedef struct Report {
@@ -66,6 +69,11 @@ static void add_subject(const Report *report)
             phrase_bytes(phrases, typical->missed_bytes));
 }
 
+static guint count_alternatives(const Findings *findings)
+{
+    return findings->explanation ? findings->rebuild->alternatives->len : 0;
+}
+
 static void add_verdict(const Report *report)
 {
     const ConnectionGroup *group = report->group;
@@ -76,16 +84,20 @@ static void add_verdict(const Report *report)
                                : limit_words(report->phrases, group);
     g_string_append_c(report->text, '\n');
     if (cause != CAUSE_NONE)
-        say(report, 0, "Main cause: %s (%s), at the %s.", cause_name(cause),
+        say(report, 0, "%s cause: %s (%s), at the %s.",
+            count_alternatives(findings) ? "Likeliest" : "Main", cause_name(cause),
             cause_description(cause), side_name(findings->side));
-    if (!limit)
-        return;
     const char *stalls = tested ? "" : "But stalls are not what sets the rate. ";
     if (cause == CAUSE_NONE && tally_stalled(&group->tally) > 0)
         stalls = "Stalls take under 1% of the time. ";
     else if (cause == CAUSE_NONE)
         stalls = tested || group->verdict.limit != BOTTLENECK_OTHER ? "No stalls. " : "";
-    say(report, 0, "%s%s", stalls, limit);
+    if (limit)
+        say(report, 0, "%s%s", stalls, limit);
+    for (guint i = 0; i < count_alternatives(findings); i++)
+        say(report, 0, "%s",
+            alternative_words(report->phrases, findings,
+                              g_array_index(findings->rebuild->alternatives, Alternative, i)));
 }
 
 static void add_time_row(const Report *report, TextTable *table, const char *name, SimTime time,
@@ -135,6 +147,9 @@ static void add_evidence(const Report *report)
     }
     g_autofree char *filter = captured_filter(report->group->typical);
     g_string_append_printf(report->text, "\nTo see it in Wireshark:\n  %s\n", filter);
+    if (stall)
+        g_string_append_printf(report->text, "  frame.number in {%" PRId64 "..%" PRId64 "}\n",
+                               stall->first_frame, stall->last_frame);
 }
 
 static void add_figures(const Report *report, TextTable *table, const char *name,
@@ -164,6 +179,20 @@ static void add_fit(const Report *report, const Rebuild *rebuild)
     text_table_append(report->text, table, 2, report->width);
 }
 
+/* A large gain is a timer's time over the programs' own, which a capture shows only roughly. */
+static void add_saving(const Report *report)
+{
+    const cJSON *first = cJSON_GetObjectItem(report->findings->explained, "fixes")->child;
+    double saved_ms = cJSON_GetNumberValue(cJSON_GetObjectItem(first, "saves_ms"));
+    if (cJSON_GetNumberValue(cJSON_GetObjectItem(first, "gain")) >= ROUGH_GAIN && saved_ms > 0 &&
+        !cJSON_IsTrue(cJSON_GetObjectItem(first, "rests_on_cpu_costs")))
+        say(report, 0,
+            "\nThe first cure removes %s from each unit of work. Its ratio rests on the programs' "
+            "own "
+            "time here, which a cold start or tracing lengthens.",
+            phrase_time(report->phrases, (SimTime)(saved_ms * TIME_MS)));
+}
+
 static void add_trial(const Report *report)
 {
     const Findings *findings = report->findings;
@@ -172,13 +201,11 @@ static void add_trial(const Report *report)
     if (!findings->rebuild || !findings->explanation) {
         say(report, 0, "\n%s So no cure was tested.",
             phrase_keep(report->phrases, human_line(findings->obstacle)));
+        if (report->group->verdict.limit == BOTTLENECK_STALLS &&
+            usual_cure_words(findings->main_cause))
+            say(report, 0, "The usual cure is %s.", usual_cure_words(findings->main_cause));
         return;
     }
-    const GArray *alternatives = findings->rebuild->alternatives;
-    for (guint i = 0; i < alternatives->len; i++)
-        say(report, 0, "%s",
-            alternative_words(report->phrases, findings,
-                              g_array_index(alternatives, Alternative, i)));
     say(report, 0, "--scenario FILE writes it, with its assumptions.%s",
         findings->trial_settings[0]
             ? phrase(report->phrases, " The cures were tested with --set %s.",
@@ -187,6 +214,7 @@ static void add_trial(const Report *report)
     const TextStyle style = {.width = report->width, .all = report->all_cures};
     g_string_append(report->text, phrase_keep(report->phrases, explanation_cures_text(
                                                                    findings->explanation, style)));
+    add_saving(report);
 }
 
 static void add_other_groups(const Report *report)

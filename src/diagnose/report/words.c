@@ -113,6 +113,8 @@ static const char *timer_ending(const CapturedStall *stall)
         return "resends data that had reached the receiver's host";
     case CAUSE_TAIL_LOSS_PROBE:
         return "sends a probe, whose ACK lets it go on";
+    case CAUSE_LISTEN_OVERFLOW:
+        return "repeats what the server's host had got and ignored, as a full listen queue does";
     case CAUSE_DEADLOCK:
         return "and its peer both still have closed windows";
     default:
@@ -139,6 +141,22 @@ const char *stall_words(Phrases *phrases, const CapturedStall *stall)
     }
 }
 
+const char *usual_cure_words(StallCause cause)
+{
+    static const char *const cures[CAUSE_COUNT + 1] = {
+        [CAUSE_NAGLE_DELAYED_ACK] = "TCP_NODELAY at the sender, or one write for each message",
+        [CAUSE_SNDBUF_DELAYED_ACK] = "to leave the sender's SO_SNDBUF unset, or to raise it",
+        [CAUSE_WINDOW_DELAYED_ACK] = "to leave the receiver's SO_RCVBUF unset, or to raise it",
+        [CAUSE_PERSIST] = "to leave the receiver's SO_RCVBUF unset, or to raise it",
+        [CAUSE_RECEIVE_OVERFLOW] = "to leave the receiver's SO_RCVBUF unset, or to raise it",
+        [CAUSE_CORK] = "to clear TCP_CORK, or leave out MSG_MORE, at the end of each message",
+        [CAUSE_LOSS] = "to find what drops the packets; a smaller least RTO shortens the waits",
+        [CAUSE_DEADLOCK] = "for each end to read while it writes",
+        [CAUSE_LISTEN_OVERFLOW] = "a larger backlog in listen(), and net.core.somaxconn as large",
+    };
+    return cures[cause];
+}
+
 const char *vantage_name(const CapturedConnection *connection)
 {
     if (connection->is_traced)
@@ -160,6 +178,8 @@ const char *vantage_words(const CapturedConnection *connection)
         return "on loopback";
     if (captured_near(connection, SIDE_CLIENT))
         return "at the client";
+    if (captured_round_trip(connection) < TIME_MS / 2 && !captured_near(connection, SIDE_SERVER))
+        return "close to both ends";
     return captured_near(connection, SIDE_SERVER) ? "at the server" : "between the ends";
 }
 

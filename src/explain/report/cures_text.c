@@ -158,14 +158,15 @@ static void sum_up_the_rest(const Writer *writer, guint shown)
             fix->effect.judgement == JUDGED_HELPFUL)
             g_string_append_printf(helpful, "%s%s", helpful->len ? ", " : " (", fix->name);
     }
+    const char *others = "";
     if (helpful->len > 0)
-        g_string_append(helpful, counts[JUDGED_HELPFUL] > MOST_NAMES ? ", ...)" : ")");
-    writer_say(
-        writer, 0,
-        "\nOthers that help: %d%s. No clear effect: %d. Harmful: %d. Not available: %u. --all "
-        "lists them.",
-        counts[JUDGED_HELPFUL], helpful->str, counts[JUDGED_IDLE], counts[JUDGED_HARMFUL],
-        writer->explanation->unavailable->len);
+        others = phrase(writer->phrases, "Others that help: %d%s%s). ", counts[JUDGED_HELPFUL],
+                        helpful->str, counts[JUDGED_HELPFUL] > MOST_NAMES ? ", ..." : "");
+    writer_say(writer, 0,
+               "\n%sNo clear effect: %d. Harmful: %d. Not available: %u. --all "
+               "lists them.",
+               others, counts[JUDGED_IDLE], counts[JUDGED_HARMFUL],
+               writer->explanation->unavailable->len);
 }
 
 void write_cures(const Writer *writer)

@@ -160,6 +160,17 @@ static const char *cpu_text(const Focus *focus)
                   phrase_share(focus->phrases, focus->diagnosis->summary->hosts[host].cpu_busy, 1));
 }
 
+/* The pacer's own time may lie between units of work or within them, and its peer's lies within. */
+static bool peer_has_most_latency(const Diagnosis *diagnosis, Side peer, double share)
+{
+    double peer_s = diagnosis->time.ends[peer].in_application;
+    if (diagnosis->goal.mark == NOWHERE)
+        return peer_s > 0;
+    const MarkSummary *mark = &diagnosis->summary->marks[diagnosis->goal.mark];
+    int copies = diagnosis->scenario->processes[diagnosis->goal.pacer].copies;
+    return peer_s * copies > share / 2 * time_to_s(mark->latency.p50) * (double)mark->count;
+}
+
 static const char *application_text(const Explanation *explanation, const Focus *focus)
 {
     const Diagnosis *diagnosis = focus->diagnosis;
@@ -179,14 +190,16 @@ static const char *application_text(const Explanation *explanation, const Focus 
     EndRef slow = {focus->end.connection,
                    ends[SIDE_SERVER].in_application > ends[SIDE_CLIENT].in_application};
     const EndSpec *specs = focus->scenario->connections[slow.connection].ends;
-    if (explanation->limit.by_latency && specs[slow.side].process == diagnosis->goal.pacer &&
-        ends[side_other(slow.side)].in_application > 0)
+    bool by_latency = explanation->limit.by_latency;
+    const Gain *gain =
+        limit_gain(diagnosis, by_latency, &explanation->experiments[SUSPECT_WORK].effect);
+    double share = suspect_share(SUSPECT_WORK, gain->value);
+    if (by_latency && specs[slow.side].process == diagnosis->goal.pacer &&
+        peer_has_most_latency(diagnosis, side_other(slow.side), share))
         slow = end_peer(slow);
-    const Gain *gain = limit_gain(diagnosis, explanation->limit.by_latency,
-                                  &explanation->experiments[SUSPECT_WORK].effect);
-    return phrase(focus->phrases, "%s computes or sleeps, which accounts for %s of the time.",
-                  end_process_name(focus->scenario, slow),
-                  phrase_share(focus->phrases, suspect_share(SUSPECT_WORK, gain->value), 1));
+    return phrase(focus->phrases, "%s computes or sleeps, which accounts for %s of the %s.",
+                  end_process_name(focus->scenario, slow), phrase_share(focus->phrases, share, 1),
+                  by_latency ? "latency" : "time");
 }
 
 static const char *details(const Explanation *explanation, const Focus *focus)

@@ -98,7 +98,7 @@ static void check_capture(const void *data)
 
 TEST_CASES(captures)
 {
-    for (const char *const *set = STRINGS("lab", "programs"); *set; set++) {
+    for (const char *const *set = STRINGS("lab", "programs", "fresh"); *set; set++) {
         g_autofree char *index = g_build_filename(CAPTURES, *set, "index.jsonl", NULL);
         g_autofree char *text = NULL;
         g_assert_true(g_file_get_contents(index, &text, NULL, NULL));
