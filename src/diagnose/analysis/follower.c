@@ -69,6 +69,12 @@ static void note_ack(Follower *follower, TracePacket *ack)
     ack->ack_delay = MAX(ack->time - due, 0);
     ack->late = advances && packet_end(ack) == ack->seq && ack->ack >= sender->next &&
                 is_delay_of_a_timer(follower, ack);
+    if (ack->late) {
+        bool off_tick = ack->ack_delay < USUAL_ACK_TIMER &&
+                        !is_multiple_of_tick(ack->time - sender->late_ack_at, LONG_TICK);
+        sender->off_tick_acks = off_tick ? MIN(sender->off_tick_acks + 1, 2) : 0;
+        sender->late_ack_at = ack->time;
+    }
     if (advances) {
         sender->acked = ack->ack;
         sender->acked_at = ack->time;

@@ -37,6 +37,8 @@ typedef struct Sender {
     int hole_count;
     SimTime covered_time; /* when the newest acknowledged data passed */
     int64_t brief_delays; /* of ACKs, too short for today's timers */
+    SimTime late_ack_at;
+    int off_tick_acks; /* brief ones in a row that came no whole number of ticks apart */
     int64_t largest_offer;
     SeqRange holes[MOST_HOLES]; /* the latest data that was skipped */
     TracePacket last;           /* its latest new data; a length of 0 if there was none */

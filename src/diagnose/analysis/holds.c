@@ -70,12 +70,19 @@ static bool reader_opened_window(const Sending *sending)
     return acked > 0 && window != before->window && window < largest / 10 * 7;
 }
 
+/* Then it is the reader that sends the late ACKs, and no timer. */
+static bool acks_keep_no_time(const Sender *sender)
+{
+    return sender->off_tick_acks >= 2;
+}
+
 /* Where the reader often keeps the window shut, a late ACK waits for it too. */
 static bool reader_is_slow(const Sending *sending)
 {
     const Tally *tally = &sending->follower->connection->tally;
     Side side = sending->packet->side;
-    return tally->reader_paused[side_other(side)] > tally->duration / 4;
+    return tally->reader_paused[side_other(side)] > tally->duration / 4 ||
+           acks_keep_no_time(sending->sender);
 }
 
 static Wait wait_for_delayed_ack(StallCause cause, const TracePacket *ack)
@@ -113,7 +120,8 @@ static bool uses_minshall(const Sending *sending)
 {
     const Greeting *syn = &sending->follower->connection->greetings[sending->packet->side];
     return sending->habits->short_behind_full > 0 || sending->path->mss > 60000 ||
-           (syn->timestamps && syn->sack_permitted && syn->window != UINT16_MAX);
+           (syn->timestamps && syn->sack_permitted && syn->window != UINT16_MAX &&
+            !may_be_early_linux(sending));
 }
 
 /* Under Nagle's rule, nothing follows the held segment until the program writes again. */
@@ -193,6 +201,10 @@ static bool find_hold(const Sending *sending, Wait *wait)
     SimTime silence = sending->packet->time - sender->last.time;
     if (sender->last_is_short && !(large && silence > 4 * TIME_MS + sending->path->echo / 2))
         return false;
+    if (stalled && acks_keep_no_time(sender)) {
+        *wait = (Wait){.kind = WAIT_FOR_READER};
+        return true;
+    }
     *wait = stalled ? wait_for_delayed_ack(cause_of_small_flight(sending), ack)
                     : wait_for_acks(limit_of_flight(sending));
     return true;
@@ -216,18 +228,10 @@ static bool find_persist(const Sending *sending, Wait *wait)
         int64_t edge = ack->ack + packet_window(sending->follower->connection, ack);
         if (ack->side != packet->side && edge - sender->news.edge >= packet->length / 2 &&
             ack->time - packet->time <
-                captured_round_trip(sending->follower->connection) + silence / 2)
+                captured_round_trip(sending->follower->connection) + silence / 8)
             *wait = wait_for_timer(CAUSE_PERSIST, silence);
     }
     return true;
-}
-
-/* Linux's timers fire on ticks, and at these lengths on multiples of 4 or 10 ms. */
-static bool is_whole_ticks(SimTime time)
-{
-    const SimTime jitter = 200 * TIME_US;
-    return (time + jitter) % (4 * TIME_MS) <= 2 * jitter ||
-           (time + jitter) % (10 * TIME_MS) <= 2 * jitter;
 }
 
 /* TCP_CORK holds a short segment for one retransmission timeout. A segment that was lost before the
@@ -238,6 +242,9 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     SimTime round_trip = captured_round_trip(sending->follower->connection);
     bool tail = sender->last.length > 0 && !sender->last_is_short && !sender->has_unanswered_data;
     SimTime least = tail ? LEAST_TIMEOUT / 4 * 3 : LEAST_TIMEOUT + round_trip / 10 * 9;
+    /* Its timeout had no round trip added, and its timers could be a tick early. */
+    bool is_early = may_be_early_linux(sending);
+    least = is_early ? MIN(least, LEAST_TIMEOUT - LONG_TICK) : least;
     SimTime most = LEAST_TIMEOUT + 3 * round_trip + (tail ? LEAST_TIMEOUT : LEAST_TIMEOUT / 4);
     /* A server's own work comes before its cork's time. */
     if (sending->packet->side == SIDE_SERVER && sender->has_unanswered_data)
@@ -251,7 +258,7 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     int64_t count = sending->habits->timer_pauses;
     SimTime now = sending->packet->time;
     SimTime oldest = pauses->ends[count < PAUSES_COMPARED ? 0 : count % PAUSES_COMPARED];
-    pauses->on_tick += count > 0 && pause > LEAST_TIMEOUT + TIME_MS &&
+    pauses->on_tick += count > 0 && (is_early || pause > LEAST_TIMEOUT + TIME_MS) &&
                        is_whole_ticks(now - pauses->last_end) && is_whole_ticks(now - oldest);
     pauses->last_end = pauses->ends[count % PAUSES_COMPARED] = now;
     sending->habits->timer_pauses++;
@@ -308,13 +315,10 @@ static Wait wait_for_writer(const Sending *sending)
     return (Wait){.kind = WAIT_FOR_WRITER, .length = pause >= least ? pause : 0};
 }
 
-/* Before 2.4, Linux's Nagle rule held only what was under half a segment. Its SYN offers a window
- * scale of 0. */
+/* Before 2.4, Linux's Nagle rule held only what was under half a segment. */
 static bool may_pass_for_full(const Sending *sending)
 {
-    const Greeting *syn = &sending->follower->connection->greetings[sending->packet->side];
-    return syn->seen && syn->window_scale == 0 && syn->window < INT16_MAX &&
-           sending->packet->length >= sending->path->mss / 2;
+    return may_be_early_linux(sending) && sending->packet->length >= sending->path->mss / 2;
 }
 
 /* This is certain wherever the capture was taken, since the ACK has not even passed it. Urgent data

@@ -72,6 +72,12 @@ static bool fills_a_hole(const Sending *sending)
     return false;
 }
 
+/* A sender that has no probe was waiting for an ACK that got lost. */
+static StallCause cause_of_needless_copy(const Sending *sending)
+{
+    return may_be_early_linux(sending) ? CAUSE_LOSS : CAUSE_TAIL_LOSS_PROBE;
+}
+
 /* CAUSE_NONE if the first copy had arrived, and nothing waited for its ACK. */
 static StallCause cause_of_repeat(const Sending *sending)
 {
@@ -100,7 +106,8 @@ static StallCause cause_of_repeat(const Sending *sending)
     if (complete && starved && (answer->window == 0 || !comes_promptly(sending, answer)))
         return CAUSE_NONE;
     if (complete && answer->duplicate_sack)
-        return !starved && releases_new_data(sending, answer) ? CAUSE_TAIL_LOSS_PROBE : CAUSE_NONE;
+        return !starved && releases_new_data(sending, answer) ? cause_of_needless_copy(sending)
+                                                              : CAUSE_NONE;
     if (!answer && starved)
         return CAUSE_NONE;
     /* The first copy got as far as the receiver's host. */

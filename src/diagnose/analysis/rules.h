@@ -3,6 +3,8 @@
 
 #include "diagnose/analysis/follower.h"
 
+#define LONG_TICK (10 * TIME_MS)
+
 /* A packet with data, and what its sender had heard just before. */
 typedef struct Sending {
     const Follower *follower;
@@ -62,6 +64,13 @@ const TracePacket *answer_to(const Follower *follower, const TracePacket *packet
 /* The next packet with data from either end, or NULL. */
 const TracePacket *data_after(const Follower *follower, const TracePacket *packet);
 
+/* Up to 2.4, Linux's SYN offers a small window and a window scale of 0. */
+static inline bool may_be_early_linux(const Sending *sending)
+{
+    const Greeting *syn = &sending->follower->connection->greetings[sending->packet->side];
+    return syn->seen && syn->window_scale == 0 && syn->window < INT16_MAX;
+}
+
 /* How long the sender had neither sent nor heard anything. */
 static inline SimTime sending_silence(const Sending *sending)
 {
@@ -73,6 +82,18 @@ static inline SimTime sending_silence(const Sending *sending)
 static inline SimTime link_time(const PathEnd *path, int64_t bytes)
 {
     return (SimTime)MIN(path->byte_time * (double)bytes, (double)(3600 * TIME_S));
+}
+
+static inline bool is_multiple_of_tick(SimTime time, SimTime tick)
+{
+    const SimTime jitter = 200 * TIME_US;
+    return (time + jitter) % tick <= 2 * jitter;
+}
+
+/* Linux's timers fire on ticks, and at these lengths on multiples of 4 or 10 ms. */
+static inline bool is_whole_ticks(SimTime time)
+{
+    return is_multiple_of_tick(time, 4 * TIME_MS) || is_multiple_of_tick(time, LONG_TICK);
 }
 
 static inline Wait wait_for_timer(StallCause cause, SimTime length)

@@ -154,7 +154,7 @@ static void read_records(wtap *file, SegmentTaker take, void *context, CaptureRe
 bool capture_file_read(const char *path, const char *name, SegmentTaker take, void *context,
                        CaptureReport *report, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wiretap.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wiretap.lock);
     if (!load_wiretap(error))
         return false;
     int failure = 0;

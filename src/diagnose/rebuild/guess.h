@@ -18,6 +18,7 @@ typedef struct KernelChoice {
     char *name;
     KernelModel model;
     bool has_sysctls;
+    bool is_common; /* it is in use today, as every kernel that could be measured is */
     /* By the Side that it plays: in how many points its SYN differs from the captured one. */
     int unlikeness[2];
 } KernelChoice;

@@ -33,7 +33,7 @@ static int unlikeness(const CapturedConnection *captured, Side side, const Greet
         return captured->path[side].timestamps && !simulated->timestamps ? OPTION_POINTS : 0;
     /* A small SO_RCVBUF makes today's SYN look like an old one. */
     bool is_shrunk = is_common && scales(real) && real->window_scale <= SCALE_OF_A_SET_BUFFER;
-    int points = !is_shrunk && real->window != simulated->window;
+    int points = real->window != simulated->window;
     if (real->options_cut)
         return points;
     /* A server leaves out what the client did not offer. */
@@ -69,9 +69,9 @@ static bool try_handshake(KernelChoice *choice, const Evidence *evidence,
         return false;
     choice->model = replica.client_kernel;
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        int points = unlikeness(real, side, &replica.greetings[side], choice->has_sysctls);
+        int points = unlikeness(real, side, &replica.greetings[side], choice->is_common);
         bool is_shown = real->greetings[side].seen && points == 0;
-        choice->unlikeness[side] = points + (choice->has_sysctls || is_shown ? 0 : RARITY_POINTS);
+        choice->unlikeness[side] = points + (choice->is_common || is_shown ? 0 : RARITY_POINTS);
     }
     return true;
 }
@@ -90,6 +90,8 @@ static bool add_choice(GPtrArray *choices, const char *name, const Evidence *evi
     choice->name = g_strdup(name);
     choice->has_sysctls =
         cJSON_HasObjectItem(cJSON_GetObjectItem(model, "sysctl"), "net.ipv4.tcp_window_scaling");
+    choice->is_common =
+        g_strcmp0(cJSON_GetStringValue(cJSON_GetObjectItem(model, "basis")), "measured") == 0;
     cJSON_Delete(model);
     g_ptr_array_add(choices, choice);
     return try_handshake(choice, evidence, runs, error);
@@ -146,7 +148,7 @@ GPtrArray *kernels_by_likeness(const GPtrArray *choices, const Evidence *evidenc
         const KernelChoice *choice = choices->pdata[i];
         /* Without packets, nothing could speak for a rare kernel. */
         if (wanted ? g_str_equal(choice->name, wanted)
-                   : choice->has_sysctls || !evidence->captured->is_traced)
+                   : choice->is_common || !evidence->captured->is_traced)
             g_ptr_array_add(ranked, choices->pdata[i]);
     }
     g_ptr_array_sort_with_data(ranked, likeliest_first, &side);

@@ -118,7 +118,7 @@ static bool run_with_seed(const Bench *bench, const Scenario *scenario, int seed
 /* NULL if the scenario fails with that seed or an earlier one. */
 static const Figures *baseline_with_seed(Bench *bench, int seed, const int *stopped)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bench->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&bench->lock);
     while (bench->seed_count <= seed &&
            run_with_seed(bench, bench->scenario, bench->seed_count, stopped,
                          &bench->seeds[bench->seed_count], NULL))
