@@ -65,6 +65,49 @@ TEST(rebuild, finds_the_kernel_or_takes_the_user_s)
     assert_refused(wrong, 2, "--server-kernel");
 }
 
+typedef struct KnownRun {
+    const char *name;
+    const char *cause; /* NULL for none */
+    const char *limit;
+    const char *first_cure; /* part of its name; NULL if none helps */
+} KnownRun;
+
+static void check_builtin(const void *data)
+{
+    const KnownRun *known = data;
+    g_autofree char *script = g_strdup_printf(
+        "stallsim run %s --pcap - --pcap-snaplen 96 | stallsim diagnose - --json", known->name);
+    g_autoptr(Outcome) found = run_shell(NULL, script);
+    const cJSON *json = outcome_json(found);
+    g_assert_cmpstr(cJSON_GetStringValue(json_at(json, "main_cause")), ==, known->cause);
+    g_assert_cmpstr(json_string_at(json, "limit.kind"), ==, known->limit);
+    g_assert_cmpint(cJSON_IsTrue(json_at(json, "fixes.0.helps")), ==, known->first_cure != NULL);
+    if (known->first_cure)
+        assert_contains(json_string_at(json, "fixes.0.name"), known->first_cure);
+}
+
+TEST_CASES(builtins)
+{
+    static const KnownRun runs[] = {
+        {"dillon-stall", "persist", "stalls", "rcvbuf:"},
+        {"small-receive-buffer", "persist", "stalls", "default-rcvbuf:"},
+        {"full-listen-queue", "listen-overflow", "stalls", NULL},
+        {"many-flows --set duration=1s", NULL, "link", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autofree char *path = g_strconcat("/rebuild/", runs[i].name, NULL);
+        path[strcspn(path, " ")] = '\0';
+        g_test_add_data_func(path, &runs[i], check_builtin);
+    }
+}
+
+TEST(rebuild, one_pause_as_long_as_a_cork_may_be_either)
+{
+    g_autoptr(Outcome) text =
+        run_shell(NULL, "stallsim run cork-left-on --pcap - | stallsim diagnose -");
+    assert_contains(text->out, "A scenario with cork at the server fits too. An strace");
+}
+
 #define WORK(step) "--set 'processes.node.program.0.do.0.do.1=" step "'"
 
 /* `words` change the built-in busy-event-loop, whose 12 clients leave its loop a fifth idle. */

@@ -3,82 +3,14 @@
 #include "diagnose/analysis/rules.h"
 
 enum {
-    EXAMPLES_OF_A_CAUSE = 3,
-    GLIMPSE_PACKETS = 48,
-    GLIMPSE_LEAD_IN = 16,
-    EXCERPT_WRITES = 2000,
-    WRITES_BEYOND_BUDGET = 24, /* that any excerpt may hold */
+    EXAMPLES_OF_A_CAUSE = 3
 };
-
-/* The shortest delayed-ACK timer is a tick of 10 ms that is partly over. */
-#define LEAST_ACK_TIMER (7 * TIME_MS)
-#define USUAL_ACK_TIMER (30 * TIME_MS)    /* at least, since Linux 2.4 */
-#define LONGEST_ACK_TIMER (600 * TIME_MS) /* RFC 9293 3.8.6.3 allows 500 ms */
 
 void follower_init(Follower *follower, CapturedConnection *connection, ExcerptBudget *budget)
 {
     *follower = (Follower){.connection = connection, .budget = budget};
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         follower->senders[side] = (Sender){.open_write = -1, .timer_pauses.cause = CAUSE_NONE};
-}
-
-/* A busy host holds an ACK for some milliseconds now and then. An old timer does so as a rule. */
-static bool is_delay_of_a_timer(Follower *follower, const TracePacket *ack)
-{
-    const CapturedConnection *connection = follower->connection;
-    Side side = side_other(ack->side);
-    /* Queues make a long round trip vary, which must not pass for a timer. */
-    SimTime least = CLAMP(connection->path[ack->side].echo / 2, LEAST_ACK_TIMER, USUAL_ACK_TIMER);
-    if (ack->ack_delay < least || ack->ack_delay > LONGEST_ACK_TIMER)
-        return false;
-    const Greeting *syn = &connection->greetings[ack->side];
-    if (ack->ack_delay >= USUAL_ACK_TIMER ||
-        (syn->seen && !syn->options_cut && syn->window_scale <= 0))
-        return true;
-    int64_t count = ++follower->senders[side].brief_delays;
-    return count >= 3 && 4 * count >= connection->habits[side].turns;
-}
-
-/* Works out how long the receiver kept this ACK, beyond the time that the data took to reach it. */
-static void note_ack(Follower *follower, TracePacket *ack)
-{
-    CapturedConnection *connection = follower->connection;
-    Side side = side_other(ack->side);
-    Sender *sender = &follower->senders[side];
-    const PathEnd *path = &connection->path[side];
-    int64_t window = packet_window(connection, ack);
-    sender->largest_offer = MAX(sender->largest_offer, window);
-    if (!(ack->flags & TCP_SYN)) {
-        Habits *habits = &connection->habits[ack->side];
-        habits->largest_window = MAX(habits->largest_window, window);
-        habits->last_window = window;
-    }
-    for (; &follower->packets[sender->covered] < ack; sender->covered++) {
-        const TracePacket *data = &follower->packets[sender->covered];
-        if (data->side != side || packet_end(data) == data->seq)
-            continue;
-        if (packet_end(data) > ack->ack)
-            break;
-        sender->covered_time = data->time;
-    }
-    SimTime due = sender->covered_time + connection->path[ack->side].echo;
-    bool advances = ack->ack > sender->acked;
-    if (advances && !captured_near(connection, ack->side))
-        due = MAX(due + link_time(path, MIN(ack->ack - sender->acked, path->mss)),
-                  sender->acked_at + link_time(path, ack->ack - sender->acked));
-    ack->ack_delay = MAX(ack->time - due, 0);
-    ack->late = advances && packet_end(ack) == ack->seq && ack->ack >= sender->next &&
-                is_delay_of_a_timer(follower, ack);
-    if (ack->late) {
-        bool off_tick = ack->ack_delay < USUAL_ACK_TIMER &&
-                        !is_multiple_of_tick(ack->time - sender->late_ack_at, LONG_TICK);
-        sender->off_tick_acks = off_tick ? MIN(sender->off_tick_acks + 1, 2) : 0;
-        sender->late_ack_at = ack->time;
-    }
-    if (advances) {
-        sender->acked = ack->ack;
-        sender->acked_at = ack->time;
-    }
 }
 
 static PeerNews news_after(const Follower *follower, PeerNews news, const TracePacket *packet)
@@ -138,64 +70,6 @@ static void find_permit(const Sending *sending)
     }
 }
 
-static void close_excerpt(Follower *follower)
-{
-    CapturedExcerpt *excerpt = &follower->connection->excerpt;
-    excerpt->tally = follower->connection->tally;
-    tally_add(&excerpt->tally, &follower->before_excerpt, -1);
-    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        excerpt->largest_window[side] = follower->connection->habits[side].largest_window;
-        excerpt->most_in_flight[side] = follower->connection->habits[side].most_in_flight;
-    }
-    follower->excerpt_closed = true;
-}
-
-/* An excerpt that shows nothing of the trouble is given up for one that starts with it. */
-static void consider_new_excerpt(Follower *follower)
-{
-    CapturedConnection *connection = follower->connection;
-    if (!follower->excerpt_closed || tally_stalled_share(&connection->excerpt.tally) >= 0.01 ||
-        tally_stalled_share(&connection->tally) < 0.02)
-        return;
-    follower->budget->writes += connection->excerpt.writes->len;
-    g_array_set_size(connection->excerpt.writes, 0);
-    follower->before_excerpt = connection->tally;
-    connection->excerpt.starts_late = true;
-    follower->excerpt_closed = false;
-    follower->senders[SIDE_CLIENT].open_write = follower->senders[SIDE_SERVER].open_write = -1;
-}
-
-static void glimpse_packet(CapturedConnection *connection, const TracePacket *packet)
-{
-    const GlimpsedPacket kept = {.time = packet->time,
-                                 .frame = packet->frame,
-                                 .length = packet->length,
-                                 .window = (int32_t)packet_window(connection, packet),
-                                 .side = packet->side,
-                                 .flags = packet->flags};
-    if (connection->glimpse->len < GLIMPSE_PACKETS)
-        g_array_append_val(connection->glimpse, kept);
-}
-
-/* The glimpse moves on only to a stall that is much longer than the one that it has. */
-static void glimpse_stall(Follower *follower, const CapturedStall *stall)
-{
-    GArray *glimpse = follower->connection->glimpse;
-    if (!follower->packets)
-        return;
-    if (stall->length > 2 * follower->glimpsed_stall) {
-        follower->glimpsed_stall = stall->length;
-        g_array_set_size(glimpse, 0);
-        for (int i = MAX(follower->next - GLIMPSE_LEAD_IN, 0); i <= follower->next; i++)
-            glimpse_packet(follower->connection, &follower->packets[i]);
-    }
-    GlimpsedPacket *last = &g_array_index(glimpse, GlimpsedPacket, glimpse->len - 1);
-    if (last->frame == stall->last_frame) {
-        last->stalled = stall->length;
-        last->cause = stall->cause;
-    }
-}
-
 static void book_stall(Follower *follower, const CapturedStall *stall)
 {
     CapturedConnection *connection = follower->connection;
@@ -239,68 +113,6 @@ static void book(Follower *follower, const TracePacket *packet, const Wait *wait
     else
         tally->in_round_trips[side][wait->held_by] += rest;
     follower->booked = packet->time;
-}
-
-static bool excerpt_is_full(const Follower *follower, bool starts_write)
-{
-    const CapturedConnection *connection = follower->connection;
-    guint writes = connection->excerpt.writes->len;
-    if (connection->tally.packets - follower->before_excerpt.packets > EXCERPT_PACKETS)
-        return true;
-    return starts_write && (writes >= EXCERPT_WRITES ||
-                            (writes >= WRITES_BEYOND_BUDGET && follower->budget->writes <= 0));
-}
-
-/* A short segment in the middle of a write is one that filled a buffer or a window. */
-static bool may_continue_write(const Sending *sending, const Wait *wait)
-{
-    const Sender *sender = sending->sender;
-    if (sender->has_unanswered_data || (wait->kind == WAIT_FOR_WRITER && wait->length > 0))
-        return false;
-    return sender->last.length >= MIN(sending->path->mss, 2048) || wait->kind == WAIT_FOR_READER ||
-           wait->held_by == SEND_LIMIT_PEER_WINDOW ||
-           (wait->kind == WAIT_FOR_TIMER && wait->cause != CAUSE_NAGLE_DELAYED_ACK &&
-            wait->cause != CAUSE_CORK && wait->cause != CAUSE_LOSS);
-}
-
-static void record_write(Follower *follower, const Sending *sending, int64_t bytes,
-                         const Wait *wait)
-{
-    Sender *sender = sending->sender;
-    /* The rebuild decides whether a cork explains it. */
-    bool is_pause = wait->kind == WAIT_FOR_WRITER ||
-                    (wait->kind == WAIT_FOR_TIMER && wait->cause == CAUSE_CORK);
-    SimTime pause = is_pause ? wait->length : 0;
-    bool starts =
-        sender->open_write < 0 || sender->last_is_short || pause > 0 || sender->has_unanswered_data;
-    if (!follower->excerpt_closed && excerpt_is_full(follower, starts)) {
-        close_excerpt(follower);
-        follower->connection->excerpt.ends_in_a_write =
-            !starts || may_continue_write(sending, wait);
-    }
-    if (follower->excerpt_closed)
-        return;
-    GArray *writes = follower->connection->excerpt.writes;
-    Side side = sending->packet->side;
-    if (starts) {
-        int64_t received =
-            sender->data_heard - 1 - follower->before_excerpt.bytes[side_other(side)];
-        CapturedWrite write = {.time = sending->packet->time,
-                               .pause = writes->len > 0 ? pause : 0,
-                               .received = MAX(received, 0),
-                               .side = side,
-                               .answers = sender->has_unanswered_data,
-                               .may_continue = may_continue_write(sending, wait),
-                               .after_timer_pause =
-                                   sender->timer_pauses.last_end == sending->packet->time};
-        if (!write.answers && sender->open_write >= 0)
-            write.lead =
-                sender->last.time - g_array_index(writes, CapturedWrite, sender->open_write).time;
-        sender->open_write = (int)writes->len;
-        g_array_append_val(writes, write);
-        follower->budget->writes--;
-    }
-    g_array_index(writes, CapturedWrite, sender->open_write).bytes += bytes;
 }
 
 static void note_gap(Follower *follower, const Sending *sending)

@@ -1,6 +1,9 @@
 sources += files(
+  'acks.c',
   'connection.c',
+  'excerpt.c',
   'follower.c',
+  'glimpse.c',
   'groups.c',
   'holds.c',
   'path.c',

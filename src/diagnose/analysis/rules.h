@@ -1,4 +1,4 @@
-/* What the follower asks of its rules. */
+/* What the follower asks of its rules, and of the files that keep its findings. */
 #pragma once
 
 #include "diagnose/analysis/follower.h"
@@ -34,6 +34,18 @@ typedef struct Wait {
     StallCause cause;  /* under WAIT_FOR_TIMER */
     int64_t ack_frame; /* likewise, if the timer was the peer's */
 } Wait;
+
+/* acks.c */
+void note_ack(Follower *follower, TracePacket *ack);
+
+/* excerpt.c */
+void record_write(Follower *follower, const Sending *sending, int64_t bytes, const Wait *wait);
+void consider_new_excerpt(Follower *follower);
+void close_excerpt(Follower *follower);
+
+/* glimpse.c */
+void glimpse_packet(CapturedConnection *connection, const TracePacket *packet);
+void glimpse_stall(Follower *follower, const CapturedStall *stall);
 
 /* holds.c: for new data. */
 Wait wait_of_new_data(const Sending *sending);

@@ -58,6 +58,14 @@ static void assert_cure(Outcome *outcome, const cJSON *row)
     g_assert_true(is_offered);
 }
 
+/* A known miss. When it comes to fit, its row and docs/real-programs.md have to say so. */
+static void assert_no_claim(const char *path, Outcome *outcome)
+{
+    g_assert_null(json_at(outcome_json(outcome), "fixes.0"));
+    g_autoptr(Outcome) text = STALLSIM("diagnose", path);
+    assert_contains(text->out, "The usual cure is");
+}
+
 static void assert_replay(const char *scenario, double bytes_per_s)
 {
     g_autoptr(Outcome) run = STALLSIM("run", scenario, "--json");
@@ -86,7 +94,9 @@ static void check_capture(const void *data)
     g_autofree char *path = g_build_filename(capture->folder, json_string_at(row, "file"), NULL);
     g_autoptr(Outcome) outcome = STALLSIM("diagnose", path, "--json", "--scenario", scenario);
     assert_truth(outcome, json_at(row, "truth"));
-    if (json_at(row, "cure"))
+    if (cJSON_IsFalse(json_at(row, "fits")))
+        assert_no_claim(path, outcome);
+    else if (json_at(row, "cure"))
         assert_cure(outcome, row);
     if (json_at(row, "bytes_per_s"))
         assert_replay(scenario, json_number_at(row, "bytes_per_s"));
