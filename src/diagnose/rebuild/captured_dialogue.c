@@ -1,5 +1,9 @@
 #include "diagnose/rebuild/captured_dialogue.h"
 
+enum {
+    LEAST_SEGMENTS = 24 /* for each client, however many there are */
+};
+
 /* What one end has done so far. */
 typedef struct Progress {
     int64_t read;
@@ -72,7 +76,7 @@ Dialogue *dialogue_of_group(const ConnectionGroup *group)
     const CapturedExcerpt *excerpt = &connection->excerpt;
     Dialogue *dialogue = dialogue_new();
     Progress progress[2] = {start_of(connection, SIDE_CLIENT), start_of(connection, SIDE_SERVER)};
-    int64_t segments_left = MAX(EXCERPT_PACKETS / group->concurrent, 100);
+    int64_t segments_left = MAX(EXCERPT_PACKETS / group->concurrent, LEAST_SEGMENTS);
     bool cut = false;
     Side last = SIDE_CLIENT;
     for (guint i = 0; i < excerpt->writes->len && segments_left > 0; i++) {
