@@ -4,7 +4,7 @@
 #include "base/text/input_error.h"
 #include "diagnose/capture/capture_file.h"
 #include "diagnose/capture/file_kind.h"
-#include "diagnose/strace/strace_file.h"
+#include "diagnose/strace/strace_run.h"
 #include "diagnose/strace/traced_connections.h"
 #include "sim/run.h"
 
@@ -20,12 +20,23 @@ typedef struct Reading {
     Findings *findings;
     int64_t segments;
     bool stopped;
-    /* Of the run of strace that is being read, which under -ff has a file for each thread: */
-    GArray *calls;
-    char *trace_name;
-    int trace_file;
-    guint calls_left;
+    GPtrArray *straces; /* of NamedStrace */
 } Reading;
+
+/* One run of strace, which under -ff has a file NAME.PID for each thread. */
+typedef struct NamedStrace {
+    char *stem; /* NULL unless its files are so named */
+    int first_file;
+    GArray *files; /* of StraceFile */
+} NamedStrace;
+
+static void named_strace_free(void *data)
+{
+    NamedStrace *strace = data;
+    g_free(strace->stem);
+    g_array_unref(strace->files);
+    g_free(strace);
+}
 
 G_GNUC_PRINTF(2, 3) static void warn(Findings *findings, const char *format, ...)
 {
@@ -36,11 +47,19 @@ G_GNUC_PRINTF(2, 3) static void warn(Findings *findings, const char *format, ...
     g_ptr_array_add(findings->warnings, human_line(text));
 }
 
-static bool is_stopped(Reading *reading)
+static bool is_stopped(void *context)
 {
+    Reading *reading = context;
     const ExplainOptions *runs = &reading->request->runs;
     reading->stopped |= runs->keep_going && !runs->keep_going(runs->context, "reading", 0);
     return reading->stopped;
+}
+
+static bool fail_as_interrupted(GError **error)
+{
+    g_clear_error(error);
+    g_set_error_literal(error, RUN_ERROR, RUN_ERROR_STOPPED, "interrupted");
+    return false;
 }
 
 static bool take_segment(void *context, const CapturedSegment *segment)
@@ -86,16 +105,18 @@ static void warn_of_file(Findings *findings, const CaptureReport *report, const 
              unknown, report->unknown_link);
 }
 
-static bool read_capture(Reading *reading, const char *path, const char *name, GError **error)
+static bool read_capture(Reading *reading, const char *path, const char *name, FileKind kind,
+                         GError **error)
 {
     CaptureReport report = {0};
     bool opened = capture_file_read(path, name, take_segment, reading, &report, error);
     g_autofree char *damage = report.damage;
-    if (is_stopped(reading)) {
-        g_clear_error(error);
-        g_set_error_literal(error, RUN_ERROR, RUN_ERROR_STOPPED, "interrupted");
-        return false;
-    }
+    if (is_stopped(reading))
+        return fail_as_interrupted(error);
+    /* libwiretap guesses at formats that have no signature, and takes some text for one. */
+    if (opened && kind == FILE_KIND_UNKNOWN && report.tcp_frames == 0 &&
+        g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return capture_file_refuse(path, name, error);
     if (!opened || (report.tcp_frames == 0 && !refuse_without_tcp(&report, name, error)))
         return false;
     survey_end_file(reading->findings->survey);
@@ -104,52 +125,99 @@ static bool read_capture(Reading *reading, const char *path, const char *name, G
     return true;
 }
 
-static void end_trace(Reading *reading)
-{
-    Findings *findings = reading->findings;
-    if (!traced_sockets_find(reading->calls, reading->trace_file, findings->sockets))
-        warn(findings, "%s: sockets after the first %d were left out", reading->trace_name,
-             TRACED_MOST_SOCKETS);
-    reading->calls_left -= MIN(reading->calls->len, reading->calls_left);
-    g_array_set_size(reading->calls, 0);
-    g_clear_pointer(&reading->trace_name, g_free);
-}
-
-static void warn_of_strace(Findings *findings, const StraceReport *report, const char *name)
+static void warn_of_strace(Findings *findings, const StraceReport *report, guint files,
+                           const char *name)
 {
     g_autofree char *calls = human_count(report->calls, "call");
-    if (report->is_damaged)
-        warn(findings, "%s: the file is damaged or cut off; the result is for its first %s", name,
-             calls);
+    if (report->cut_off)
+        warn(findings, "%s: the file is damaged or cut off; the result is for what is before that",
+             report->cut_off);
     if (report->is_too_long)
         warn(findings, "%s: only its first %s were read", name, calls);
-    if (report->has_starts && !report->has_lengths)
+    /* Lengths alone do not show how the calls of several files interleave. */
+    bool has_times = report->has_starts || (report->has_lengths && files == 1);
+    if (has_times && !report->has_lengths)
         warn(findings, "%s: without strace's -T, a program's work looks like waiting", name);
-    findings->straces_lack_times |=
-        report->calls > 0 && !report->has_starts && !report->has_lengths;
+    if (has_times && !report->has_starts)
+        warn(findings, "%s: without strace's -tt, the time between calls is not known", name);
+    findings->straces_lack_times |= report->calls > 0 && !has_times;
 }
 
-static bool read_strace(Reading *reading, const char *path, const char *name, GError **error)
+static void add_sockets(Findings *findings, GArray *calls, int file, const char *name)
+{
+    guint first = findings->sockets->len;
+    if (!traced_sockets_find(calls, file, findings->sockets))
+        warn(findings, "%s: sockets after the first %d were left out", name, TRACED_MOST_SOCKETS);
+    int64_t guessed = 0;
+    for (guint i = first; i < findings->sockets->len; i++)
+        guessed += ((const TracedSocket *)findings->sockets->pdata[i])->is_guessed;
+    g_autofree char *descriptors = human_count(guessed, "descriptor");
+    if (guessed > 0)
+        warn(findings,
+             "%s: it does not show the opening of %s, so TCP and the side are guesses; strace's "
+             "-yy would tell",
+             name, descriptors);
+}
+
+/* Each run has an equal claim to the calls that earlier ones left. */
+static bool read_straces(Reading *reading, GError **error)
 {
     Findings *findings = reading->findings;
-    g_auto(GStrv) parts = g_regex_split_simple("\\.(\\d+)(?:\\.gz)?$", name, 0, 0);
-    if (g_strcmp0(parts[0], reading->trace_name) != 0 || !parts[1]) {
-        end_trace(reading);
-        reading->trace_name = g_strdup(parts[0]);
-        reading->trace_file = (int)findings->file_names->len;
+    guint calls_left = STRACE_MOST_CALLS;
+    for (guint i = 0; i < reading->straces->len; i++) {
+        const NamedStrace *strace = reading->straces->pdata[i];
+        const StraceRun run = {strace->files, calls_left / (reading->straces->len - i), is_stopped,
+                               reading};
+        StraceReport report;
+        g_autoptr(GArray) calls = strace_run_read(&run, &report, error);
+        if (!calls || reading->stopped)
+            return calls && fail_as_interrupted(error);
+        const char *name =
+            strace->files->len > 1 ? strace->stem : findings->file_names->pdata[strace->first_file];
+        findings->calls += report.calls;
+        calls_left -= MIN(calls->len, calls_left);
+        warn_of_strace(findings, &report, strace->files->len, name);
+        add_sockets(findings, calls, strace->first_file, name);
     }
-    int thread = parts[1] ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
-    StraceReport report;
-    if (!strace_file_read(path, name, thread, reading->calls, reading->calls_left, &report, error))
-        return false;
-    findings->calls += report.calls;
-    warn_of_strace(findings, &report, name);
     return true;
 }
 
+/* NAME and PID for NAME.PID, or else only the name. */
+static GStrv split_thread_suffix(const char *name)
+{
+    return g_regex_split_simple("\\.(\\d{1,7})(?:\\.gz)?$", name, 0, 0);
+}
+
+static void note_strace(const Reading *reading, StraceFile file)
+{
+    g_auto(GStrv) parts = split_thread_suffix(file.name);
+    const char *stem = parts[1] ? parts[0] : NULL;
+    GPtrArray *straces = reading->straces;
+    NamedStrace *strace = straces->len > 0 ? straces->pdata[straces->len - 1] : NULL;
+    if (!strace || !stem || g_strcmp0(stem, strace->stem) != 0) {
+        strace = g_new(NamedStrace, 1);
+        *strace = (NamedStrace){g_strdup(stem), (int)reading->findings->file_names->len,
+                                g_array_new(false, false, sizeof(StraceFile))};
+        g_ptr_array_add(straces, strace);
+    }
+    file.thread = stem ? (int)g_ascii_strtoll(parts[1], NULL, 10) : 0;
+    g_array_append_val(strace->files, file);
+}
+
+/* Under -ff, a thread that makes no traced call leaves an empty file. */
+static bool is_of_idle_thread(const Reading *reading, const char *name)
+{
+    g_auto(GStrv) parts = split_thread_suffix(name);
+    return parts[1] && reading->request->files[1];
+}
+
+/* An strace is only noted, to be read once all the files of its run are known. */
 static bool read_file(Reading *reading, const char *path, const char *name, GError **error)
 {
-    switch (g_str_equal(path, "-") ? FILE_KIND_UNKNOWN : file_kind(path)) {
+    FileKind kind = g_str_equal(path, "-") ? FILE_KIND_UNKNOWN : file_kind(path);
+    if (kind == FILE_KIND_EMPTY && is_of_idle_thread(reading, name))
+        kind = FILE_KIND_STRACE;
+    switch (kind) {
     case FILE_KIND_PRINTED_PACKETS:
         return input_fail(error,
                           "%s: these are packets printed as text; give the capture itself, which "
@@ -171,12 +239,16 @@ static bool read_file(Reading *reading, const char *path, const char *name, GErr
                           "that tcpdump -w or strace -o made",
                           name);
     case FILE_KIND_STRACE:
-        return read_strace(reading, path, name, error);
+    case FILE_KIND_WIDE_STRACE:
+        note_strace(
+            reading,
+            (StraceFile){.path = path, .name = name, .is_wide = kind == FILE_KIND_WIDE_STRACE});
+        return true;
     case FILE_KIND_CAPTURE:
     case FILE_KIND_UNKNOWN:
         break;
     }
-    return read_capture(reading, path, name, error);
+    return read_capture(reading, path, name, kind, error);
 }
 
 static void warn_of_totals(Findings *findings)
@@ -197,9 +269,8 @@ static void warn_of_totals(Findings *findings)
 
 bool inputs_read(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
-    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(SystemCall));
-    Reading reading = {
-        .request = request, .findings = findings, .calls = calls, .calls_left = STRACE_MOST_CALLS};
+    g_autoptr(GPtrArray) straces = g_ptr_array_new_with_free_func(named_strace_free);
+    Reading reading = {.request = request, .findings = findings, .straces = straces};
     bool read = true;
     for (const char *const *path = request->files; *path && read; path++) {
         char *name = input_one_line(g_str_equal(*path, "-") ? "standard input" : *path);
@@ -207,7 +278,7 @@ bool inputs_read(const DiagnoseRequest *request, Findings *findings, GError **er
         read = read_file(&reading, *path, name, error);
         g_ptr_array_add(findings->file_names, name);
     }
-    end_trace(&reading);
+    read = read && read_straces(&reading, error);
     warn_of_totals(findings);
     if (!read || findings->frames > 0)
         return read;

@@ -151,6 +151,15 @@ static void read_records(wtap *file, SegmentTaker take, void *context, CaptureRe
     wiretap.wtap_rec_cleanup(&record);
 }
 
+bool capture_file_refuse(const char *path, const char *name, GError **error)
+{
+    bool is_pipe = g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return input_fail(error,
+                      "%s: this is not a capture%s; give the pcap or pcapng file that `tcpdump -w "
+                      "FILE` or Wireshark saves, or the file that `strace -o FILE` writes",
+                      name, is_pipe ? ", and an strace is not read from a pipe" : " or an strace");
+}
+
 bool capture_file_read(const char *path, const char *name, SegmentTaker take, void *context,
                        CaptureReport *report, GError **error)
 {
@@ -173,10 +182,7 @@ bool capture_file_read(const char *path, const char *name, SegmentTaker take, vo
     }
     g_autofree char *cause = describe_failure(failure, detail);
     if (failure == WTAP_ERR_FILE_UNKNOWN_FORMAT)
-        return input_fail(error,
-                          "%s: this is not a capture; give the pcap or pcapng file that "
-                          "`tcpdump -w FILE` or Wireshark saves",
-                          name);
+        return capture_file_refuse(path, name, error);
     g_set_error(error, INPUT_ERROR, INPUT_ERROR_UNREADABLE, "cannot read %s: %s", name, cause);
     return false;
 }

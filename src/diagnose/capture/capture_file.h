@@ -22,3 +22,6 @@ typedef bool (*SegmentTaker)(void *context, const CapturedSegment *segment);
  * messages. Fails with an INPUT_ERROR if it is no capture. Threads read one at a time. */
 bool capture_file_read(const char *path, const char *name, SegmentTaker take, void *context,
                        CaptureReport *report, GError **error);
+
+/* Says that the file is of no kind that is read, and returns false. */
+bool capture_file_refuse(const char *path, const char *name, GError **error);

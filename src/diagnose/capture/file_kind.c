@@ -5,7 +5,12 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "diagnose/strace/strace_file.h"
+#include "base/text/text_file.h"
+#include "diagnose/strace/strace_run.h"
+
+enum {
+    SAMPLE_BYTES = 16384
+};
 
 static bool has_capture_magic(const char *bytes)
 {
@@ -30,27 +35,33 @@ FileKind file_kind(const char *path)
     gzFile file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? gzopen(path, "rbe") : NULL;
     if (!file)
         return FILE_KIND_UNKNOWN;
-    char start[16384] = {0};
-    int length = gzread(file, start, sizeof start - 1);
+    char start[SAMPLE_BYTES + 1] = {0};
+    int length = gzread(file, start, SAMPLE_BYTES);
     gzclose(file);
     if (length == 0)
         return FILE_KIND_EMPTY;
     if (has_capture_magic(start))
         return FILE_KIND_CAPTURE;
-    if (matches("\\A\\s*\\{", start))
+    if (strace_text_starts(start))
+        return FILE_KIND_STRACE;
+    g_autofree char *decoded = text_decode(start, MAX(length, 0), path, NULL);
+    const char *text = decoded ? decoded : start;
+    if (strace_text_starts(text))
+        return FILE_KIND_WIDE_STRACE;
+    if (matches("\\A\\s*\\{", text))
         return FILE_KIND_JSON;
+    if (matches(" > \\S+: (Flags \\[|tcp \\d)| TCP \\d+ .*Seq=", text))
+        return FILE_KIND_PRINTED_PACKETS;
+    if (matches("\\A\\s*% time +seconds", text))
+        return FILE_KIND_STRACE;
     if (g_str_has_prefix(start, "\xFF\xFE") || g_str_has_prefix(start, "\xFE\xFF"))
         return FILE_KIND_WIDE_TEXT;
-    if (strace_file_starts(start))
-        return FILE_KIND_STRACE;
-    if (matches(" > \\S+: (Flags \\[|tcp \\d)| TCP \\d+ .*Seq=", start))
-        return FILE_KIND_PRINTED_PACKETS;
     return FILE_KIND_UNKNOWN;
 }
 
 const char *file_kind_recording(FileKind kind)
 {
-    if (kind == FILE_KIND_STRACE)
+    if (kind == FILE_KIND_STRACE || kind == FILE_KIND_WIDE_STRACE)
         return "an strace";
     return kind == FILE_KIND_CAPTURE ? "a capture" : NULL;
 }

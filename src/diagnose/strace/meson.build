@@ -1,1 +1,1 @@
-sources += files('sockets.c', 'strace_file.c', 'system_call.c', 'traced_connections.c')
+sources += files('line_splitter.c', 'sockets.c', 'strace_run.c', 'system_call.c', 'traced_connections.c')

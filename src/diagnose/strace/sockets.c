@@ -14,9 +14,12 @@ typedef struct OpenFile {
     SocketAddress peer;
     SimTime own;         /* since its last call */
     SimTime waited_then; /* its thread's `waited` at that call */
+    SimTime idle_since;  /* the end of its last call, or of one that would have blocked */
     SimTime connect_began;
     int thread;
     bool fell_short;
+    bool wrote_from_file;
+    bool would_block;
     bool moved_other_than_counts;
 } OpenFile;
 
@@ -26,14 +29,18 @@ typedef struct TracedThread {
     OpenFile *connecting;
     SimTime clock;
     SimTime waited; /* in all */
+    SimTime woken;  /* when a wait last found something ready */
 } TracedThread;
 
 typedef struct TracedProgram {
     GHashTable *threads;
     GHashTable *descriptors; /* of each thread whose fork was not seen */
     GPtrArray *files;
+    GHashTable *by_ports; /* the latest file with each pair of them */
+    const TracedThread *last_woken;
     OpenFile not_tcp;
     guint inherited;
+    bool shows_closes;
 } TracedProgram;
 
 void traced_socket_free(TracedSocket *socket)
@@ -79,8 +86,17 @@ static OpenFile *open_file(TracedProgram *program, const TracedThread *thread, i
     return assign(thread, descriptor, file);
 }
 
-static void learn(OpenFile *file, const SystemCall *call)
+/* NULL unless the call shows both ends, as under -yy. */
+static void *ports_key(const SystemCall *call)
 {
+    bool shown = call->local.port && call->peer.port;
+    return shown ? GUINT_TO_POINTER((guint)call->local.port << 16 | call->peer.port) : NULL;
+}
+
+static void learn(const TracedProgram *program, OpenFile *file, const SystemCall *call)
+{
+    if (ports_key(call))
+        g_hash_table_insert(program->by_ports, ports_key(call), file);
     file->kind = MAX(file->kind, call->descriptor_kind);
     if (call->local.ip_version && (call->local.port || !file->local.port))
         file->local = call->local;
@@ -106,40 +122,67 @@ static OpenFile *find_file(TracedProgram *program, const TracedThread *thread,
     OpenFile *file = g_hash_table_lookup(thread->descriptors, GINT_TO_POINTER(call->descriptor));
     if (file && (call->kind == SYSCALL_ACCEPT || !is_another_file(file, call)))
         return file;
+    /* Another process may have the same number for another socket, or have handed this one over. */
+    file = g_hash_table_lookup(program->by_ports, ports_key(call));
+    if (file && call->kind != SYSCALL_CONNECT && call->kind != SYSCALL_ACCEPT &&
+        socket_address_equal(&file->peer, &call->peer))
+        return assign(thread, call->descriptor, file);
     if (call->descriptor_kind == DESCRIPTOR_NOT_TCP ||
         (call->descriptor < FIRST_OWN_DESCRIPTOR && call->descriptor_kind == DESCRIPTOR_UNKNOWN))
         return assign(thread, call->descriptor, &program->not_tcp);
     return open_file(program, thread, call->descriptor);
 }
 
-static void fork_descriptors(TracedProgram *program, const TracedThread *parent,
-                             const SystemCall *call)
+static void copy_descriptors(TracedProgram *program, const TracedThread *parent,
+                             TracedThread *child)
 {
     program->inherited += g_hash_table_size(parent->descriptors);
-    if (program->inherited > MOST_INHERITED || call->result == call->thread)
+    if (program->inherited > MOST_INHERITED)
         return;
-    TracedThread *child = find_thread(program, (int)call->result, call->start);
-    g_hash_table_unref(child->descriptors);
-    child->descriptors = g_hash_table_new(NULL, NULL);
+    GHashTable *copy = g_hash_table_new(NULL, NULL);
     GHashTableIter next;
     void *descriptor;
     void *file;
     g_hash_table_iter_init(&next, parent->descriptors);
     while (g_hash_table_iter_next(&next, &descriptor, &file))
-        g_hash_table_insert(child->descriptors, descriptor, file);
+        g_hash_table_insert(copy, descriptor, file);
+    g_hash_table_unref(child->descriptors);
+    child->descriptors = copy;
 }
 
-static void accept_socket(TracedProgram *program, const TracedThread *thread,
-                          const OpenFile *listener, const SystemCall *call)
+/* A thread that is given a number which another still has open belongs to another process. */
+static OpenFile *open_socket(TracedProgram *program, TracedThread *thread, const SystemCall *call)
 {
+    const OpenFile *earlier =
+        g_hash_table_lookup(thread->descriptors, GINT_TO_POINTER(call->result));
+    if (earlier && earlier->kind != DESCRIPTOR_NOT_TCP && earlier->thread != call->thread &&
+        program->shows_closes)
+        copy_descriptors(program, thread, thread);
     OpenFile *file = open_file(program, thread, call->result);
-    *file = (OpenFile){.socket = {.side = SIDE_SERVER,
+    file->thread = call->thread;
+    return file;
+}
+
+static void share_descriptors(const TracedProgram *program, const TracedThread *parent,
+                              const SystemCall *call)
+{
+    GHashTable *shared = g_hash_table_ref(parent->descriptors);
+    TracedThread *child = find_thread(program, (int)call->result, call->start);
+    g_hash_table_unref(child->descriptors);
+    child->descriptors = shared;
+}
+
+static void accept_socket(TracedProgram *program, TracedThread *thread, const OpenFile *listener,
+                          const SystemCall *call)
+{
+    OpenFile *file = open_socket(program, thread, call);
+    file->socket = (TracedSocket){.side = SIDE_SERVER,
                                   .options = listener->socket.options,
                                   .from_start = true,
-                                  .options_complete = listener->socket.options_complete},
-                       .kind = listener->kind,
-                       .local = listener->local};
-    learn(file, call);
+                                  .options_complete = listener->socket.options_complete};
+    file->kind = listener->kind;
+    file->local = listener->local;
+    learn(program, file, call);
 }
 
 static SocketOptions option_of(const SystemCall *call)
@@ -170,37 +213,54 @@ static void charge_work(TracedThread *thread, OpenFile *next, const SystemCall *
     thread->current = next ? next : thread->current;
 }
 
-static void add_call(TracedThread *thread, OpenFile *file, const SystemCall *call)
+/* In runtimes such as Go's, one thread waits for a socket and another then uses it. */
+static SimTime time_waited(const TracedProgram *program, const TracedThread *thread,
+                           const OpenFile *file, const SystemCall *call)
+{
+    if (!file->socket.calls)
+        return 0;
+    bool is_same_thread = file->thread == call->thread;
+    SimTime waited = is_same_thread ? thread->waited - file->waited_then : 0;
+    SimTime woken = is_same_thread ? 0 : thread->woken;
+    if (file->would_block && program->last_woken && program->last_woken != thread)
+        woken = program->last_woken->woken;
+    return MAX(waited, woken - file->idle_since);
+}
+
+static void add_call(const TracedProgram *program, const TracedThread *thread, OpenFile *file,
+                     const SystemCall *call)
 {
     TracedSocket *socket = &file->socket;
     bool writes = call->kind == SYSCALL_WRITE;
     SocketCall made = {.start = call->start,
                        .end = call->start + call->length,
                        .own = file->own,
-                       .waited =
-                           file->thread == call->thread ? thread->waited - file->waited_then : 0,
+                       .waited = time_waited(program, thread, file, call),
                        .bytes = call->kind == SYSCALL_SET_OPTION ? 0 : call->result,
                        .options = option_of(call),
                        .kind = call->kind,
                        .more = call->more,
                        .waitall = call->waitall,
-                       .continues = writes && file->fell_short};
+                       .continues =
+                           writes && file->fell_short && call->from_file == file->wrote_from_file};
     if (!socket->calls)
         socket->calls = g_array_new(false, false, sizeof(SocketCall));
     if (socket->calls->len < TRACED_CALLS_OF_A_SOCKET)
         g_array_append_val(socket->calls, made);
-    if (made.bytes > 0 && socket->written + socket->read == 0)
+    if (made.bytes > 0 &&
+        (socket->written + socket->read == 0 || socket_call_time(&made) < socket->first))
         socket->first = socket_call_time(&made);
     socket->last = made.bytes > 0 ? MAX(socket->last, made.end) : socket->last;
     *(writes ? &socket->written : &socket->read) += made.bytes;
-    file->moved_other_than_counts |= made.bytes > 1 && made.bytes != EVENTFD_BYTES;
-    file->fell_short = writes ? call->result < call->amount : file->fell_short;
+    file->would_block = false;
+    file->idle_since = made.end;
     file->own = 0;
     file->thread = call->thread;
     file->waited_then = thread->waited;
 }
 
-static void set_option(TracedThread *thread, OpenFile *file, const SystemCall *call)
+static void set_option(const TracedProgram *program, TracedThread *thread, OpenFile *file,
+                       const SystemCall *call)
 {
     const SocketOptions options = option_of(call);
     /* These two act differently once the connection is open. */
@@ -210,7 +270,7 @@ static void set_option(TracedThread *thread, OpenFile *file, const SystemCall *c
         return;
     }
     charge_work(thread, file, call);
-    add_call(thread, file, call);
+    add_call(program, thread, file, call);
 }
 
 static bool may_be_tcp(const OpenFile *file)
@@ -218,7 +278,8 @@ static bool may_be_tcp(const OpenFile *file)
     return file->kind >= DESCRIPTOR_SOCKET || file->moved_other_than_counts;
 }
 
-static void move_data(TracedThread *thread, OpenFile *file, const SystemCall *call)
+static void move_data(const TracedProgram *program, TracedThread *thread, OpenFile *file,
+                      const SystemCall *call)
 {
     file->moved_other_than_counts |= call->result > 1 && call->result != EVENTFD_BYTES;
     bool is_two_way = file->socket.written > 0 && file->socket.read > 0;
@@ -226,18 +287,28 @@ static void move_data(TracedThread *thread, OpenFile *file, const SystemCall *ca
     if (file->kind >= DESCRIPTOR_SOCKET || (is_two_way && may_be_tcp(file)))
         charge_work(thread, file, call);
     if (call->result > 0)
-        add_call(thread, file, call);
-    else if (call->kind == SYSCALL_WRITE && call->result < 0)
-        file->fell_short = true;
+        add_call(program, thread, file, call);
+    /* A call that a signal or a timeout ended was waiting until then. */
+    if (call->result < 0 && file->kind >= DESCRIPTOR_SOCKET)
+        thread->waited += call->length;
+    if (call->would_block && !file->would_block) {
+        file->would_block = true;
+        file->idle_since = MAX(file->idle_since, call->start);
+    }
+    if (call->kind == SYSCALL_WRITE) {
+        file->fell_short = call->result < 0 || (call->result > 0 && call->result < call->amount);
+        file->wrote_from_file = call->from_file;
+    }
 }
 
-static void use_file(TracedThread *thread, OpenFile *file, const SystemCall *call)
+static void use_file(const TracedProgram *program, TracedThread *thread, OpenFile *file,
+                     const SystemCall *call)
 {
-    learn(file, call);
+    learn(program, file, call);
     if (call->kind == SYSCALL_READ || call->kind == SYSCALL_WRITE) {
-        move_data(thread, file, call);
+        move_data(program, thread, file, call);
     } else if (call->kind == SYSCALL_SET_OPTION && call->option && call->result == 0) {
-        set_option(thread, file, call);
+        set_option(program, thread, file, call);
     } else if (call->kind == SYSCALL_CONNECT && call->result == 0 && !file->socket.from_start) {
         file->socket.from_start = true;
         file->socket.connect_time = call->length;
@@ -262,15 +333,22 @@ static void follow_call(TracedProgram *program, const SystemCall *call)
     bool makes = call->result >= 0;
     if (call->kind == SYSCALL_WAIT) {
         wait_for_readiness(thread, call);
+        if (call->result > 0) {
+            thread->woken = call->start + call->length;
+            program->last_woken = thread;
+        }
     } else if (call->kind == SYSCALL_SOCKET && makes) {
-        *open_file(program, thread, call->result) =
-            (OpenFile){.socket.options_complete = true, .kind = DESCRIPTOR_TCP};
+        OpenFile *file = open_socket(program, thread, call);
+        file->socket.options_complete = true;
+        file->kind = DESCRIPTOR_TCP;
     } else if (call->kind == SYSCALL_OPEN && makes) {
         assign(thread, call->result, &program->not_tcp);
     } else if (call->kind == SYSCALL_FORK && call->result > 0) {
-        fork_descriptors(program, thread, call);
+        copy_descriptors(program, thread, find_thread(program, (int)call->result, call->start));
+    } else if (call->kind == SYSCALL_THREAD && call->result > 0) {
+        share_descriptors(program, thread, call);
     } else if (call->kind == SYSCALL_CLOSE) {
-        assign(thread, call->descriptor, NULL);
+        g_hash_table_remove(thread->descriptors, GINT_TO_POINTER(call->descriptor));
     } else if (call->kind == SYSCALL_DUP && makes) {
         assign(thread, call->result, find_file(program, thread, call));
     } else if (call->kind == SYSCALL_ACCEPT && makes) {
@@ -279,7 +357,7 @@ static void follow_call(TracedProgram *program, const SystemCall *call)
     } else if (call->kind >= SYSCALL_LOCAL_NAME && call->kind != SYSCALL_ACCEPT) {
         OpenFile *file = find_file(program, thread, call);
         if (file->kind != DESCRIPTOR_NOT_TCP)
-            use_file(thread, file, call);
+            use_file(program, thread, file, call);
     }
 }
 
@@ -303,10 +381,19 @@ static Side guess_side(const OpenFile *file)
     return reads ? SIDE_SERVER : SIDE_CLIENT;
 }
 
+/* While a call blocks, another thread may still use the number that it will return. */
+static SimTime time_of_effect(const SystemCall *call)
+{
+    bool on_return = call->kind == SYSCALL_SOCKET || call->kind == SYSCALL_OPEN ||
+                     call->kind == SYSCALL_DUP || call->kind == SYSCALL_ACCEPT ||
+                     call->kind == SYSCALL_WAIT;
+    return call->start + (on_return ? call->length : 0);
+}
+
 static int earliest_call_first(const void *first, const void *second)
 {
-    SimTime one = ((const SystemCall *)first)->start;
-    SimTime other = ((const SystemCall *)second)->start;
+    SimTime one = time_of_effect(first);
+    SimTime other = time_of_effect(second);
     return (one > other) - (one < other);
 }
 
@@ -323,6 +410,7 @@ static TracedSocket *take_socket(OpenFile *file, int file_index)
     g_array_sort(socket->calls, earliest_effect_first);
     socket->file = file_index;
     socket->side = socket->from_start ? socket->side : guess_side(file);
+    socket->is_guessed = !socket->from_start && !file->peer.port;
     socket->options_complete &= socket->from_start;
     socket->ends[socket->side] = file->local;
     socket->ends[side_other(socket->side)] = file->peer;
@@ -330,12 +418,29 @@ static TracedSocket *take_socket(OpenFile *file, int file_index)
     return socket;
 }
 
+static void time_from_first(GArray *calls)
+{
+    SimTime first = TIME_NEVER;
+    for (guint i = 0; i < calls->len; i++)
+        first = MIN(first, g_array_index(calls, SystemCall, i).start);
+    for (guint i = 0; i < calls->len; i++)
+        g_array_index(calls, SystemCall, i).start -= first;
+}
+
 bool traced_sockets_find(GArray *calls, int file, GPtrArray *sockets)
 {
     g_autoptr(GHashTable) threads = g_hash_table_new_full(NULL, NULL, NULL, thread_free);
     g_autoptr(GHashTable) descriptors = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(open_file_free);
-    TracedProgram program = {threads, descriptors, files, {.kind = DESCRIPTOR_NOT_TCP}, 0};
+    g_autoptr(GHashTable) by_ports = g_hash_table_new(NULL, NULL);
+    TracedProgram program = {.threads = threads,
+                             .descriptors = descriptors,
+                             .files = files,
+                             .by_ports = by_ports,
+                             .not_tcp.kind = DESCRIPTOR_NOT_TCP};
+    for (guint i = 0; i < calls->len; i++)
+        program.shows_closes |= g_array_index(calls, SystemCall, i).kind == SYSCALL_CLOSE;
+    time_from_first(calls);
     g_array_sort(calls, earliest_call_first);
     for (guint i = 0; i < calls->len; i++)
         follow_call(&program, &g_array_index(calls, SystemCall, i));

@@ -32,6 +32,7 @@ typedef struct TracedSocket {
     SocketOptions options; /* set before it was connected */
     bool from_start;       /* its connect or accept was seen */
     bool options_complete; /* and so was the call that made it, or its listener */
+    bool is_guessed;       /* nothing shows that it is TCP, or which side it is */
     bool is_shared;        /* its thread turned to another such socket between its calls */
     SimTime connect_time;  /* at least a round trip; 0 if not seen */
     int64_t written;
@@ -43,8 +44,8 @@ typedef struct TracedSocket {
 
 void traced_socket_free(TracedSocket *socket);
 
-/* Adds to `sockets` each one that moved data. `calls` are those of one run of strace, and get
- * sorted. Returns false if there were more sockets than the limit. */
+/* Adds to `sockets` each one that moved data. `calls` are those of one run of strace. They get
+ * sorted, and timed from the first. Returns false if there were more sockets than the limit. */
 bool traced_sockets_find(GArray *calls, int file, GPtrArray *sockets);
 
 /* When a call takes effect: a read as it returns, and any other as it begins. */

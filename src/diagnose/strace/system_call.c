@@ -6,12 +6,14 @@
 
 #define LARGEST_AMOUNT INT32_MAX /* Linux moves no more in one call */
 #define LATEST_SECOND 4e9
+#define PAIR_MAKERS " pipe pipe2 socketpair "
 
 struct CallParser {
     GRegex *call;
     GRegex *ends;    /* that -yy gives a connected socket */
     GRegex *address; /* a struct sockaddr */
     GRegex *option;
+    GRegex *pair; /* of new descriptors */
 };
 
 static const struct {
@@ -20,7 +22,7 @@ static const struct {
     DescriptorKind descriptor;
 } kinds[] = {
     {" write writev sendfile sendfile64 ", SYSCALL_WRITE, DESCRIPTOR_UNKNOWN},
-    {" read readv ", SYSCALL_READ, DESCRIPTOR_UNKNOWN},
+    {" read readv splice ", SYSCALL_READ, DESCRIPTOR_UNKNOWN},
     {" send sendto sendmsg ", SYSCALL_WRITE, DESCRIPTOR_SOCKET},
     {" recv recvfrom recvmsg ", SYSCALL_READ, DESCRIPTOR_SOCKET},
     {" epoll_wait epoll_pwait epoll_pwait2 poll ppoll select pselect6 _newselect ", SYSCALL_WAIT,
@@ -28,6 +30,8 @@ static const struct {
     {" socket ", SYSCALL_SOCKET, DESCRIPTOR_UNKNOWN},
     {" open openat openat2 eventfd eventfd2 timerfd_create signalfd4 memfd_create ", SYSCALL_OPEN,
      DESCRIPTOR_UNKNOWN},
+    {PAIR_MAKERS, SYSCALL_OPEN, DESCRIPTOR_UNKNOWN},
+    {" restart_syscall ", SYSCALL_WAIT, DESCRIPTOR_UNKNOWN},
     {" dup dup2 dup3 fcntl fcntl64 ", SYSCALL_DUP, DESCRIPTOR_UNKNOWN},
     {" close ", SYSCALL_CLOSE, DESCRIPTOR_UNKNOWN},
     {" fork vfork clone clone3 ", SYSCALL_FORK, DESCRIPTOR_UNKNOWN},
@@ -55,7 +59,7 @@ static const struct {
 
 static GRegex *compile(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
 }
 
 CallParser *call_parser_new(void)
@@ -64,10 +68,11 @@ CallParser *call_parser_new(void)
     *parser = (CallParser){
         .call = compile("^(\\w+)\\((.*)\\) += (-?\\d+|0x[[:xdigit:]]+|\\?)(.*?)"
                         "(?: <(\\d+\\.\\d+)>)?$"),
-        .ends = compile("^\\d+<TCP(?:v6)?:\\[\\[?([[:xdigit:].:]+)\\]?:(\\d+)"
+        .ends = compile("^\\d+<(?:MP)?TCP(?:v6)?:\\[\\[?([[:xdigit:].:]+)\\]?:(\\d+)"
                         "(?:->\\[?([[:xdigit:].:]+)\\]?:(\\d+))?\\]>"),
-        .address = compile("sin6?_port=htons\\((\\d+)\\)[^\"]*\"([[:xdigit:].:]+)\""),
-        .option = compile(", (\\w+), \\[(\\d+)\\]"),
+        .address = compile("sin6?_port=htons\\((\\d+)\\)[^\"]{0,80}\"([[:xdigit:].:]+)\""),
+        .option = compile(", (\\w+), \\[(-?\\d+)\\]"),
+        .pair = compile("(?:^|, )\\[(\\d+)(?:<[^ ]{0,80}>)?, (\\d+)"),
     };
     return parser;
 }
@@ -78,32 +83,8 @@ void call_parser_free(CallParser *parser)
     g_regex_unref(parser->ends);
     g_regex_unref(parser->address);
     g_regex_unref(parser->option);
+    g_regex_unref(parser->pair);
     g_free(parser);
-}
-
-static bool ends_with(const char *start, const char *end, const char *suffix)
-{
-    size_t length = strlen(suffix);
-    return (size_t)(end - start) >= length && memcmp(end - length, suffix, length) == 0;
-}
-
-void strace_drop_payloads(GString *line)
-{
-    char *kept = line->str;
-    bool quoted = false;
-    bool is_address = false;
-    for (const char *next = line->str; *next; next++) {
-        if (*next == '"') {
-            is_address = ends_with(line->str, kept, "inet_addr(") ||
-                         ends_with(line->str, kept, "inet_pton(AF_INET6, ");
-            quoted = !quoted;
-        } else if (quoted && !is_address) {
-            next += *next == '\\' && next[1];
-            continue;
-        }
-        *kept++ = *next;
-    }
-    g_string_truncate(line, kept - line->str);
 }
 
 SimTime strace_seconds(const char *text)
@@ -143,9 +124,10 @@ static void read_decoration(const CallParser *parser, const char *text, SystemCa
         return;
     if (g_str_has_prefix(note, "<socket:["))
         call->descriptor_kind = DESCRIPTOR_SOCKET;
+    else if (g_str_has_prefix(note, "<TCP") || g_str_has_prefix(note, "<MPTCP"))
+        call->descriptor_kind = DESCRIPTOR_TCP;
     else
-        call->descriptor_kind =
-            g_str_has_prefix(note, "<TCP") ? DESCRIPTOR_TCP : DESCRIPTOR_NOT_TCP;
+        call->descriptor_kind = DESCRIPTOR_NOT_TCP;
     if (g_regex_match(parser->ends, text, 0, &match)) {
         call->local = address_in(match, 1, 2);
         call->peer = address_in(match, 3, 4);
@@ -168,7 +150,8 @@ static void read_option(const CallParser *parser, const char *arguments, SystemC
         return;
     g_autofree char *name = g_match_info_fetch(match, 1);
     g_autofree char *value = g_match_info_fetch(match, 2);
-    call->amount = amount_at(value);
+    /* The kernel takes a negative size for a huge one. */
+    call->amount = *value == '-' ? LARGEST_AMOUNT : amount_at(value);
     for (size_t i = 0; i < G_N_ELEMENTS(option_names); i++) {
         if (g_str_equal(name, option_names[i].name))
             call->option = option_names[i].bit;
@@ -204,7 +187,7 @@ static void read_arguments(const CallParser *parser, const char *name, const cha
             call->kind = SYSCALL_OTHER;
         break;
     case SYSCALL_FORK:
-        call->kind = strstr(arguments, "CLONE_FILES") ? SYSCALL_OTHER : SYSCALL_FORK;
+        call->kind = strstr(arguments, "CLONE_FILES") ? SYSCALL_THREAD : SYSCALL_FORK;
         break;
     case SYSCALL_LOCAL_NAME:
     case SYSCALL_PEER_NAME:
@@ -218,6 +201,11 @@ static void read_arguments(const CallParser *parser, const char *name, const cha
     case SYSCALL_WRITE:
         call->amount = bytes_given(name, arguments);
         call->more = strstr(arguments, "MSG_MORE");
+        call->from_file = g_str_has_prefix(name, "sendfile");
+        break;
+    case SYSCALL_WAIT:
+        if (g_str_equal(name, "restart_syscall") && !strstr(arguments, "poll"))
+            call->kind = SYSCALL_OTHER;
         break;
     case SYSCALL_READ:
         call->waitall = strstr(arguments, "MSG_WAITALL");
@@ -229,19 +217,50 @@ static void read_arguments(const CallParser *parser, const char *name, const cha
     }
 }
 
-bool system_call_parse(const CallParser *parser, const char *text, SystemCall *call)
+static int split_pair(const CallParser *parser, const char *arguments, SystemCall calls[2])
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    calls[1] = calls[0];
+    bool made = calls[0].result == 0 && g_regex_match(parser->pair, arguments, 0, &match);
+    for (int i = 0; i < 2; i++) {
+        g_autofree char *number = made ? g_match_info_fetch(match, 1 + i) : NULL;
+        calls[i].result = number ? amount_at(number) : -1;
+    }
+    return 2;
+}
+
+/* A splice reads its first argument and writes its third. One of them is a pipe, so it does not
+ * matter that both get the whole time. */
+static int split_splice(const CallParser *parser, const char *arguments, SystemCall calls[2])
+{
+    g_auto(GStrv) words = g_strsplit(arguments, ", ", 6);
+    if (g_strv_length(words) < 6)
+        return 0;
+    calls[1] = (SystemCall){.length = calls[0].length,
+                            .result = calls[0].result,
+                            .amount = amount_at(words[4]),
+                            .descriptor = (int)amount_at(words[2]),
+                            .kind = SYSCALL_WRITE,
+                            .more = strstr(words[5], "SPLICE_F_MORE"),
+                            .from_file = true,
+                            .would_block = calls[0].would_block};
+    read_decoration(parser, words[2], &calls[1]);
+    return 2;
+}
+
+int system_call_parse(const CallParser *parser, const char *text, SystemCall calls[2])
 {
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(parser->call, text, 0, &match))
-        return false;
+        return 0;
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
     const char *name = parts[1];
     const char *arguments = parts[2];
-    *call = (SystemCall){.start = call->start,
-                         .length = parts[5] ? strace_seconds(parts[5]) : UNTIMED,
+    SystemCall *call = calls;
+    *call = (SystemCall){.length = parts[5] ? strace_seconds(parts[5]) : UNTIMED,
                          .result = *parts[3] == '?' ? -1 : amount_at(parts[3]),
-                         .thread = call->thread,
-                         .descriptor = (int)amount_at(arguments)};
+                         .descriptor = (int)amount_at(arguments),
+                         .would_block = strstr(parts[4], "EAGAIN")};
     g_autofree char *word = g_strconcat(" ", name, " ", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds) && call->kind == SYSCALL_OTHER; i++) {
         if (strstr(kinds[i].names, word)) {
@@ -255,5 +274,7 @@ bool system_call_parse(const CallParser *parser, const char *text, SystemCall *c
     read_arguments(parser, name, arguments, call);
     if (call->kind == SYSCALL_CONNECT && strstr(parts[4], "EINPROGRESS"))
         call->result = 0;
-    return true;
+    if (strstr(PAIR_MAKERS, word))
+        return split_pair(parser, arguments, calls);
+    return g_str_equal(name, "splice") ? split_splice(parser, arguments, calls) : 1;
 }

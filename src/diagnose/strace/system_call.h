@@ -12,7 +12,8 @@ typedef enum {
     SYSCALL_OPEN,   /* makes any other descriptor */
     SYSCALL_DUP,
     SYSCALL_CLOSE,
-    SYSCALL_FORK, /* makes a process with descriptors of its own */
+    SYSCALL_FORK,   /* makes a process with descriptors of its own */
+    SYSCALL_THREAD, /* makes one that shares its maker's */
     SYSCALL_LOCAL_NAME,
     SYSCALL_PEER_NAME,
     SYSCALL_CONNECT,
@@ -34,8 +35,8 @@ typedef enum {
 #define UNTIMED ((SimTime)-1)
 
 typedef struct SystemCall {
-    SimTime start;       /* or UNTIMED */
-    SimTime length;      /* likewise */
+    SimTime start;
+    SimTime length;      /* or UNTIMED */
     int64_t result;      /* negative if it failed */
     int64_t amount;      /* the bytes that a write was given, or an option's value */
     SocketAddress local; /* an `ip_version` of 0 means that it is not known */
@@ -47,6 +48,8 @@ typedef struct SystemCall {
     OptionBit option;
     bool more;
     bool waitall;
+    bool from_file; /* a write that also falls short where its source ends */
+    bool would_block;
 } SystemCall;
 
 /* The patterns, compiled once. */
@@ -56,12 +59,10 @@ CallParser *call_parser_new(void);
 void call_parser_free(CallParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallParser, call_parser_free)
 
-/* `text` is like `write(3, ""..., 90) = 90 <0.000193>`. Leaves `start` and `thread` as they are.
- * False if it is no call that has returned. */
-bool system_call_parse(const CallParser *parser, const char *text, SystemCall *call);
-
-/* Empties the line's quoted strings, but for addresses, so that no payload can pass for syntax. */
-void strace_drop_payloads(GString *line);
+/* `text` is like `write(3, ""..., 90) = 90 <0.000193>`, with no payloads. Returns how many calls it
+ * stands for: none unless it is a call that has returned, and two if that acts on two descriptors.
+ * They have no `start` or `thread`. */
+int system_call_parse(const CallParser *parser, const char *text, SystemCall calls[2]);
 
 /* "12.000345", as strace prints seconds. */
 SimTime strace_seconds(const char *text);

@@ -7,6 +7,8 @@ enum {
     LOOPBACK_MSS = 65483,
 };
 
+#define SAME_AMOUNT 0.9
+
 SimTime traced_wait(const SocketCall *read, const SocketCall *last)
 {
     return last ? CLAMP(read->end - last->end, 0, read->end - read->start + read->waited) : 0;
@@ -81,6 +83,24 @@ static CapturedConnection *connection_of(const TracedSocket *socket)
     return connection;
 }
 
+/* A proxy may listen on the same port as the server behind it, and carry the same bytes. Both ends
+ * of one connection are in one run of strace only if they share a host. */
+static bool is_on_another_host(const TracedSocket *socket, const CapturedConnection *connection)
+{
+    SocketAddress ends[2];
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
+        ends[side] =
+            is_specified(&connection->ends[side]) ? connection->ends[side] : socket->ends[side];
+    return !is_on_loopback(ends);
+}
+
+static double share_of_bytes(const TracedSocket *socket, const CapturedConnection *connection)
+{
+    double moved = (double)(socket->written + socket->read);
+    double carried = (double)tally_bytes(&connection->tally);
+    return MIN(moved, carried) / MAX(moved, carried);
+}
+
 /* How well the socket agrees with the connection, or a negative number if it cannot be its end. */
 static double likeness(const TracedSocket *socket, const CapturedConnection *connection)
 {
@@ -91,14 +111,14 @@ static double likeness(const TracedSocket *socket, const CapturedConnection *con
             return -1;
         points += port && port == connection->ends[side].port ? 2 : 0;
     }
-    double moved = (double)(socket->written + socket->read);
-    double carried = (double)tally_bytes(&connection->tally);
-    double share = MIN(moved, carried) / MAX(moved, carried);
-    if (connection->is_traced && socket->file == connection->file &&
-        socket->first == connection->first_data)
+    double share = share_of_bytes(socket, connection);
+    bool is_same_run = connection->is_traced && socket->file == connection->file;
+    if (is_same_run && socket->first == connection->first_data && share == 1)
         return 10;
+    if (is_same_run && is_on_another_host(socket, connection))
+        return -1;
     /* With no port in common, only the amount can tell. */
-    return points > 0 || share > 0.9 ? points + share : -1;
+    return points > 0 || share > SAME_AMOUNT ? points + share : -1;
 }
 
 const TracedSocket *traced_end(const GPtrArray *sockets, const CapturedConnection *connection,
@@ -118,12 +138,13 @@ const TracedSocket *traced_end(const GPtrArray *sockets, const CapturedConnectio
 }
 
 /* A client's connection takes in the addresses that only its server knows. */
-static bool join_server(const GPtrArray *connections, bool *joined, guint clients,
-                        const TracedSocket *server)
+static bool join_server(const GPtrArray *connections, bool *joined, const TracedSocket *server,
+                        double least_share)
 {
-    for (guint i = 0; i < clients; i++) {
+    for (guint i = 0; i < connections->len; i++) {
         CapturedConnection *connection = connections->pdata[i];
-        if (joined[i] || likeness(server, connection) < 2)
+        if (joined[i] || likeness(server, connection) < 2 ||
+            share_of_bytes(server, connection) < least_share)
             continue;
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
             if (!connection->ends[side].port)
@@ -137,23 +158,45 @@ static bool join_server(const GPtrArray *connections, bool *joined, guint client
     return false;
 }
 
+/* Takes those that it joins out of `servers`. */
+static void join_servers(const GPtrArray *connections, GPtrArray *servers)
+{
+    g_autofree bool *joined = g_new0(bool, connections->len + 1);
+    /* Pairs that agree on the amount go first, since either trace may have sockets to spare. */
+    static const double least_shares[] = {SAME_AMOUNT, 0};
+    for (size_t pass = 0; pass < G_N_ELEMENTS(least_shares); pass++) {
+        guint left = 0;
+        for (guint i = 0; i < servers->len; i++) {
+            if (!join_server(connections, joined, servers->pdata[i], least_shares[pass]))
+                servers->pdata[left++] = servers->pdata[i];
+        }
+        g_ptr_array_set_size(servers, (int)left);
+    }
+}
+
+static void add_connection(GPtrArray *connections, const TracedSocket *socket)
+{
+    CapturedConnection *connection = connection_of(socket);
+    connection->id = (int)connections->len;
+    g_ptr_array_add(connections, connection);
+}
+
 GPtrArray *traced_connections(const GPtrArray *sockets, int port)
 {
     GPtrArray *connections =
         g_ptr_array_new_with_free_func((GDestroyNotify)captured_connection_free);
-    g_autofree bool *joined = g_new0(bool, sockets->len + 1);
-    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
-        guint clients = connections->len;
-        for (guint i = 0; i < sockets->len; i++) {
-            const TracedSocket *socket = sockets->pdata[i];
-            bool wanted = !port || socket->ends[0].port == port || socket->ends[1].port == port;
-            if (socket->side != side || !wanted ||
-                join_server(connections, joined, clients, socket))
-                continue;
-            CapturedConnection *connection = connection_of(socket);
-            connection->id = (int)connections->len;
-            g_ptr_array_add(connections, connection);
-        }
+    g_autoptr(GPtrArray) servers = g_ptr_array_new();
+    for (guint i = 0; i < sockets->len; i++) {
+        TracedSocket *socket = sockets->pdata[i];
+        if (port && socket->ends[0].port != port && socket->ends[1].port != port)
+            continue;
+        if (socket->side == SIDE_CLIENT)
+            add_connection(connections, socket);
+        else
+            g_ptr_array_add(servers, socket);
     }
+    join_servers(connections, servers);
+    for (guint i = 0; i < servers->len; i++)
+        add_connection(connections, servers->pdata[i]);
     return connections;
 }
