@@ -66,6 +66,14 @@ static bool reader_opened_window(const Sending *sending)
     return acked > 0 && window != before->window && window < largest / 10 * 7;
 }
 
+/* Where the reader often keeps the window shut, a late ACK waits for it too. */
+static bool reader_is_slow(const Sending *sending)
+{
+    const Tally *tally = &sending->follower->connection->tally;
+    Side side = sending->packet->side;
+    return tally->reader_paused[side_other(side)] > tally->duration / 4;
+}
+
 static Wait wait_for_delayed_ack(StallCause cause, const TracePacket *ack)
 {
     Wait wait = wait_for_timer(cause, ack->ack_delay);
@@ -89,9 +97,10 @@ static Wait wait_for_window(const Sending *sending)
         return wait_for_timer(CAUSE_PERSIST, sender->probed_at - sender->sent_at);
     if (reader_opened_window(sending))
         return (Wait){.kind = WAIT_FOR_READER};
-    if (permit->late && permit->ack >= sender->next)
-        return wait_for_delayed_ack(CAUSE_WINDOW_DELAYED_ACK, permit);
-    return wait_for_acks(SEND_LIMIT_PEER_WINDOW);
+    if (!permit->late || permit->ack < sender->next)
+        return wait_for_acks(SEND_LIMIT_PEER_WINDOW);
+    return reader_is_slow(sending) ? (Wait){.kind = WAIT_FOR_READER}
+                                   : wait_for_delayed_ack(CAUSE_WINDOW_DELAYED_ACK, permit);
 }
 
 /* Linux since 2.4 or so holds a short segment only behind another short one. Its SYN has every
@@ -192,7 +201,8 @@ static bool find_persist(const Sending *sending, Wait *wait)
     const Sender *sender = sending->sender;
     const TracePacket *packet = sending->packet;
     SimTime silence = sending_silence(sending);
-    if (silence < LEAST_TIMEOUT / 2 || !window_is_used_up(sending, &sender->news) ||
+    if (silence < LEAST_TIMEOUT / 2 || !window_is_known(sending, &sender->news) ||
+        sender->news.edge - sender->next >= sending->path->mss ||
         packet_data_end(packet) < sender->news.edge)
         return false;
     *wait = (Wait){.kind = WAIT_FOR_READER};
@@ -228,9 +238,9 @@ static bool is_timer_pause(const Sending *sending, SimTime pause)
     /* A server's own work comes before its cork's time. */
     if (sending->packet->side == SIDE_SERVER && sender->has_unanswered_data)
         most += LEAST_TIMEOUT;
+    TimerPauses *pauses = &sender->timer_pauses;
     if (!sending->is_short || pause < least || pause > most)
         return false;
-    TimerPauses *pauses = &sender->timer_pauses;
     pauses->tails += tail;
     /* A program that sleeps for a round time is back within a fraction of a tick, but those
      * fractions add up. */
@@ -256,7 +266,10 @@ StallCause cause_of_timer_pauses(const Follower *follower, Side side)
     bool usual = 3 * count >= connection->habits[side].turns;
     bool tails = 2 * pauses->tails >= count;
     bool on_ticks = count >= 3 && 2 * pauses->on_tick >= count;
-    if (tails ? near || (usual && count >= 2) : usual && on_ticks)
+    /* Only Linux has this timer, and its SYN offers SACK. */
+    const Greeting *syn = &connection->greetings[side];
+    bool is_other = side == SIDE_CLIENT && syn->seen && !syn->options_cut && !syn->sack_permitted;
+    if (!is_other && (tails ? near || (usual && count >= 2) : usual && on_ticks))
         return CAUSE_CORK;
     return !near && lossy && (tails || !usual) ? CAUSE_LOSS : CAUSE_NONE;
 }
@@ -286,7 +299,18 @@ static Wait wait_for_writer(const Sending *sending)
     }
     if (pause > LEAST_TIMEOUT + round_trip)
         sender->flights = 0;
-    return (Wait){.kind = WAIT_FOR_WRITER, .length = pause >= LEAST_PAUSE ? pause : 0};
+    /* From afar, a packet's size alone moves its time by as much. */
+    SimTime least = MAX(LEAST_PAUSE, sending->path->echo / 64);
+    return (Wait){.kind = WAIT_FOR_WRITER, .length = pause >= least ? pause : 0};
+}
+
+/* Before 2.4, Linux's Nagle rule held only what was under half a segment. Its SYN offers a window
+ * scale of 0. */
+static bool may_pass_for_full(const Sending *sending)
+{
+    const Greeting *syn = &sending->follower->connection->greetings[sending->packet->side];
+    return syn->seen && syn->window_scale == 0 && syn->window < INT16_MAX &&
+           sending->packet->length >= sending->path->mss / 2;
 }
 
 /* This is certain wherever the capture was taken, since the ACK has not even passed it. Urgent data
@@ -296,7 +320,7 @@ static void note_overtaking(const Sending *sending)
     const Sender *sender = sending->sender;
     const TracePacket *packet = sending->packet;
     if (!sending->is_short || packet->flags & TCP_FIN || packet->length > sending->path->mss ||
-        packet_data_end(packet) == sender->news.edge ||
+        packet_data_end(packet) == sender->news.edge || may_pass_for_full(sending) ||
         (packet->flags | sender->last.flags) & TCP_URG)
         return;
     /* From afar, the ACK may have passed and yet be too late. */

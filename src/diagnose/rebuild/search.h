@@ -4,6 +4,9 @@
 
 #include "diagnose/rebuild/replica.h"
 
+/* How much further than the best candidate an alternative may be. */
+#define ALTERNATIVE_MARGIN 0.1
+
 typedef struct Candidate {
     Guess guess;
     Replica replica;
