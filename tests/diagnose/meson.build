@@ -5,4 +5,5 @@ suite_files = files(
   'test_formats.c',
   'test_rebuild.c',
   'test_round_trip.c',
+  'test_strace.c',
 )

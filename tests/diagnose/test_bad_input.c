@@ -23,9 +23,26 @@ TEST(bad_input, what_is_no_capture)
     assert_script_refused("stallsim diagnose .", "cannot read .");
     assert_script_refused(": >empty; stallsim diagnose empty", "the file is empty");
     assert_script_refused("stallsim diagnose run.json", "use `stallsim explain`");
-    assert_script_refused("seq 1000 >numbers; stallsim diagnose numbers", "this is not a capture");
+    assert_script_refused("seq 1000 >numbers; stallsim diagnose numbers",
+                          "this is not a capture or an strace");
     assert_script_refused("seq 1000 | stallsim diagnose -",
                           "standard input: this is not a capture");
+}
+
+TEST(bad_input, an_strace_that_is_of_no_use)
+{
+    assert_script_refused("echo 'write(1, \"a\", 1) = 1' >trace; stallsim diagnose trace",
+                          "no data moves on a TCP socket");
+    assert_script_refused("echo '% time     seconds  usecs/call' >counts; stallsim diagnose counts",
+                          "every call");
+    assert_script_refused("echo 'close(3) = 0' | stallsim diagnose -", "not read from a pipe");
+    assert_script_refused("echo 'close(3) = 0' >trace; stallsim run trace", "`stallsim diagnose`");
+}
+
+TEST(bad_input, a_capture_that_was_saved_as_text)
+{
+    assert_script_refused("iconv -f LATIN1 -t UTF-16 run.pcap >wide; stallsim diagnose wide",
+                          "PowerShell");
 }
 
 TEST(bad_input, printed_packets)

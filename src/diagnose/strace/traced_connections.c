@@ -113,8 +113,10 @@ static double likeness(const TracedSocket *socket, const CapturedConnection *con
     }
     double share = share_of_bytes(socket, connection);
     bool is_same_run = connection->is_traced && socket->file == connection->file;
-    if (is_same_run && socket->first == connection->first_data && share == 1)
-        return 10;
+    Side peer = side_other(socket->side);
+    if (is_same_run && socket->first == connection->first_data &&
+        socket_address_equal(&socket->ends[peer], &connection->ends[peer]))
+        return 10 + share;
     if (is_same_run && is_on_another_host(socket, connection))
         return -1;
     /* With no port in common, only the amount can tell. */
