@@ -466,6 +466,7 @@ TEST(strace, however_it_is_saved)
     assert_contains(plain->out, "62 calls");
     for (const char *const *filter =
              STRINGS("gzip", "sed 's/$/\\r/'", "sed 's/$/ \\t/; s/^/  /; G'", "head -c -1",
+                     "tr '\\n' '\\r'", "sed 's/ /\\xC2\\xA0/g'", "grep --color=always '[a-z]*('",
                      "sed '1s/^/\\xEF\\xBB\\xBF/'", "sed '1i $ strace ./caf\\xE9'",
                      "iconv -t UTF-16", "iconv -t UTF-16BE", "iconv -t UTF-32");
          *filter; filter++) {

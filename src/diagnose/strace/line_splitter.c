@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define NO_BREAK_SPACE '\xA0' /* its last byte */
+
 static bool ends_with(const GString *line, const char *suffix)
 {
     size_t length = strlen(suffix);
@@ -35,7 +37,9 @@ static void decode_last_escape(GString *line)
 static void keep(LineSplitter *splitter, char next)
 {
     GString *line = splitter->line;
-    if (line->len >= STRACE_LONGEST_LINE)
+    /* strace writes only ASCII. The rest is a byte order mark, or a no-break space from a web page.
+     */
+    if (line->len >= STRACE_LONGEST_LINE || (next & 0x80 && next != NO_BREAK_SPACE))
         return;
     if (next == '"') {
         bool opens = !splitter->in_address;
@@ -43,7 +47,7 @@ static void keep(LineSplitter *splitter, char next)
             ends_with(line, "inet_addr(") || ends_with(line, "inet_pton(AF_INET6, ");
         splitter->closer = opens && !splitter->in_address ? '"' : 0;
     }
-    g_string_append_c(line, g_ascii_iscntrl(next) ? ' ' : next);
+    g_string_append_c(line, g_ascii_isgraph(next) ? next : ' ');
     decode_last_escape(line);
     if (line->str[line->len - 1] == '/' && ends_with(line, "</"))
         splitter->closer = '>';
@@ -51,11 +55,15 @@ static void keep(LineSplitter *splitter, char next)
 
 bool line_splitter_add(LineSplitter *splitter, char next)
 {
-    if (next == '\n') {
-        *splitter = (LineSplitter){.line = splitter->line};
-        return !drop_interruption(splitter->line);
+    if (next == '\n' || next == '\r') {
+        bool is_second_half = next == '\n' && splitter->after_return;
+        *splitter = (LineSplitter){.line = splitter->line, .after_return = next == '\r'};
+        return !is_second_half && !drop_interruption(splitter->line);
     }
-    if (!splitter->closer) {
+    splitter->after_return = false;
+    if (splitter->in_colour_code || (next == '\x1B' && !splitter->closer)) {
+        splitter->in_colour_code = !g_ascii_isalpha(next);
+    } else if (!splitter->closer) {
         keep(splitter, next);
     } else if (next == splitter->closer && !splitter->escaped) {
         g_string_append_c(splitter->line, next);

@@ -14,6 +14,8 @@ typedef struct LineSplitter {
     char closer;  /* that ends the text being left out, or 0 */
     bool escaped; /* the last character was a backslash in that text */
     bool in_address;
+    bool in_colour_code;
+    bool after_return;
 } LineSplitter;
 
 /* True once `line` is whole. The caller then empties it. */

@@ -10,10 +10,9 @@
 
 /* A thread as -f names it on a terminal or in a file; the time of -t, -tt, -ttt or -r, or of -r
  * beside another; and what -n and -i add. */
-#define PREFIX                                                                      \
-    "^(?:\\xEF\\xBB\\xBF)?[ \\t]*+"                                                 \
-    "(?:\\[pid +(\\d{1,7})(?:<[^>\\n]*>)?\\] |(\\d{1,7})(?:<[^>\\n]*>)?[ \\t])? *+" \
-    "(?:(\\d\\d):(\\d\\d):(\\d\\d(?:\\.\\d+)?) ++|(\\d+\\.\\d+|\\d{10}) ++)?"       \
+#define PREFIX                                                                \
+    "^ *+(?:\\[pid +(\\d{1,7})(?:<[^>]*>)?\\] |(\\d{1,7})(?:<[^>]*>)? )? *+"  \
+    "(?:(\\d\\d):(\\d\\d):(\\d\\d(?:\\.\\d+)?) ++|(\\d+\\.\\d+|\\d{10}) ++)?" \
     "(?:\\(\\+ *[\\d.]+\\) )?(?:\\[ *[[:xdigit:]?]+\\] ){0,2}"
 #define UNFINISHED " <unfinished ...>"
 #define RESUMED " resumed>"
@@ -74,11 +73,21 @@ typedef struct Stamp {
 
 bool strace_text_starts(const char *text)
 {
-    return g_regex_match_simple(PREFIX "(\\w+\\((.*(\\) += [-\\d?]|<(unfinished|detached) \\.)"
-                                       "|\\d+(<.*>)?, (\"|\\[\\{iov_|\\{msg_))"
-                                       "|<\\.\\.\\. \\w+" RESUMED
-                                       "|strace: Process \\d|" SIGNAL_OR_EXIT ")",
-                                text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+    g_autoptr(GRegex) pattern =
+        g_regex_new(PREFIX "(\\w+\\((.*(\\) += [-\\d?]|<(unfinished|detached) \\.)"
+                           "|\\d+(<.*>)?, (\"|\\[\\{iov_|\\{msg_))"
+                           "|<\\.\\.\\. \\w+" RESUMED "|strace: Process \\d|" SIGNAL_OR_EXIT ")",
+                    0, 0, NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    LineSplitter splitter = {.line = line};
+    for (; *text; text++) {
+        if (!line_splitter_add(&splitter, *text))
+            continue;
+        if (g_regex_match(pattern, line->str, 0, NULL))
+            return true;
+        g_string_truncate(line, 0);
+    }
+    return g_regex_match(pattern, line->str, 0, NULL);
 }
 
 static void thread_free(void *thread)
@@ -315,7 +324,7 @@ GArray *strace_run_read(const StraceRun *run, StraceReport *report, GError **err
     /* On a terminal, the program's own output lies between the lines. */
     g_autoptr(GRegex) prefix =
         g_regex_new(PREFIX "((?:[a-z_]\\w*\\(|<\\.\\.\\. \\w+" RESUMED "|" SIGNAL_OR_EXIT ").*)",
-                    G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+                    G_REGEX_RAW, 0, NULL);
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(SystemCall));
     *report = (StraceReport){0};
     StraceReader reader = {.run = run,

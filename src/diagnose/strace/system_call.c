@@ -59,7 +59,7 @@ static const struct {
 
 static GRegex *compile(const char *pattern)
 {
-    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 
 CallParser *call_parser_new(void)
