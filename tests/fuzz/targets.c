@@ -3,11 +3,14 @@
 #include <stdio.h>
 
 #include "base/event_queue.h"
+#include "diagnose/capture/file_kind.h"
+#include "diagnose/report/report.h"
 #include "lesson/lesson.h"
 #include "scenario/document/document.h"
 #include "scenario/document/expression.h"
 #include "scenario/models/catalogue.h"
 #include "scenario/reported.h"
+#include "sim/run.h"
 #include "support/audit.h"
 #include "sweep/sweep_grid.h"
 #include "sweep/sweep_merge.h"
@@ -17,7 +20,8 @@
 enum {
     MOST_EVENTS = EVENT_BATCH,
     MOST_PROCESSES = 50,
-    MOST_VARIANTS = 3
+    MOST_VARIANTS = 3,
+    MOST_REBUILD_BATCHES = 40,
 };
 
 /* Input is accepted or explained, never both or neither. */
@@ -234,8 +238,69 @@ static bool feed_sysctl(TempFolder *folder, const char *bytes, size_t length)
     return scenario != NULL;
 }
 
+static void check_reports(TempFolder *folder, const Findings *findings, const ExplainOptions *runs)
+{
+    g_autofree char *text = findings_text(findings, 80, true);
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+    for (const char *next = text; *next; next++)
+        g_assert_true(*next == '\n' || !g_ascii_iscntrl(*next));
+    cJSON *json = findings_json(findings);
+    char *printed = cJSON_PrintUnformatted(json);
+    cJSON_Delete(json);
+    json = cJSON_Parse(printed);
+    g_assert_nonnull(json);
+    cJSON_Delete(json);
+    cJSON_free(printed);
+    if (!findings_have_page(findings))
+        return;
+    GError *error = NULL;
+    g_autoptr(OutputSet) outputs = output_set_new();
+    OutputFile *page = output_open(outputs, temp_path(folder, "page.html"), NULL);
+    judge(findings_page(findings, runs, page, &error), &error);
+}
+
+static bool has_batches_left(void *context, const char *stage, G_GNUC_UNUSED double done)
+{
+    int *batches = context;
+    return !g_str_equal(stage, "rebuilding") || ++*batches <= MOST_REBUILD_BATCHES;
+}
+
+/* A file of no known kind would only exercise libwiretap's readers of other formats. */
+static bool feed_diagnose(TempFolder *folder, const char *path, bool packets_only)
+{
+    if (file_kind(path) == FILE_KIND_UNKNOWN)
+        return false;
+    int batches = 0;
+    const DiagnoseRequest request = {.files = (const char *const[]){path, NULL},
+                                     .connection = EVERY_CONNECTION,
+                                     .packets_only = packets_only,
+                                     .runs = {.jobs = 1,
+                                              .max_events = MOST_EVENTS,
+                                              .keep_going = has_batches_left,
+                                              .context = &batches}};
+    GError *error = NULL;
+    g_autoptr(Findings) findings = diagnose(&request, &error);
+    bool stopped = g_error_matches(error, RUN_ERROR, RUN_ERROR_STOPPED);
+    if (!judge(findings, &error))
+        return stopped;
+    check_reports(folder, findings, &request.runs);
+    return true;
+}
+
+static bool feed_recording(TempFolder *folder, const char *bytes, size_t length)
+{
+    return feed_diagnose(folder, store(folder, "recording", bytes, length), true);
+}
+
+/* A target of its own, since it is hundreds of times slower. */
+static bool feed_rebuild(TempFolder *folder, const char *bytes, size_t length)
+{
+    return feed_diagnose(folder, store(folder, "recording", bytes, length), false);
+}
+
 const FuzzTarget fuzz_targets[] = {
-    {"scenario", feed_scenario}, {"model", feed_model},   {"value", feed_value},
-    {"grid", feed_grid},         {"lesson", feed_lesson}, {"sweep", feed_sweep},
-    {"run", feed_run},           {"sysctl", feed_sysctl}, {NULL, NULL},
+    {"scenario", feed_scenario}, {"model", feed_model},     {"value", feed_value},
+    {"grid", feed_grid},         {"lesson", feed_lesson},   {"sweep", feed_sweep},
+    {"run", feed_run},           {"sysctl", feed_sysctl},   {"capture", feed_recording},
+    {"strace", feed_recording},  {"rebuild", feed_rebuild}, {NULL, NULL},
 };
