@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_NOTICE = 64
+};
+
 #define NO_BREAK_SPACE '\xA0' /* its last byte */
 
 static bool ends_with(const GString *line, const char *suffix)
@@ -13,7 +17,8 @@ static bool ends_with(const GString *line, const char *suffix)
 /* On a terminal, "strace: Process 7 attached" may land in mid-call, which goes on below it. */
 static bool drop_interruption(GString *line)
 {
-    const char *notice = strstr(line->str, "strace: Process ");
+    const char *notice =
+        strstr(line->str + line->len - MIN(line->len, LONGEST_NOTICE), "strace: Process ");
     if (!notice || !memchr(line->str, '(', notice - line->str))
         return false;
     g_string_truncate(line, notice - line->str);
