@@ -110,7 +110,7 @@ static bool read_capture(Reading *reading, const char *path, const char *name, F
 {
     CaptureReport report = {0};
     bool opened = capture_file_read(path, name, take_segment, reading, &report, error);
-    g_autofree char *damage = report.damage;
+    G_GNUC_UNUSED g_autofree char *damage = report.damage;
     if (is_stopped(reading))
         return fail_as_interrupted(error);
     /* libwiretap guesses at formats that have no signature, and takes some text for one. */

@@ -163,7 +163,7 @@ bool capture_file_refuse(const char *path, const char *name, GError **error)
 bool capture_file_read(const char *path, const char *name, SegmentTaker take, void *context,
                        CaptureReport *report, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wiretap.lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&wiretap.lock);
     if (!load_wiretap(error))
         return false;
     int failure = 0;
