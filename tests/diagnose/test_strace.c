@@ -16,6 +16,7 @@
 #define THREAD "clone3({flags=CLONE_VM|CLONE_FILES|CLONE_THREAD} => {parent_tid=[9]}, 88)"
 #define WOULD_BLOCK " = -1 EAGAIN (Resource temporarily unavailable)"
 #define ENDS "<TCP:[127.0.0.1:80->127.0.0.1:5000]>"
+#define CLIENT_ENDS "<TCP:[127.0.0.1:5000->127.0.0.1:80]>"
 
 static Findings *read_files(const char *const *paths)
 {
@@ -439,6 +440,25 @@ TEST(strace, alone_it_gives_the_cause_and_the_cure)
     g_assert_cmpfloat(outcome_number(outcome, "connections.0.server_to_client.bytes"), ==, 10000);
     assert_between(outcome_number(outcome, "connections.0.start_s"), 0, 0.001);
     assert_between(outcome_number(outcome, "whole_s"), 0.78, 0.79);
+}
+
+/* One answer comes in two parts, which Nagle's rule would hold up. That explains no other wait. */
+TEST(strace, alone_it_cannot_tell_a_slow_peer_from_a_timer)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 15; i++) {
+        double now = 1798711053 + i * 0.0412 + (i > 1 ? 0.0027 : 0);
+        g_string_append_printf(text,
+                               "%f write(3" CLIENT_ENDS ", \"q\", 100) = 100 <0.000010>\n"
+                               "%f read(3" CLIENT_ENDS ", \"h\", 999) = 90 <0.041000>\n"
+                               "%f read(3" CLIENT_ENDS ", \"b\", 999) = 500 <%f>\n",
+                               now, now + 2e-5, now + 0.0411, i == 1 ? 0.0027 : 1e-5);
+    }
+    g_autoptr(Outcome) outcome =
+        STALLSIM("diagnose", temp_write(folder, "client", text->str), "--json");
+    assert_contains(outcome_string(outcome, "fit.obstacle"), "a capture can");
+    g_assert_true(cJSON_IsNull(json_at(outcome_json(outcome), "main_cause")));
 }
 
 TEST(strace, with_a_capture_it_gives_the_true_writes)

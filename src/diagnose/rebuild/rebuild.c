@@ -20,6 +20,9 @@ enum {
 #define NEAR_ENOUGH 0.03
 #define UNLIKENESS_COST 0.04
 
+#define HALF_A_DELAYED_ACK (20 * TIME_MS)
+#define MINOR_STALLS 0.25 /* as a share of the time */
+
 static bool is_interrupted(const Search *search)
 {
     return g_error_matches(search->error, RUN_ERROR, RUN_ERROR_STOPPED);
@@ -179,8 +182,9 @@ static bool rests_on_unseen_waits(const Search *search)
     const Party *parties = evidence->dialogue->parties;
     const Tally *tally = &evidence->captured->excerpt.tally;
     return !(parties[SIDE_CLIENT].is_traced && parties[SIDE_SERVER].is_traced) &&
-           tally->timer_waits > tally->duration / 4 && search->best.replica.cause == CAUSE_NONE &&
-           !evidence->shared_server && search->best.guess.hidden == 0;
+           tally->timer_waits > tally->duration / 4 &&
+           search->best.replica.stalled_share < MINOR_STALLS && !evidence->shared_server &&
+           search->best.guess.hidden < HALF_A_DELAYED_ACK;
 }
 
 static Rebuild *rebuild_of(const Search *search)
