@@ -80,7 +80,8 @@ static bool remove_quotas(Variation *variation)
     for (int i = 0; i < variation->scenario.host_count; i++) {
         HostSpec *host = &variation->scenario.hosts[i];
         OWN(variation, host->groups, host->group_count);
-        for (GroupSpec *group = host->groups; group < host->groups + host->group_count; group++) {
+        for (int j = 0; j < host->group_count; j++) {
+            GroupSpec *group = &host->groups[j];
             found |= group->quota > 0;
             group->quota = 0;
         }
@@ -108,7 +109,8 @@ static bool silence_competitors(Variation *variation, const Summary *summary, co
 static bool halve_round_trips(Scenario *scenario)
 {
     bool found = false;
-    for (LinkSpec *link = scenario->links; link < scenario->links + scenario->link_count; link++) {
+    for (int index = 0; index < scenario->link_count; index++) {
+        LinkSpec *link = &scenario->links[index];
         found |= halve(&link->delay);
         found |= halve(&link->jitter);
     }
