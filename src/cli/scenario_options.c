@@ -1,7 +1,7 @@
 #include "cli/scenario_options.h"
 
 #include "cli/console.h"
-#include "diagnose/capture/file_kind.h"
+#include "diagnose/file_kind.h"
 
 const Option scenario_options[] = {
     {.name = "variant",

@@ -3,7 +3,7 @@
 #include "base/text/human_text.h"
 #include "base/text/input_error.h"
 #include "diagnose/capture/capture_file.h"
-#include "diagnose/capture/file_kind.h"
+#include "diagnose/file_kind.h"
 #include "diagnose/strace/strace_run.h"
 #include "diagnose/strace/traced_connections.h"
 #include "sim/run.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/event_queue.h"
-#include "diagnose/capture/file_kind.h"
+#include "diagnose/file_kind.h"
 #include "diagnose/report/report.h"
 #include "lesson/lesson.h"
 #include "scenario/document/document.h"

@@ -1,1 +1,1 @@
-sources += files('capture_file.c', 'file_kind.c', 'frame_decode.c', 'segment.c')
+sources += files('capture_file.c', 'frame_decode.c', 'segment.c')

@@ -1,4 +1,4 @@
-#include "diagnose/capture/file_kind.h"
+#include "diagnose/file_kind.h"
 
 #include <glib.h>
 #include <stdbool.h>
