@@ -58,7 +58,7 @@ void real_slot_init(RealLoop *loop, int slot)
 {
     RealSocket *real = &loop->thread->sockets[slot];
     loop->slots[slot] = (RealSlot){
-        .shared = {{note_readiness}, loop, real},
+        .shared = {.watched = {note_readiness}, .loop = loop, .real = real},
         .pool.unmade = real->end->side == SIDE_CLIENT ? real->end->spec->pool : 0,
     };
 }

@@ -30,7 +30,7 @@ static Summary *run(const Scenario *scenario, const GPtrArray *setup, Observer *
     g_autoptr(GError) error = NULL;
     RunOptions options = {.observers = &observer, .observer_count = observer ? 1 : 0};
     g_autoptr(World) world = world_new(scenario, options.observers, options.observer_count);
-    g_autoptr(Injector) injector = injector_new(world, setup);
+    G_GNUC_UNUSED g_autoptr(Injector) injector = injector_new(world, setup);
     Summary *summary = world_run(world, &options, &error);
     g_assert_no_error(error);
     return summary;
