@@ -543,8 +543,8 @@ static char *repeated(const char *start, const char *line, int count)
 TEST(strace, each_run_gets_a_share_of_the_limit_on_calls)
 {
     g_autofree char *text = repeated(CONNECTS, "write(3, \"a\", 1) = 1\n", STRACE_MOST_CALLS / 2);
-    g_autoptr(Findings) findings =
-        read_texts(STRINGS("long", text, "short", "read(4" ENDS ", \"a\", 99) = 20\n"));
+    const char *one_read = "read(4" ENDS ", \"a\", 99) = 20\n";
+    g_autoptr(Findings) findings = read_texts(STRINGS("long", text, "short", one_read));
     assert_only_warning(findings, "long: only its first 150,000 calls were read");
     g_assert_cmpint(socket_at(findings, 0)->written, ==, STRACE_MOST_CALLS / 2 - 2);
     g_assert_cmpuint(socket_at(findings, 0)->calls->len, ==, TRACED_CALLS_OF_A_SOCKET);
