@@ -293,10 +293,12 @@ static void add_loops(Report *report)
         if (!process->program.has_event_loop || count++ >= MAX_LISTED)
             continue;
         double waiting = 0;
-        for (const EndRef *end = process->ends; end < process->ends + process->end_count; end++)
+        for (int j = 0; j < process->end_count; j++) {
+            EndRef end = process->ends[j];
             waiting +=
-                summary_per_s(summary, summary->connections[end->connection].loop_wait[end->side]) /
+                summary_per_s(summary, summary->connections[end.connection].loop_wait[end.side]) /
                 TIME_S;
+        }
         text_table_add(table, "%s\t%s\t%.2f", process->name,
                        keep(report, human_share(summary_loop_busy(report->scenario, summary, i))),
                        waiting);

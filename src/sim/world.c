@@ -178,7 +178,8 @@ void world_tally(World *world)
     summary->end = world->ledger.end;
     summary->events = world->queue.fired;
     tally_stalls(world, summary);
-    for (const Flow *flow = world->flows; flow < world->flows + world->flow_count; flow++) {
+    for (int i = 0; i < world->flow_count; i++) {
+        const Flow *flow = &world->flows[i];
         for (Side side = SIDE_CLIENT; flow->copy == 0 && side <= SIDE_SERVER; side++)
             flow_describe_end(flow, side, &summary->connections[flow->index].ends[side]);
     }

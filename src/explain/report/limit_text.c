@@ -254,7 +254,8 @@ static int64_t largest_write(const Scenario *scenario, EndRef writer)
     const EndSpec *end = &scenario->connections[writer.connection].ends[writer.side];
     const Program *program = &scenario->processes[end->process].program;
     int64_t largest = 0;
-    for (const Step *step = program->steps; step < program->steps + program->step_count; step++) {
+    for (int i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
         if (step->kind == STEP_WRITE && step->end == end->slot)
             largest = MAX(largest, MAX(step->amount.value,
                                        step->amount.kind == AMOUNT_UNIFORM ? step->amount.max : 0));

@@ -199,7 +199,8 @@ static bool halve_steps(Halving *halving, Program *program, bool computing, bool
     halving->loops = loops;
     bool found = false;
     int depth = 0;
-    for (Step *step = program->steps; step < program->steps + program->step_count; step++) {
+    for (int i = 0; i < program->step_count; i++) {
+        Step *step = &program->steps[i];
         if (step->kind == STEP_REPEAT || step->kind == STEP_FOREVER || step->kind == STEP_EACH)
             loops[depth++] = step;
         else if (step->kind == STEP_LOOP_END)

@@ -159,7 +159,8 @@ static void find_the_live(Search *search, const Flow *flows, int flow_count, boo
         if (goes_on_by_itself(&table->all[i].task))
             give_fate(search, i, FATE_LIVE);
     }
-    for (const Flow *flow = flows; flow < flows + flow_count; flow++) {
+    for (int i = 0; i < flow_count; i++) {
+        const Flow *flow = &flows[i];
         SimTime *until = &search->stalled_until[process_of(flow->client.owner) - table->all];
         *until = greatest(*until, flow->stalled_until);
         if (!flow_can_progress(flow, packets_under_way))
