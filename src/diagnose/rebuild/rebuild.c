@@ -96,7 +96,7 @@ static void try_first_guess(Search *search)
 /* Where the SYNs leave several kernels, the search starts from the best of them. */
 static void try_equal_kernels(Search *search)
 {
-    const Guess first = search->best.guess;
+    const Guess first = g_array_index(search->tried, Candidate, 0).guess;
     bool one_host = search->evidence->captured->on_loopback;
     for (guint i = 0; i < search->choices->len && search->best.distance >= NEAR_ENOUGH; i++) {
         KernelChoice *kernel = search->choices->pdata[i];
@@ -105,8 +105,8 @@ static void try_equal_kernels(Search *search)
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
             Side judged = one_host ? SIDE_CLIENT : side;
             const KernelChoice *likeliest = first.ends[side].kernel;
-            if (kernel != likeliest && g_ptr_array_find(search->kernels[side], kernel, NULL) &&
-                kernel->unlikeness[judged] == likeliest->unlikeness[judged]) {
+            if (kernel->unlikeness[judged] == likeliest->unlikeness[judged] &&
+                kernel != likeliest && g_ptr_array_find(search->kernels[side], kernel, NULL)) {
                 guess.ends[side].kernel = kernel;
                 differs = true;
             }
