@@ -192,7 +192,7 @@ static bool try_pairs(Explanation *explanation, const ExplainOptions *options, G
     while (cures && cures->len > 0) {
         g_autoptr(Cure) cure = g_ptr_array_steal_index(cures, 0);
         if (cure->obstacle || cure->is_needless || cure->effect.judgement != JUDGED_HELPFUL ||
-            cure->effect.benefit <= to_beat)
+            cure->effect.benefit <= to_beat || g_str_equal(cure->name, first->name))
             continue;
         cure_put_after(cure, first);
         g_ptr_array_add(explanation->fixes, g_steal_pointer(&cure));
@@ -206,7 +206,11 @@ static void find_limit(Explanation *explanation)
 {
     const Figures *before = explanation_before(explanation);
     Experiment *stalls = &explanation->experiments[SUSPECT_STALLS];
-    for (guint i = 0; before->main_cause != CAUSE_NONE && i < explanation->fixes->len; i++) {
+    /* Those of loss have an experiment of their own. */
+    bool needs_one =
+        before->main_cause != CAUSE_NONE &&
+        !(before->main_cause == CAUSE_LOSS && explanation->experiments[SUSPECT_LOSS].was_made);
+    for (guint i = 0; needs_one && i < explanation->fixes->len; i++) {
         const Effect *effect = &((const Cure *)explanation->fixes->pdata[i])->effect;
         bool ends_them = effect->figures.main_cause == CAUSE_NONE ||
                          effect->figures.stalled_work <= before->stalled_work / 2;

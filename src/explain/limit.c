@@ -65,7 +65,7 @@ static Suspect leading_suspect(const Case *facts, bool by_latency)
         shares[SUSPECT_PAUSES] = 0;
     /* Others are not to blame for what a cure of one's own would win back. */
     if (shares[SUSPECT_COMPETITORS] <= suspect_share(SUSPECT_STALLS, facts->best_cure) &&
-        facts->before->main_cause != CAUSE_NONE)
+        facts->before->main_cause != CAUSE_NONE && facts->before->stalled_work >= MINOR)
         shares[SUSPECT_COMPETITORS] = 0;
     Suspect fault = largest(shares, SUSPECT_STALLS, SUSPECT_ROUND_TRIP);
     if (shares[fault] >= MAJOR)

@@ -37,6 +37,11 @@ static cJSON *measured_json(const Scenario *scenario, const Summary *measured)
     blank_group(member(json, "engine"));
     if (member(json, "links"))
         blank_group(member(json, "links"));
+    for (int i = 0; i < scenario->process_count; i++) {
+        if (scenario->processes[i].program.has_event_loop)
+            blank_member(member(member(json, "processes"), scenario->processes[i].name),
+                         "loop_busy");
+    }
     for (int i = 0; i < scenario->connection_count; i++) {
         const ConnectionSpec *spec = &scenario->connections[i];
         cJSON *connection = member(member(json, "connections"), spec->name);

@@ -235,3 +235,54 @@ TEST(chain, buffers_that_hold_one_segment)
     g_autofree char *chain = chain_of(explained);
     assert_contains(chain, "A second full segment, which would draw the ACK, never fits");
 }
+
+#define MARKED_SOURCE LOOP("{'write': '64k'}, {'mark': 'block'}")
+
+TEST(goal, filling_a_larger_buffer_is_no_cure)
+{
+    g_autofree char *full =
+        pair_on_a_link("linux-6.12", "'rate': '10Mbit/s', 'delay': '10ms'", MARKED_SOURCE, SINK);
+    g_autoptr(Outcome) healthy = explain_case(FED(full, TEN_SECONDS));
+    g_assert_cmpstr(outcome_string(healthy, "limit.kind"), ==, "link");
+    g_assert_false(cJSON_IsTrue(json_at(healthy->json, "fixes.0.helps")));
+    g_autofree char *slow =
+        pair_on_a_link("linux-6.12", "'rate': '100Mbit/s', 'delay': '1ms'", MARKED_SOURCE,
+                       LOOP("{'read': '64k'}, {'compute': '50ms'}"));
+    g_autoptr(Outcome) read_slowly = explain_case(FED(slow, TEN_SECONDS));
+    g_assert_cmpstr(outcome_string(read_slowly, "limit.kind"), ==, "application");
+    g_assert_false(cJSON_IsTrue(json_at(read_slowly->json, "fixes.0.helps")));
+}
+
+#define REQUEST "{'write': 200}, {'read': 500}, {'mark': 'request'}"
+#define SERVE(work) "{'serve': 'rpc', 'do': [" LOOP("{'read': 200}, " work "{'write': 500}") "]}"
+
+TEST(loops, the_work_is_blamed_on_the_process_that_does_it)
+{
+    g_autofree char *text = pair_on_one_host(
+        "linux-6.12", "{'repeat': 'forever', 'every': '10ms', 'do': [" REQUEST "]}",
+        SERVE("") ", {'spawn': 'forever', 'every': '1s', 'do': [{'compute': '200ms'}]}");
+    g_autoptr(Outcome) explained = explain_case(FED(text, TEN_SECONDS, "--set=hosts.*.cpus=2"));
+    assert_contains(outcome_string(explained, "limit.text"), "daemon computes or sleeps");
+}
+
+TEST(loops, a_wait_for_the_cpu_stalls_every_ready_client)
+{
+    g_autofree char *text = pair_on_a_link("linux-6.12", "'rate': '100Mbit/s', 'delay': '100us'",
+                                           LOOP(REQUEST), SERVE("{'compute': '3ms'}, "));
+    g_autoptr(Outcome) scenario = run_program(
+        NULL, text,
+        STRINGS("jq", (".processes.app.copies = 4 | .processes.hog = {host: .processes.daemon.host,"
+                       " background: true, copies: 4, program: [{repeat: \"forever\","
+                       " do: [{compute: \"10ms\"}]}]}")));
+    g_autoptr(Outcome) explained = explain_case(FED(scenario->out, TEN_SECONDS));
+    g_assert_cmpstr(outcome_string(explained, "main_cause"), ==, "run-queue");
+    assert_between(outcome_number(explained, "time_s.run-queue"), 7, 8.2);
+}
+
+TEST(limit, a_rare_loss_does_not_hide_the_flow_that_fills_the_queue)
+{
+    g_autoptr(Outcome) explained =
+        STALLSIM("explain", "behind-a-bulk-flow", "--json", "--set=links.uplink.queue=100");
+    g_assert_cmpstr(outcome_string(explained, "limit.suspect"), ==, "competitors");
+    g_assert_null(json_at(explained->json, "suspects.stalls"));
+}

@@ -78,6 +78,7 @@ TEST(servers, one_loop_serves_many_clients)
                        .b = SERVE("c", FOREVER(ANSWER)));
         assert_requests(run, 200);
         assert_null_at(run, "measured.connections.c.server.loop_wait_s");
+        assert_null_at(run, "measured.processes.b.loop_busy");
     }
 }
 

@@ -121,10 +121,23 @@ static double busy_time(const Parties *parties, int process, int mark, bool is_l
     return is_last ? (double)MIN(summary->processes[process].finished, summary->end) : 0;
 }
 
+/* Its marks count what it has put into a buffer, and a larger buffer would pass for a cure. */
+static bool only_writes(const Program *program)
+{
+    for (int i = 0; i < program->step_count; i++) {
+        StepKind kind = program->steps[i].kind;
+        if (kind == STEP_DRAIN || (moves_data(kind) && kind != STEP_WRITE))
+            return false;
+    }
+    return true;
+}
+
 /* A mark stands for work only if data moves before it, or in its loop. */
 static void consider_marks(const Parties *parties, int process, int wanted, Candidate *best)
 {
     const Program *program = &parties->scenario->processes[process].program;
+    if (wanted == NOWHERE && only_writes(program))
+        return;
     int first_move = program->step_count;
     int last_move = -1;
     for (int i = 0; i < program->step_count; i++) {

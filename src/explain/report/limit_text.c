@@ -171,6 +171,28 @@ static bool peer_has_most_latency(const Diagnosis *diagnosis, Side peer, double 
     return peer_s * copies > share / 2 * time_to_s(mark->latency.p50) * (double)mark->count;
 }
 
+/* The pacer's sleeps are pauses. */
+static bool has_work(const Diagnosis *diagnosis, int process)
+{
+    const Program *program = &diagnosis->scenario->processes[process].program;
+    for (int i = 0; i < program->step_count; i++) {
+        StepKind kind = program->steps[i].kind;
+        if (kind == STEP_COMPUTE || (kind == STEP_SLEEP && process != diagnosis->goal.pacer))
+            return true;
+    }
+    return false;
+}
+
+/* The work may be another task's, or that of a process behind this connection. */
+static const char *worker_name(const Diagnosis *diagnosis, EndRef likeliest)
+{
+    const Scenario *scenario = diagnosis->scenario;
+    int worker = scenario->connections[likeliest.connection].ends[likeliest.side].process;
+    for (int i = 0; i < scenario->process_count && !has_work(diagnosis, worker); i++)
+        worker = diagnosis->goal.has_process[i] && has_work(diagnosis, i) ? i : worker;
+    return scenario->processes[worker].name;
+}
+
 static const char *application_text(const Explanation *explanation, const Focus *focus)
 {
     const Diagnosis *diagnosis = focus->diagnosis;
@@ -198,7 +220,7 @@ static const char *application_text(const Explanation *explanation, const Focus 
         peer_has_most_latency(diagnosis, side_other(slow.side), share))
         slow = end_peer(slow);
     return phrase(focus->phrases, "%s computes or sleeps, which accounts for %s of the %s.",
-                  end_process_name(focus->scenario, slow), phrase_share(focus->phrases, share, 1),
+                  worker_name(diagnosis, slow), phrase_share(focus->phrases, share, 1),
                   by_latency ? "latency" : "time");
 }
 

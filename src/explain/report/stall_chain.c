@@ -269,6 +269,7 @@ static void describe_deadlock(const Chain *chain)
         const ProcessSummary *process =
             &summary->processes[scenario->connections[end.connection].ends[side].process];
         const char *name = end_process_name(scenario, end);
+        int copies = scenario_connection_copies(scenario, end.connection);
         if (process->waiting == REASON_WAIT_SNDBUF)
             add_line(chain, chain->stall->start,
                      "%s sleeps in write%s. That buffer is %s, and its peer's receive buffer %s.",
@@ -278,9 +279,10 @@ static void describe_deadlock(const Chain *chain)
                      phrase_buffer(chain->phrases, scenario, end_peer(end), OPTION_RCVBUF,
                                    connection->ends[side_other(side)].rcvbuf));
         else if (process->waiting != REASON_NONE)
-            add_line(chain, chain->stall->start, "%s waits%s. It has read %s here.", name,
+            add_line(chain, chain->stall->start, "%s waits%s. It has read %s here%s.", name,
                      because(chain, process->waiting),
-                     bytes(chain, connection->from[side_other(side)].bytes));
+                     bytes(chain, connection->from[side_other(side)].bytes / copies),
+                     copies > 1 ? ", on average for each copy" : "");
         else
             add_line(chain, chain->stall->start, "%s has ended.", name);
     }

@@ -291,7 +291,8 @@ bool meter_foresee(Meter *meter, SimTime now, uint64_t events, Figures *figures)
     }
     meter->recent_from = now;
     histogram_clear(&meter->recent);
-    memset(meter->recent_stalls, 0, sizeof(StallTimes) * meter->scenario->connection_count);
+    for (int i = 0; i < meter->scenario->connection_count; i++)
+        memset(meter->recent_stalls[i], 0, sizeof(StallTimes));
     return settled;
 }
 

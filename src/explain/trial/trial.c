@@ -218,6 +218,14 @@ static void judge_by_metric(const Goal *goal, const Figures *before, Effect *eff
         effect->judgement = JUDGED_HARMFUL;
 }
 
+/* Who loses a packet in a full queue turns on the least change of timing. One run is then like one
+ * draw, whose count of work varies by its square root. */
+static bool is_within_chance(const Figures *before, const Effect *effect)
+{
+    return effect->seeds == 1 && before->ran_out && before->main_cause == CAUSE_LOSS &&
+           before->work > 0 && fabs(log(effect->benefit)) < 2 / sqrt(before->work);
+}
+
 static void judge(const Goal *goal, const Figures *before, Effect *effect)
 {
     const Figures *after = &effect->figures;
@@ -242,6 +250,8 @@ static void judge(const Goal *goal, const Figures *before, Effect *effect)
                                                 : (counts_differ ? effect->rate.value : 1);
     if (saves_time)
         effect->benefit = MAX(effect->benefit, effect->mean.value);
+    if (is_within_chance(before, effect))
+        return;
     if (isinf(effect->benefit) || (counts_differ && rises(&effect->rate, RATE_GAIN)) ||
         (saves_time && rises(&effect->mean, LATENCY_GAIN)) ||
         (saves_tail && rises(&effect->tail, TAIL_GAIN) && effect->mean.value > 1))

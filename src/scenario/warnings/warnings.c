@@ -53,6 +53,17 @@ static void find_in_process(const Finder *finder, const cJSON *node, int index)
     find_in_steps(finder, reader_member(node, "program"), process);
 }
 
+static void find_capped_backlog(const Finder *finder, const cJSON *listener, int index)
+{
+    const Scenario *scenario = finder->scenario;
+    const HostSpec *host = &scenario->hosts[scenario_end_host(scenario, index, SIDE_SERVER)];
+    int64_t most = host->kernel.handshake.somaxconn;
+    if (most > 0 && scenario->connections[index].backlog > most)
+        finder_warn(
+            finder, reader_member(listener, "backlog"), host,
+            (Finding){.acts_as = {(double)most, UNIT_NONE}, .terms = "handshake.somaxconn"});
+}
+
 static void find_in_connection(const Finder *finder, const cJSON *node, int index)
 {
     const cJSON *server = reader_member(node, "server");
@@ -61,6 +72,7 @@ static void find_in_connection(const Finder *finder, const cJSON *node, int inde
     find_in_options(finder, server, (EndRef){index, SIDE_SERVER}, OPTIONS_OF_END);
     find_in_options(finder, reader_member(server, "listener"), (EndRef){index, SIDE_SERVER},
                     OPTIONS_OF_LISTENER);
+    find_capped_backlog(finder, reader_member(server, "listener"), index);
     const cJSON *ip = reader_member(node, "ip");
     int version = 0;
     if (finder->scenario->connections[index].transport == TRANSPORT_UNIX &&

@@ -1,5 +1,6 @@
 #include "sim/stall/run_queue.h"
 
+#include "sim/program/loop.h"
 #include "sim/stall/watch.h"
 
 typedef struct RunQueueWatch {
@@ -119,15 +120,45 @@ static Socket *socket_kept_waiting(const Process *process)
     return descriptor->socket;
 }
 
+static Socket *socket_of_loop_task(const LoopTask *task, const Context *at)
+{
+    if (at->descriptor && at->descriptor->socket)
+        return at->descriptor->socket;
+    for (int i = 0; i < task->loop->process->spec->end_count; i++) {
+        if (task->ends[i] && task->ends[i]->descriptor->socket)
+            return task->ends[i]->descriptor->socket;
+    }
+    return NULL;
+}
+
+/* An event loop that waits for the CPU keeps all of its ready tasks waiting. */
+static void count_for_sockets(const Process *process, StallCause cause, SimTime from, SimTime to,
+                              int rival)
+{
+    const EventLoop *loop = process->loop;
+    Socket *socket = loop && loop->running ? socket_of_loop_task(loop->running, &process->at)
+                                           : socket_kept_waiting(process);
+    if (socket)
+        stall_count_wait(socket, cause, from, to, rival);
+    for (int round = 0; loop && round < 2; round++) {
+        for (const GList *link = (round ? loop->ready : loop->to_run).head; link;
+             link = link->next) {
+            const LoopTask *task = link->data;
+            socket = task->since < to ? socket_of_loop_task(task, &task->saved) : NULL;
+            if (socket)
+                stall_count_wait(socket, cause, greatest(from, task->since), to, rival);
+        }
+    }
+}
+
 static void count_wait(const Task *task, SimTime now, const Task *rival)
 {
     const Process *process = process_of(task);
     SimTime wait = (others_ran(task) - process->others_ran_before) / task->host->cpu_count;
     wait = least(wait, now - task->since);
-    Socket *socket = wait > 0 ? socket_kept_waiting(process) : NULL;
-    if (socket)
-        stall_count_wait(socket, CAUSE_RUN_QUEUE, now - wait, now,
-                         rival ? rival->place.process : NOWHERE);
+    if (wait > 0)
+        count_for_sockets(process, CAUSE_RUN_QUEUE, now - wait, now,
+                          rival ? rival->place.process : NOWHERE);
 }
 
 void fact_task_gets_cpu(Task *task, Cpu *cpu)
@@ -167,9 +198,8 @@ void fact_task_throttled(Task *task, SimTime now)
 
 void fact_task_unthrottled(Task *task, SimTime now)
 {
-    Socket *socket = now > task->since ? socket_kept_waiting(process_of(task)) : NULL;
-    if (socket)
-        stall_count_wait(socket, CAUSE_CPU_QUOTA, task->since, now, NOWHERE);
+    if (now > task->since)
+        count_for_sockets(process_of(task), CAUSE_CPU_QUOTA, task->since, now, NOWHERE);
 }
 
 void run_queue_count_unfinished_wait(Task *task, SimTime end)

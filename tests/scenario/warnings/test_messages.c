@@ -38,6 +38,8 @@ static const Row rows[] = {
      "cubic has no effect on linux-7.3, because congestion.growth is per-ack"},
     {NOTHING, CLIENT "sndbuf=64M", CLIENT "sndbuf=4M",
      "64MiB acts as 4MiB on linux-7.3, because buffers.send_max"},
+    {SYSCTL "net.core.somaxconn=4", "connections.rpc.server.listener.backlog=511",
+     "connections.rpc.server.listener.backlog=4", "511 acts as 4 on linux-7.3"},
     {NOTHING, CLIENT "rcvbuf=1k", CLIENT "rcvbuf=1152", "buffers.receive_min is 2304"},
     {CLIENT "rcvbuf=8k", CLIENT "rcvlowat=1M", CLIENT "rcvlowat=8k", "acts as 8KiB"},
     {ON("freebsd-4.4"), CLIENT "sndbuf=4k", NOTHING, "loopback.route_buffer_mtus"},
