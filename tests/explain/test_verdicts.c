@@ -279,10 +279,46 @@ TEST(loops, a_wait_for_the_cpu_stalls_every_ready_client)
     assert_between(outcome_number(explained, "time_s.run-queue"), 7, 8.2);
 }
 
+static Outcome *explain_quoted(const char *scenario)
+{
+    g_autofree char *text = g_strdelimit(g_strdup(scenario), "'", '"');
+    return explain_case(FED(text, NULL));
+}
+
 TEST(limit, a_rare_loss_does_not_hide_the_flow_that_fills_the_queue)
 {
-    g_autoptr(Outcome) explained =
-        STALLSIM("explain", "behind-a-bulk-flow", "--json", "--set=links.uplink.queue=100");
+    g_autoptr(Outcome) explained = explain_quoted(
+        "{'duration': '10s', 'routers': {'gw': {}}, 'hosts': {'pc': {'kernel': 'linux-6.12'},"
+        "  'nas': {'kernel': 'linux-6.12'}, 'far': {'kernel': 'linux-6.12'}},"
+        " 'links': {'l1': {'between': ['pc', 'gw'], 'rate': '1Gbit/s'},"
+        "  'l2': {'between': ['nas', 'gw'], 'rate': '1Gbit/s'},"
+        "  'up': {'between': ['gw', 'far'], 'rate': '10Mbit/s', 'delay': '10ms', 'queue': 300}},"
+        " 'connections': {'c': {'client': {'process': 'cli'}, 'server': {'process': 'srv'}},"
+        "  'bulk': {'client': {'process': 'up'}, 'server': {'process': 'sink'}}},"
+        " 'processes': {'cli': {'host': 'pc', 'program': [{'repeat': 'forever', 'do': ["
+        "   {'write': 200}, {'read': 500}, {'mark': 'request'}, {'sleep': '100ms'}]}]},"
+        "  'srv': {'host': 'far', 'background': true, 'program': [{'repeat': 'forever', 'do': ["
+        "   {'read': 200}, {'write': 500}]}]},"
+        "  'up': {'host': 'nas', 'background': true,"
+        "   'program': [{'repeat': 'forever', 'do': [{'write': '64k'}]}]},"
+        "  'sink': {'host': 'far', 'background': true, 'program': [{'read': 'all'}]}}}");
+    g_assert_cmpstr(outcome_string(explained, "main_cause"), ==, "loss");
     g_assert_cmpstr(outcome_string(explained, "limit.suspect"), ==, "competitors");
-    g_assert_null(json_at(explained->json, "suspects.stalls"));
+}
+
+TEST(chance, a_few_rounds_of_incast_prove_no_small_gain)
+{
+    g_autoptr(Outcome) explained = explain_quoted(
+        "{'duration': '2s', 'routers': {'sw': {}}, 'hosts': {'front': {'kernel': 'linux-6.12'},"
+        "  'w': {'kernel': 'linux-6.12', 'copies': 30}},"
+        " 'links': {'port': {'between': ['sw', 'front'], 'rate': '1Gbit/s', 'queue': 32,"
+        "   'delay': '20us'}, 'edge': {'between': ['w', 'sw'], 'rate': '1Gbit/s', 'delay': "
+        "'20us'}},"
+        " 'connections': {'c': {'client': {'process': 'agg'}, 'server': {'process': 'wk'}}},"
+        " 'processes': {'agg': {'host': 'front', 'program': [{'repeat': 'forever', 'do': ["
+        "   {'write': 100, 'on': 'c'}, {'read': '32k', 'on': 'c'}, {'mark': 'request'}]}]},"
+        "  'wk': {'host': 'w', 'background': true, 'program': [{'repeat': 'forever', 'do': ["
+        "   {'read': 100}, {'write': '32k'}]}]}}}");
+    g_assert_false(helps(explained, "no-idle-restart:w"));
+    g_assert_true(helps(explained, "fq_codel:port"));
 }
