@@ -1,5 +1,6 @@
 #include "diagnose/rebuild/kernels.h"
 
+#include "base/embed/embedded.h"
 #include "base/text/input_error.h"
 #include "diagnose/rebuild/draft.h"
 #include "scenario/models/catalogue.h"
@@ -10,9 +11,6 @@ enum {
     RARITY_POINTS = 3, /* for an old or a small system, unless its SYN is just like the captured */
     SCALE_OF_A_SET_BUFFER = 3, /* at most, under the usual rmem_max */
 };
-
-/* It wins where the packets do not tell the kernels apart. */
-#define COMMONEST_KERNEL "linux-6.12"
 
 static void kernel_choice_free(void *data)
 {
@@ -114,7 +112,10 @@ GPtrArray *kernel_choices(const Evidence *evidence, const ExplainOptions *runs, 
 {
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(kernel_choice_free);
     g_autoptr(GPtrArray) builtins = catalogue_list(BUILTIN_KERNEL);
-    if (!add_choice(choices, COMMONEST_KERNEL, evidence, runs, error))
+    /* The first choice wins where the packets do not tell the kernels apart. */
+    g_autoptr(cJSON) commonest = cJSON_Parse(embedded_find("models/commonest.json")->text);
+    if (!add_choice(choices, cJSON_GetObjectItem(commonest, "kernel")->valuestring, evidence, runs,
+                    error))
         return NULL;
     for (int measured = 1; measured >= 0; measured--) {
         for (guint i = builtins->len; i-- > 0;) {
