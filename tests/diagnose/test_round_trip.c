@@ -1,8 +1,6 @@
-/* Draws a scenario, captures its run at either end, and sets `diagnose` beside `explain`. Make one
- * draw a statement: compilers differ in the order in which they evaluate arguments. */
-#include <math.h>
-
+/* Draws a scenario, captures its run at either end, and sets `diagnose` beside `explain`. */
 #include "scenario/models/catalogue.h"
+#include "support/dice.h"
 #include "support/program.h"
 
 enum {
@@ -20,27 +18,11 @@ typedef struct Sketch {
     GString *round[2]; /* the steps of each end's loop */
 } Sketch;
 
-static int between(Sketch *sketch, int low, int high)
-{
-    return g_rand_int_range(sketch->dice, low, high + 1);
-}
-
-static bool chance(Sketch *sketch, int percent)
-{
-    return between(sketch, 1, 100) <= percent;
-}
-
-/* As likely in any octave as in another. */
-static int spread(Sketch *sketch, int low, int high)
-{
-    return (int)exp(g_rand_double_range(sketch->dice, log(low), log(high)));
-}
-
 static void draw_message(Sketch *sketch, int sender, int parts)
 {
     int total = 0;
     for (int part = 0; part < parts; part++) {
-        int size = spread(sketch, 4, chance(sketch, 70) ? 1400 : 20000);
+        int size = spread(sketch->dice, 4, chance(sketch->dice, 70) ? 1400 : 20000);
         g_string_append_printf(sketch->round[sender], "{'write': %d},", size);
         total += size;
     }
@@ -49,37 +31,41 @@ static void draw_message(Sketch *sketch, int sender, int parts)
 
 static void draw_exchange(Sketch *sketch)
 {
-    int splitter = chance(sketch, 60) ? between(sketch, CLIENT, SERVER) : -1;
-    int parts = between(sketch, 2, 3);
+    int splitter = chance(sketch->dice, 60) ? between(sketch->dice, CLIENT, SERVER) : -1;
+    int parts = between(sketch->dice, 2, 3);
     draw_message(sketch, CLIENT, splitter == CLIENT ? parts : 1);
-    if (chance(sketch, 40))
+    if (chance(sketch->dice, 40))
         g_string_append_printf(sketch->round[SERVER], "{'compute': '%dus'},",
-                               spread(sketch, 50, 60000));
+                               spread(sketch->dice, 50, 60000));
     draw_message(sketch, SERVER, splitter == SERVER ? parts : 1);
     g_string_append(sketch->round[CLIENT], "{'mark': 'round'},");
-    if (chance(sketch, 30))
-        g_string_append_printf(sketch->round[CLIENT], "{'sleep': '%dms'},", spread(sketch, 1, 300));
+    if (chance(sketch->dice, 30))
+        g_string_append_printf(sketch->round[CLIENT], "{'sleep': '%dms'},",
+                               spread(sketch->dice, 1, 300));
     for (int side = CLIENT; side <= SERVER; side++) {
-        if (chance(sketch, 20))
+        if (chance(sketch->dice, 20))
             g_string_append(sketch->socket[side], "'nodelay': true,");
-        else if (sketch->is_linux && chance(sketch, 8))
+        else if (sketch->is_linux && chance(sketch->dice, 8))
             g_string_append(sketch->socket[side], "'cork': true,");
     }
 }
 
 static void draw_stream(Sketch *sketch)
 {
-    int sender = between(sketch, CLIENT, SERVER);
-    g_string_append_printf(sketch->round[sender], "{'write': %d},", spread(sketch, 512, 131072));
-    g_string_append_printf(sketch->round[!sender], "{'recv': %d},", spread(sketch, 4096, 65536));
-    if (chance(sketch, 20))
-        g_string_append_printf(sketch->round[!sender], "{'sleep': '%dms'},", spread(sketch, 1, 80));
-    if (chance(sketch, 50))
+    int sender = between(sketch->dice, CLIENT, SERVER);
+    g_string_append_printf(sketch->round[sender], "{'write': %d},",
+                           spread(sketch->dice, 512, 131072));
+    g_string_append_printf(sketch->round[!sender], "{'recv': %d},",
+                           spread(sketch->dice, 4096, 65536));
+    if (chance(sketch->dice, 20))
+        g_string_append_printf(sketch->round[!sender], "{'sleep': '%dms'},",
+                               spread(sketch->dice, 1, 80));
+    if (chance(sketch->dice, 50))
         g_string_append_printf(sketch->socket[sender], "'sndbuf': %d,",
-                               spread(sketch, 1024, 65536));
-    if (chance(sketch, 40))
+                               spread(sketch->dice, 1024, 65536));
+    if (chance(sketch->dice, 40))
         g_string_append_printf(sketch->socket[!sender], "'rcvbuf': %d,",
-                               spread(sketch, 1024, 65536));
+                               spread(sketch->dice, 1024, 65536));
 }
 
 static char *text_of(Sketch *sketch)
@@ -92,7 +78,7 @@ static char *text_of(Sketch *sketch)
             text,
             "'client': {'kernel': '%s'}}, 'links': {'wire': {'between': ['client', "
             "'server'], 'rate': '%dMbit/s', 'delay': '%dus', 'loss': '%d / 1000'}",
-            sketch->kernel, spread(sketch, 5, 100), sketch->round_trip_us / 2,
+            sketch->kernel, spread(sketch->dice, 5, 100), sketch->round_trip_us / 2,
             sketch->loss_permille);
     g_string_append_printf(
         text,
@@ -119,12 +105,12 @@ static char *draw_scenario(uint32_t number, const char **host)
                      .socket = {client, server},
                      .round = {client_round, server_round}};
     sketch.is_linux = g_str_has_prefix(sketch.kernel, "linux") && !strstr(sketch.kernel, "-2.1");
-    if (chance(&sketch, 70)) {
-        sketch.round_trip_us = spread(&sketch, 200, 100000);
-        sketch.loss_permille = chance(&sketch, 15) ? spread(&sketch, 5, 50) : 0;
+    if (chance(sketch.dice, 70)) {
+        sketch.round_trip_us = spread(sketch.dice, 200, 100000);
+        sketch.loss_permille = chance(sketch.dice, 15) ? spread(sketch.dice, 5, 50) : 0;
     }
-    (chance(&sketch, 70) ? draw_exchange : draw_stream)(&sketch);
-    *host = sketch.round_trip_us > 0 && chance(&sketch, 50) ? "client" : "server";
+    (chance(sketch.dice, 70) ? draw_exchange : draw_stream)(&sketch);
+    *host = sketch.round_trip_us > 0 && chance(sketch.dice, 50) ? "client" : "server";
     return text_of(&sketch);
 }
 

@@ -2,8 +2,9 @@
  * statement: compilers differ in the order in which they evaluate arguments. */
 #include "explain/plant.h"
 
-#include <math.h>
 #include <stdbool.h>
+
+#include "support/dice.h"
 
 enum {
     CLIENT,
@@ -30,45 +31,29 @@ typedef struct Plot {
     const char *group;
 } Plot;
 
-static int between(Plot *plot, int low, int high)
-{
-    return g_rand_int_range(plot->dice, low, high + 1);
-}
-
-static bool chance(Plot *plot, int percent)
-{
-    return between(plot, 1, 100) <= percent;
-}
-
-/* As likely in any octave as in another. */
-static int spread(Plot *plot, int low, int high)
-{
-    return (int)exp(g_rand_double_range(plot->dice, log(low), log(high)));
-}
-
 static void draw_healthy(Plot *plot)
 {
     static const char *const kernels[] = {"linux-6.1", "linux-6.12", "linux-7.3"};
-    plot->kernel = kernels[between(plot, 0, G_N_ELEMENTS(kernels) - 1)];
-    plot->round_trip_us = chance(plot, 60) ? spread(plot, 100, 20000) : 0;
-    plot->mbit_per_s = spread(plot, 100, 1000);
-    plot->sizes[CLIENT] = spread(plot, 20, 1400);
-    plot->sizes[SERVER] = spread(plot, 20, 1400);
-    plot->rounds = chance(plot, 30) ? 0 : spread(plot, 30, 300);
-    plot->think_ms = chance(plot, 50) ? spread(plot, 1, 1000) : 0;
-    plot->work_us = chance(plot, 50) ? spread(plot, 10, 500) : 0;
+    plot->kernel = kernels[between(plot->dice, 0, G_N_ELEMENTS(kernels) - 1)];
+    plot->round_trip_us = chance(plot->dice, 60) ? spread(plot->dice, 100, 20000) : 0;
+    plot->mbit_per_s = spread(plot->dice, 100, 1000);
+    plot->sizes[CLIENT] = spread(plot->dice, 20, 1400);
+    plot->sizes[SERVER] = spread(plot->dice, 20, 1400);
+    plot->rounds = chance(plot->dice, 30) ? 0 : spread(plot->dice, 30, 300);
+    plot->think_ms = chance(plot->dice, 50) ? spread(plot->dice, 1, 1000) : 0;
+    plot->work_us = chance(plot->dice, 50) ? spread(plot->dice, 10, 500) : 0;
     plot->seconds = plot->think_ms ? 10 + plot->think_ms / 10 : 3;
     plot->clients = 1;
-    plot->has_mark = chance(plot, 85);
+    plot->has_mark = chance(plot->dice, 85);
 }
 
 /* Returns the side that sends it. */
 static int draw_transfer(Plot *plot, int least_ms, int most_ms, int bytes)
 {
-    int sender = between(plot, CLIENT, SERVER);
-    plot->round_trip_us = 1000 * spread(plot, least_ms, most_ms);
-    plot->sizes[sender] = spread(plot, bytes, 2 * bytes);
-    plot->rounds = between(plot, 2, 4);
+    int sender = between(plot->dice, CLIENT, SERVER);
+    plot->round_trip_us = 1000 * spread(plot->dice, least_ms, most_ms);
+    plot->sizes[sender] = spread(plot->dice, bytes, 2 * bytes);
+    plot->rounds = between(plot->dice, 2, 4);
     plot->think_ms = MIN(plot->think_ms, 100);
     g_string_append(plot->link, "'queue': 10000,");
     return sender;
@@ -77,10 +62,10 @@ static int draw_transfer(Plot *plot, int least_ms, int most_ms, int bytes)
 static void plant_split_write(Plot *plot)
 {
     static const char *const older[] = {"linux-2.4.16", "linux-2.6.17", "bsd-4.4"};
-    int side = between(plot, CLIENT, SERVER);
-    plot->first_part[side] = between(plot, 1, plot->sizes[side] / 2);
-    if (chance(plot, 25))
-        plot->kernel = older[between(plot, 0, G_N_ELEMENTS(older) - 1)];
+    int side = between(plot->dice, CLIENT, SERVER);
+    plot->first_part[side] = between(plot->dice, 1, plot->sizes[side] / 2);
+    if (chance(plot->dice, 25))
+        plot->kernel = older[between(plot->dice, 0, G_N_ELEMENTS(older) - 1)];
     /* Linux waits for a reply to carry the ACK only if the last one came promptly. */
     if (side == SERVER)
         plot->think_ms = MIN(plot->think_ms, 20);
@@ -89,15 +74,15 @@ static void plant_split_write(Plot *plot)
 static void plant_small_buffer(Plot *plot)
 {
     int sender = draw_transfer(plot, 10, 100, 1000000);
-    bool sends = chance(plot, 50);
+    bool sends = chance(plot->dice, 50);
     g_string_append_printf(plot->socket[sends ? sender : !sender], "'%s': %d,",
-                           sends ? "sndbuf" : "rcvbuf", spread(plot, 8000, 32000));
+                           sends ? "sndbuf" : "rcvbuf", spread(plot->dice, 8000, 32000));
 }
 
 static void plant_cap(Plot *plot)
 {
     int sender = draw_transfer(plot, 80, 200, 8000000);
-    bool sends = chance(plot, 50);
+    bool sends = chance(plot->dice, 50);
     int side = sends ? sender : !sender;
     plot->mbit_per_s = MAX(plot->mbit_per_s, 300);
     g_string_append_printf(plot->socket[side], "'%s': '8M',", sends ? "sndbuf" : "rcvbuf");
@@ -107,34 +92,34 @@ static void plant_cap(Plot *plot)
 
 static void plant_idle_restart(Plot *plot)
 {
-    draw_transfer(plot, 30, 200, spread(plot, 60000, 200000));
-    plot->think_ms = spread(plot, 1000, 5000);
-    plot->rounds = between(plot, 15, 30);
+    draw_transfer(plot, 30, 200, spread(plot->dice, 60000, 200000));
+    plot->think_ms = spread(plot->dice, 1000, 5000);
+    plot->rounds = between(plot->dice, 15, 30);
 }
 
 static void plant_no_scaling(Plot *plot)
 {
     draw_transfer(plot, 40, 200, 3000000);
-    g_string_append(plot->host[between(plot, CLIENT, SERVER)],
+    g_string_append(plot->host[between(plot->dice, CLIENT, SERVER)],
                     "'sysctl': {'net.ipv4.tcp_window_scaling': 0},");
 }
 
 static void plant_loss(Plot *plot)
 {
     draw_transfer(plot, 10, 80, 1000000);
-    g_string_append_printf(plot->link, "'loss': '%d / 1000',", spread(plot, 10, 40));
+    g_string_append_printf(plot->link, "'loss': '%d / 1000',", spread(plot->dice, 10, 40));
 }
 
 static void plant_backlog(Plot *plot)
 {
-    int backlog = spread(plot, 2, 16);
-    plot->clients = backlog * between(plot, 3, 5);
-    plot->rounds = between(plot, 3, 6);
-    plot->work_us = spread(plot, 500, 3000);
+    int backlog = spread(plot->dice, 2, 16);
+    plot->clients = backlog * between(plot->dice, 3, 5);
+    plot->rounds = between(plot->dice, 3, 6);
+    plot->work_us = spread(plot->dice, 500, 3000);
     plot->think_ms = MIN(plot->think_ms, 50);
     plot->round_trip_us = MIN(plot->round_trip_us, 1000);
     plot->has_mark = true;
-    if (chance(plot, 70))
+    if (chance(plot->dice, 70))
         g_string_append_printf(plot->socket[SERVER], "'listener': {'backlog': %d},", backlog);
     else
         g_string_append_printf(plot->host[SERVER], "'sysctl': {'net.core.somaxconn': %d},",
@@ -143,13 +128,13 @@ static void plant_backlog(Plot *plot)
 
 static void plant_quota(Plot *plot)
 {
-    plot->work_us = spread(plot, 5000, 20000);
+    plot->work_us = spread(plot->dice, 5000, 20000);
     plot->think_ms = MIN(plot->think_ms, 2);
     plot->round_trip_us = MIN(plot->round_trip_us, 2000);
     plot->group = "'group': 'pod',";
     g_string_append_printf(plot->host[SERVER],
                            "'groups': {'pod': {'quota': '%dms', 'period': '100ms'}},",
-                           between(plot, 10, 35));
+                           between(plot->dice, 10, 35));
 }
 
 static void plant(Plot *plot, Fault fault)
@@ -163,9 +148,9 @@ static void plant(Plot *plot, Fault fault)
                                                           [FAULT_BACKLOG] = plant_backlog,
                                                           [FAULT_QUOTA] = plant_quota};
     if (fault == FAULT_CORK)
-        g_string_append(plot->socket[between(plot, CLIENT, SERVER)], "'cork': true,");
+        g_string_append(plot->socket[between(plot->dice, CLIENT, SERVER)], "'cork': true,");
     else if (fault == FAULT_SLOW_APPLICATION)
-        plot->work_us = 2 * plot->round_trip_us + spread(plot, 5000, 200000);
+        plot->work_us = 2 * plot->round_trip_us + spread(plot->dice, 5000, 200000);
     else if (fault != FAULT_NONE)
         planters[fault](plot);
 }
@@ -182,13 +167,13 @@ static void put_client(GString *text, Plot *plot)
     bool reconnects = plot->clients > 1;
     g_string_append_printf(text, "'app': {'host': '%s', 'copies': %d, 'program': [",
                            plot->round_trip_us ? "near" : "far", plot->clients);
-    if (chance(plot, 30))
+    if (chance(plot->dice, 30))
         g_string_append(text, "{'mark': 'begin'},");
     if (plot->rounds > 0)
         g_string_append_printf(text, "{'repeat': %d, 'do': [", plot->rounds);
     else
         g_string_append(text, "{'repeat': 'forever', 'do': [");
-    if (plot->has_mark && (reconnects || chance(plot, 40)))
+    if (plot->has_mark && (reconnects || chance(plot->dice, 40)))
         g_string_append(text, "{'start': 'request'},");
     g_string_append(text, reconnects ? "{'connect': true}," : "");
     put_write(text, plot, CLIENT);
@@ -209,7 +194,7 @@ static void put_server(GString *text, Plot *plot)
                            plot->group ? plot->group : "", reconnects ? "{'accept': true}," : "",
                            plot->sizes[CLIENT], plot->work_us);
     put_write(text, plot, SERVER);
-    g_string_append(text, plot->has_mark && chance(plot, 30) ? "{'mark': 'served'}," : "");
+    g_string_append(text, plot->has_mark && chance(plot->dice, 30) ? "{'mark': 'served'}," : "");
     g_string_append(text, reconnects ? "{'close': true}]}]}," : "]}]},");
 }
 
@@ -222,8 +207,8 @@ static void put_bystanders(GString *text, Plot *plot, bool has_heartbeat)
             "[{'write': 1}, {'read': 1}, {'mark': 'beat'}, {'sleep': '%dms'}]}]},"
             "'ponger': {'host': 'far', 'background': true, 'program': [{'repeat': 'forever', 'do': "
             "[{'read': 1}, {'write': 1}]}]},",
-            spread(plot, 20, 1000));
-    if (chance(plot, 30))
+            spread(plot->dice, 20, 1000));
+    if (chance(plot->dice, 30))
         g_string_append(
             text,
             "'cron': {'host': 'far', 'background': true, 'program': [{'repeat': "
@@ -232,7 +217,7 @@ static void put_bystanders(GString *text, Plot *plot, bool has_heartbeat)
 
 static char *text_of(Plot *plot)
 {
-    bool has_heartbeat = chance(plot, 40);
+    bool has_heartbeat = chance(plot->dice, 40);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "{'duration': '%ds', 'hosts': {'far': {'kernel': '%s', 'cpus': 2, %s},",
                     plot->rounds ? 3600 : plot->seconds, plot->kernel, plot->host[SERVER]->str);
