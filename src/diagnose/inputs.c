@@ -50,8 +50,7 @@ G_GNUC_PRINTF(2, 3) static void warn(Findings *findings, const char *format, ...
 static bool is_stopped(void *context)
 {
     Reading *reading = context;
-    const ExplainOptions *runs = &reading->request->runs;
-    reading->stopped |= runs->keep_going && !runs->keep_going(runs->context, "reading", 0);
+    reading->stopped |= !explain_goes_on(&reading->request->runs, "reading", 0);
     return reading->stopped;
 }
 

@@ -16,7 +16,7 @@ enum {
 static bool give_up(const ExplainOptions *runs, Findings *findings, const char *step, GError *cause,
                     GError **error)
 {
-    if (runs->keep_going && !runs->keep_going(runs->context, "rebuilding", 1)) {
+    if (!explain_goes_on(runs, "rebuilding", 1)) {
         g_propagate_error(error, cause);
         return false;
     }
@@ -85,9 +85,9 @@ static Rebuild *best_rebuild(const DiagnoseRequest *request, Findings *findings,
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         ends[side] = traced_end(findings->sockets, group->typical, side);
     bool shared = ends[SIDE_SERVER] && ends[SIDE_SERVER]->is_shared;
-    g_autoptr(Dialogue) captured = group->typical->is_traced ? NULL : dialogue_of_group(group);
-    if (captured && !traces_line_up(findings, ends))
+    if (!group->typical->is_traced && !traces_line_up(findings, ends))
         return rebuild_from_packets(request, findings, error);
+    g_autoptr(Dialogue) captured = group->typical->is_traced ? NULL : dialogue_of_group(group);
     g_autoptr(Dialogue) traced = dialogue_of_traces(ends, captured, group->typical);
     Rebuild *of_calls = rebuild_from(request, findings, traced, shared, captured ? NULL : error);
     if (!captured || (of_calls && of_calls->fits && of_calls->is_close))

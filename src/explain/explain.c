@@ -19,9 +19,8 @@ typedef struct Stage {
 
 static bool may_go_on(const Stage *stage, double share)
 {
-    return !stage->options->keep_going ||
-           stage->options->keep_going(stage->options->context, stage->name,
-                                      stage->from + (stage->to - stage->from) * share);
+    return explain_goes_on(stage->options, stage->name,
+                           stage->from + (stage->to - stage->from) * share);
 }
 
 static bool run_may_go_on(void *stage, SimTime now, G_GNUC_UNUSED uint64_t events)

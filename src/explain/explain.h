@@ -17,6 +17,11 @@ typedef struct ExplainOptions {
     void *context;
 } ExplainOptions;
 
+static inline bool explain_goes_on(const ExplainOptions *options, const char *stage, double done)
+{
+    return !options->keep_going || options->keep_going(options->context, stage, done);
+}
+
 typedef struct Explanation Explanation;
 
 /* `changes` may be NULL. `source` and its variant's name must outlive the result. */

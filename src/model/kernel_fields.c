@@ -32,7 +32,7 @@ CHOICES(windows, "free-space", "edge-steps", "half-free", "threshold", "measured
 CHOICES(new_ratios, "limit-threshold", "set-clamp");
 CHOICES(overflows, "trim", "take-back", "twice-buffer", "repack", "withdraw-window");
 CHOICES(growths, "bytes", "half-per-ack", "per-ack", "per-ack-when-full", "per-segment");
-CHOICES(algorithms, "reno", "cubic", "bbr");
+const char *const congestion_names[] = {"reno", "cubic", "bbr", NULL};
 CHOICES(idles, "keep", "reset", "halve");
 CHOICES(rtos, "classic", "cwnd-scaled", "variance-floor");
 CHOICES(recoveries, "reno", "newreno");
@@ -239,7 +239,7 @@ static const Field rows[] = {
     ROW_FLAG(window, refuse_overrun,
              "A segment that ends beyond the window is taken only into an empty queue"),
 
-    ROW_RULE(congestion, algorithm, algorithms, "The control of a socket that names none"),
+    ROW_RULE(congestion, algorithm, congestion_names, "The control of a socket that names none"),
     ROW_COUNT(congestion, initial, 1, 65535, "The first congestion window, in segments"),
     ROW_RULE(congestion, growth, growths, "How ACKs open the congestion window"),
     ROW_RULE(congestion, after_idle, idles, "What a pause of one RTO does to it"),

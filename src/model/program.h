@@ -10,6 +10,9 @@ typedef enum {
     CONGESTION_BBR
 } Congestion;
 
+/* By Congestion, and then NULL. */
+extern const char *const congestion_names[];
+
 typedef enum {
     OPTION_SNDBUF = 1 << 0,
     OPTION_RCVBUF = 1 << 1,

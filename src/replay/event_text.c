@@ -39,13 +39,13 @@ static const char *hold_title(Reason hold)
     return hold == REASON_HOLD_NAGLE ? "Nagle" : reason_name(hold);
 }
 
-static const char *packet_flag(const SegmentRecord *segment)
+const char *packet_flag_name(unsigned flags)
 {
-    if (segment->flags & TCP_SYN)
-        return segment->flags & TCP_ACK ? "SYN-ACK" : "SYN";
-    if (segment->flags & TCP_RST)
+    if (flags & TCP_SYN)
+        return flags & TCP_ACK ? "SYN-ACK" : "SYN";
+    if (flags & TCP_RST)
         return "RST";
-    return segment->flags & TCP_FIN ? "FIN" : "ACK";
+    return flags & TCP_FIN ? "FIN" : "ACK";
 }
 
 static const char *packet_phrase(const TextContext *context, const Record *record)
@@ -54,7 +54,7 @@ static const char *packet_phrase(const TextContext *context, const Record *recor
     if (segment->length > 0)
         return SAY("%s%s", BYTES(segment->length), segment->flags & TCP_FIN ? " and a FIN" : "");
     if (segment->flags & (TCP_SYN | TCP_RST | TCP_FIN))
-        return SAY("a %s", packet_flag(segment));
+        return SAY("a %s", packet_flag_name(segment->flags));
     if (record->reason == REASON_ACK_WINDOW_UPDATE || segment->window == 0)
         return SAY("an ACK with a window of %s", BYTES(segment->window));
     return "an ACK";
@@ -70,7 +70,7 @@ static const char *packet_label(const TextContext *context, const Record *record
     if (record->reason == REASON_ACK_WINDOW_UPDATE ||
         (segment->window == 0 && segment->flags == TCP_ACK))
         return SAY("ACK, window %s", NUMBER(segment->window));
-    return packet_flag(segment);
+    return packet_flag_name(segment->flags);
 }
 
 /* Where a route has several links, the one that lost the packet. */

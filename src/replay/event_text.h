@@ -39,6 +39,9 @@ typedef struct EventText {
 
 EventText describe_event(const TextContext *context, const LadderEvent *event);
 
+/* What a packet without data is called, such as "SYN-ACK". */
+const char *packet_flag_name(unsigned flags);
+
 /* Who waits for whom. Each is "" where there is nothing to say. */
 typedef struct EndText {
     const char *process;

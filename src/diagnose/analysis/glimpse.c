@@ -8,14 +8,15 @@ enum {
 
 void glimpse_packet(CapturedConnection *connection, const TracePacket *packet)
 {
+    if (connection->glimpse->len >= GLIMPSE_PACKETS)
+        return;
     const GlimpsedPacket kept = {.time = packet->time,
                                  .frame = packet->frame,
                                  .length = packet->length,
                                  .window = (int32_t)packet_window(connection, packet),
                                  .side = packet->side,
                                  .flags = packet->flags};
-    if (connection->glimpse->len < GLIMPSE_PACKETS)
-        g_array_append_val(connection->glimpse, kept);
+    g_array_append_val(connection->glimpse, kept);
 }
 
 /* The glimpse moves on only to a stall that is much longer than the one that it has. */

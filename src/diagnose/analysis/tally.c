@@ -65,6 +65,11 @@ SimTime tally_writers_paused(const Tally *tally)
     return tally->writer_paused[SIDE_CLIENT] + tally->writer_paused[SIDE_SERVER];
 }
 
+Side busier_side(const Tally *tally)
+{
+    return tally->bytes[SIDE_SERVER] > tally->bytes[SIDE_CLIENT];
+}
+
 double tally_stalled_share(const Tally *tally)
 {
     return tally->duration > 0 ? (double)tally_stalled(tally) / (double)tally->duration : 0;
@@ -128,7 +133,7 @@ Verdict tally_verdict(const Tally *tally, bool on_loopback)
     StallCause cause = find_main_cause(tally);
     Verdict verdict = {.main_cause = cause, .limit = BOTTLENECK_STALLS};
     if (cause == CAUSE_NONE)
-        verdict.side = tally->bytes[SIDE_SERVER] > tally->bytes[SIDE_CLIENT];
+        verdict.side = busier_side(tally);
     else
         verdict.side = tally->stalled[SIDE_SERVER][cause] > tally->stalled[SIDE_CLIENT][cause];
     if (cause == CAUSE_NONE || tally_stalled_share(tally) < MINOR)

@@ -31,6 +31,7 @@ int64_t tally_stall_count(const Tally *tally);
 SimTime tally_stalled(const Tally *tally);
 SimTime tally_stalled_by(const Tally *tally, StallCause cause);
 SimTime tally_writers_paused(const Tally *tally);
+Side busier_side(const Tally *tally);
 double tally_stalled_share(const Tally *tally);
 double tally_bytes_per_s(const Tally *tally);
 

@@ -62,16 +62,6 @@ static void assume_options(cJSON *list, const Evidence *evidence, const EndGuess
         assume(list, "The %s reads with MSG_WAITALL.", name);
 }
 
-static bool reads_slowly(const Party *party)
-{
-    for (guint i = 0; i < party->actions->len; i++) {
-        const Action *action = &g_array_index(party->actions, Action, i);
-        if (action->kind == ACTION_READ && action->time > 0)
-            return true;
-    }
-    return false;
-}
-
 static void assume_programs(cJSON *list, const Evidence *evidence, Side side)
 {
     const Party *party = &evidence->dialogue->parties[side];
@@ -87,7 +77,7 @@ static void assume_programs(cJSON *list, const Evidence *evidence, Side side)
                "Packets do not show the %s's calls. A write is taken to end with a short "
                "segment, and all that has come to be read before it.",
                name);
-    if (reads_slowly(party))
+    if (party_has(party, is_slow_read))
         assume(list, "The %s reads at a steady pace.", name);
 }
 

@@ -1,5 +1,19 @@
 #include "diagnose/rebuild/dialogue.h"
 
+bool party_has(const Party *party, bool (*test)(const Action *))
+{
+    for (guint i = 0; i < party->actions->len; i++) {
+        if (test(&g_array_index(party->actions, Action, i)))
+            return true;
+    }
+    return false;
+}
+
+bool is_slow_read(const Action *action)
+{
+    return action->kind == ACTION_READ && action->time > 0;
+}
+
 Dialogue *dialogue_new(void)
 {
     Dialogue *dialogue = g_new0(Dialogue, 1);

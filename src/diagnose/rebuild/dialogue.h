@@ -41,6 +41,9 @@ typedef struct Party {
     bool is_traced; /* its actions are its true calls */
 } Party;
 
+bool party_has(const Party *party, bool (*test)(const Action *));
+bool is_slow_read(const Action *action);
+
 typedef struct Dialogue {
     Party parties[2]; /* by Side */
 } Dialogue;

@@ -53,7 +53,6 @@ cJSON *rounded_quantity(int64_t value, Unit unit)
 
 void add_socket_options(cJSON *object, const SocketOptions *options)
 {
-    static const char *const congestions[] = {"reno", "cubic", "bbr"};
     if (options->given & OPTION_NODELAY)
         cJSON_AddBoolToObject(object, "nodelay", options->nodelay);
     if (options->given & OPTION_CORK)
@@ -69,7 +68,7 @@ void add_socket_options(cJSON *object, const SocketOptions *options)
     if (options->given & OPTION_NOTSENT_LOWAT)
         cJSON_AddNumberToObject(object, "notsent_lowat", (double)options->notsent_lowat);
     if (options->given & OPTION_CONGESTION)
-        cJSON_AddStringToObject(object, "congestion", congestions[options->congestion]);
+        cJSON_AddStringToObject(object, "congestion", congestion_names[options->congestion]);
 }
 
 static bool same_shape(const Call *first, const Call *second)

@@ -27,11 +27,6 @@ SimTime time_held_by_sndbuf(const Tally *tally, Side sender)
            tally->stalled[sender][CAUSE_TICK_SLEEP];
 }
 
-Side busier_side(const Tally *tally)
-{
-    return tally->bytes[SIDE_SERVER] > tally->bytes[SIDE_CLIENT];
-}
-
 static SocketOptions options_seen(const CapturedConnection *captured, Side side)
 {
     const CapturedExcerpt *excerpt = &captured->excerpt;

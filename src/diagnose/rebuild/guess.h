@@ -60,6 +60,3 @@ bool may_hide_a_stall(const Action *action);
 /* The time for which that end's receive window, or its send buffer, held data back. */
 SimTime time_held_by_window(const Tally *tally, Side receiver);
 SimTime time_held_by_sndbuf(const Tally *tally, Side sender);
-
-/* The end whose data shows the link's rate best. */
-Side busier_side(const Tally *tally);

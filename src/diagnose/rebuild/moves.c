@@ -144,12 +144,7 @@ static void fit_buffers(Search *search, Side sender, bool thorough)
 
 static bool has_action(const Search *search, Side side, bool (*test)(const Action *))
 {
-    const GArray *actions = search->evidence->dialogue->parties[side].actions;
-    for (guint i = 0; i < actions->len; i++) {
-        if (test(&g_array_index(actions, Action, i)))
-            return true;
-    }
-    return false;
+    return party_has(&search->evidence->dialogue->parties[side], test);
 }
 
 static bool may_continue(const Action *action)
@@ -165,11 +160,6 @@ static bool may_begin_sooner(const Action *action)
 static bool may_be_cork(const Action *action)
 {
     return action->may_be_cork;
-}
-
-static bool is_slow_read(const Action *action)
-{
-    return action->kind == ACTION_READ && action->time > 0;
 }
 
 static void vary_program(Search *search, Side side)

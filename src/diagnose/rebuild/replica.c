@@ -68,9 +68,8 @@ static void observe_packet(Observer *observer, const Record *record)
 static bool may_go_on(void *context, G_GNUC_UNUSED SimTime now, uint64_t events)
 {
     Tap *tap = context;
-    const ExplainOptions *runs = tap->limits->runs;
     tap->events = events;
-    tap->interrupted |= runs->keep_going && !runs->keep_going(runs->context, "rebuilding", 0);
+    tap->interrupted |= !explain_goes_on(tap->limits->runs, "rebuilding", 0);
     return !tap->interrupted;
 }
 

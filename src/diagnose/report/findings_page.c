@@ -13,17 +13,6 @@ typedef struct Simulation {
     PageData *data;
 } Simulation;
 
-static const char *packet_label(Phrases *phrases, const GlimpsedPacket *packet)
-{
-    if (packet->length > 0)
-        return phrase_bytes(phrases, packet->length);
-    if (packet->flags & TCP_SYN)
-        return packet->flags & TCP_ACK ? "SYN-ACK" : "SYN";
-    if (packet->flags & TCP_RST)
-        return "RST";
-    return packet->flags & TCP_FIN ? "FIN" : "ACK";
-}
-
 /* It left its sender half an echo before it passed the capture, and time counts from when the
  * client would have sent the capture's first frame. On loopback an echo is all the kernel's work.
  */
@@ -38,7 +27,8 @@ static SimTime sending_time(const CapturedConnection *connection, const Glimpsed
 static SeenEvent packet_event(Phrases *phrases, const CapturedConnection *connection,
                               const GlimpsedPacket *packet)
 {
-    const char *label = packet_label(phrases, packet);
+    const char *label = packet->length > 0 ? phrase_bytes(phrases, packet->length)
+                                           : packet_flag_name(packet->flags);
     const char *sentence =
         phrase(phrases, "Frame %" PRId64 ": the %s sends %s%s, with a window of %s.", packet->frame,
                side_name(packet->side), packet->length > 0 ? "" : "its ", label,
@@ -126,8 +116,7 @@ static void add_captured(PageData *data, const Findings *findings)
 
 static bool may_go_on(void *context, G_GNUC_UNUSED SimTime now, G_GNUC_UNUSED uint64_t events)
 {
-    const ExplainOptions *runs = ((Simulation *)context)->runs;
-    return !runs->keep_going || runs->keep_going(runs->context, "drawing", 1);
+    return explain_goes_on(((Simulation *)context)->runs, "drawing", 1);
 }
 
 static bool add_simulated(Simulation *simulation, const Scenario *scenario, const char *heading,

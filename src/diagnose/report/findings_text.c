@@ -188,8 +188,7 @@ static void add_saving(const Report *report)
         !cJSON_IsTrue(cJSON_GetObjectItem(first, "rests_on_cpu_costs")))
         say(report, 0,
             "\nThe first cure removes %s from each unit of work. Its ratio rests on the programs' "
-            "own "
-            "time here, which a cold start or tracing lengthens.",
+            "own time here, which a cold start or tracing lengthens.",
             phrase_time(report->phrases, (SimTime)(saved_ms * TIME_MS)));
 }
 

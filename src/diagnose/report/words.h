@@ -7,10 +7,10 @@
 /* NULL under BOTTLENECK_STALLS. */
 const char *limit_words(Phrases *phrases, const ConnectionGroup *group);
 
-/* What else would fit, and how to tell. */
 /* Completes "The usual cure is". NULL if there is none. */
 const char *usual_cure_words(StallCause cause);
 
+/* What else would fit, and how to tell. */
 const char *alternative_words(Phrases *phrases, const Findings *findings, Alternative alternative);
 
 /* What the frames of one stall show. */

@@ -182,7 +182,7 @@ static bool is_beside_the_point(const Parties *parties, const Candidate *candida
     return false;
 }
 
-static bool has_step(const Program *program, StepKind kind, int mark)
+bool program_has_step(const Program *program, StepKind kind, int mark)
 {
     for (int i = 0; i < program->step_count; i++) {
         if (program->steps[i].kind == kind && (mark == NOWHERE || program->steps[i].mark == mark))
@@ -197,8 +197,9 @@ static int find_pacer(const Scenario *scenario, const bool *has_process)
     for (int i = 0; i < scenario->process_count; i++) {
         const Program *program = &scenario->processes[i].program;
         if (has_process[i] && is_client(&scenario->processes[i]) && !program->has_event_loop &&
-            has_step(program, STEP_SLEEP, NOWHERE) && has_step(program, STEP_WRITE, NOWHERE) &&
-            has_step(program, STEP_READ, NOWHERE))
+            program_has_step(program, STEP_SLEEP, NOWHERE) &&
+            program_has_step(program, STEP_WRITE, NOWHERE) &&
+            program_has_step(program, STEP_READ, NOWHERE))
             return i;
     }
     return NOWHERE;
@@ -287,7 +288,7 @@ Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *m
         choose_parties_by_bytes(&parties, chosen);
     for (int i = 0; best.mark != NOWHERE && i < scenario->process_count; i++)
         chosen[leader_of(&parties, i)] |=
-            has_step(&scenario->processes[i].program, STEP_MARK, best.mark);
+            program_has_step(&scenario->processes[i].program, STEP_MARK, best.mark);
     Goal goal = {.mark = best.mark,
                  .has_process = g_new(bool, scenario->process_count),
                  .has_connection = g_new(bool, scenario->connection_count),

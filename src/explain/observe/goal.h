@@ -21,6 +21,9 @@ Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *m
                  const char *metric);
 void goal_clear(Goal *goal);
 
+/* With a `mark` other than NOWHERE, only a step of that mark counts. */
+bool program_has_step(const Program *program, StepKind kind, int mark);
+
 /* Marks, or bytes. */
 int64_t goal_work(const Goal *goal, const Scenario *scenario, const Summary *summary);
 

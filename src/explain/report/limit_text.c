@@ -175,12 +175,8 @@ static bool peer_has_most_latency(const Diagnosis *diagnosis, Side peer, double 
 static bool has_work(const Diagnosis *diagnosis, int process)
 {
     const Program *program = &diagnosis->scenario->processes[process].program;
-    for (int i = 0; i < program->step_count; i++) {
-        StepKind kind = program->steps[i].kind;
-        if (kind == STEP_COMPUTE || (kind == STEP_SLEEP && process != diagnosis->goal.pacer))
-            return true;
-    }
-    return false;
+    return program_has_step(program, STEP_COMPUTE, NOWHERE) ||
+           (process != diagnosis->goal.pacer && program_has_step(program, STEP_SLEEP, NOWHERE));
 }
 
 /* The work may be another task's, or that of a process behind this connection. */

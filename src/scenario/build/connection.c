@@ -1,9 +1,8 @@
 #include "scenario/build/builder.h"
 #include "scenario/document/host_copies.h"
 
-/* Each follows the order of its enum. */
+/* In the order of its enum. */
 static const char *const transports[] = {"tcp", "unix", "udp", NULL};
-static const char *const congestions[] = {"reno", "cubic", "bbr", NULL};
 
 const HostSpec *builder_end_host(const Builder *builder, EndRef end)
 {
@@ -44,7 +43,7 @@ static bool read_option_values(const Reader *reader, const cJSON *object, Socket
         reader_flag(reader, reader_member(object, "nodelay"), &options->nodelay) &&
         reader_flag(reader, reader_member(object, "cork"), &options->cork) &&
         reader_flag(reader, reader_member(object, "quickack"), &options->quickack) &&
-        reader_choice(reader, reader_member(object, "congestion"), congestions, &congestion);
+        reader_choice(reader, reader_member(object, "congestion"), congestion_names, &congestion);
     options->congestion = congestion;
     return is_read;
 }

@@ -131,6 +131,17 @@ static Socket *socket_of_loop_task(const LoopTask *task, const Context *at)
     return NULL;
 }
 
+static void count_for_tasks(const GQueue *tasks, StallCause cause, SimTime from, SimTime to,
+                            int rival)
+{
+    for (const GList *link = tasks->head; link; link = link->next) {
+        const LoopTask *task = link->data;
+        Socket *socket = task->since < to ? socket_of_loop_task(task, &task->saved) : NULL;
+        if (socket)
+            stall_count_wait(socket, cause, greatest(from, task->since), to, rival);
+    }
+}
+
 /* An event loop that waits for the CPU keeps all of its ready tasks waiting. */
 static void count_for_sockets(const Process *process, StallCause cause, SimTime from, SimTime to,
                               int rival)
@@ -140,14 +151,9 @@ static void count_for_sockets(const Process *process, StallCause cause, SimTime 
                                            : socket_kept_waiting(process);
     if (socket)
         stall_count_wait(socket, cause, from, to, rival);
-    for (int round = 0; loop && round < 2; round++) {
-        for (const GList *link = (round ? loop->ready : loop->to_run).head; link;
-             link = link->next) {
-            const LoopTask *task = link->data;
-            socket = task->since < to ? socket_of_loop_task(task, &task->saved) : NULL;
-            if (socket)
-                stall_count_wait(socket, cause, greatest(from, task->since), to, rival);
-        }
+    if (loop) {
+        count_for_tasks(&loop->to_run, cause, from, to, rival);
+        count_for_tasks(&loop->ready, cause, from, to, rival);
     }
 }
 
