@@ -15,8 +15,7 @@ void ring_grow(Ring *ring, size_t item_size)
     for (uint32_t i = 0; i < ring->count; i++)
         memcpy(items + i * item_size, ring_at(ring, i, item_size), item_size);
     g_free(ring->items);
-    *ring =
-        (Ring){.items = items, .count = ring->count, .capacity = capacity, .mask = capacity - 1};
+    *ring = (Ring){.items = items, .count = ring->count, .capacity = capacity};
 }
 
 void *ring_insert(Ring *ring, uint32_t index, size_t item_size)

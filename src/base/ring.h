@@ -11,7 +11,6 @@ typedef struct Ring {
     uint32_t head;
     uint32_t count;
     uint32_t capacity; /* 0 or a power of two */
-    uint32_t mask;     /* one less, once it has any */
 } Ring;
 
 void ring_clear(Ring *ring);
@@ -22,7 +21,7 @@ void *ring_insert(Ring *ring, uint32_t index, size_t item_size);
 
 static inline void *ring_at(const Ring *ring, uint32_t index, size_t item_size)
 {
-    return ring->items + ((ring->head + index) & ring->mask) * item_size;
+    return ring->items + ((ring->head + index) & (ring->capacity - 1)) * item_size;
 }
 
 static inline void *ring_push(Ring *ring, size_t item_size)
@@ -41,7 +40,7 @@ static inline void ring_pop(Ring *ring)
 /* An empty ring that takes over the storage of `ring`. */
 static inline Ring ring_emptied(const Ring *ring)
 {
-    return (Ring){.items = ring->items, .capacity = ring->capacity, .mask = ring->mask};
+    return (Ring){.items = ring->items, .capacity = ring->capacity};
 }
 
 #define RING_AT(ring, type, index) ((type *)ring_at(ring, index, sizeof(type)))

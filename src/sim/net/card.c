@@ -67,7 +67,7 @@ void card_receive(Card *card, Packet *packet)
 {
     if (ledger_wants(card->network->ledger, RECORD_ARRIVED))
         packet_record(packet, RECORD_ARRIVED, REASON_NONE, packet->arrives);
-    packet_list_add(card->interrupts_at_once ? &card->taken : &card->arrived, packet);
+    packet_list_add(&card->arrived, packet);
     ask_for_interrupt(card);
 }
 
@@ -107,7 +107,7 @@ void card_note_departure(Card *card, const Packet *frame, SimTime time)
     Endpoint *from = frame->to->peer;
     if (--from->in_own_fair_queue == 0)
         from->last_leaves = time;
-    if (frame->held_charge > 0 || card->reports_completions)
+    if (frame->held_charge > 0 || card->model->interrupts.on_completion)
         await_completion(card, from, frame->held_charge, time);
     if (from->hooks->departs)
         from->hooks->departs(from, frame->id, time);
@@ -135,7 +135,7 @@ static void send_frame(Endpoint *from, Packet *frame, Reason reason, SimTime now
     from->last_leaves = card->wire->free_at;
     from->last_arrives = greatest(from->last_arrives, frame->arrives);
     packet_note_sent(from, frame, reason, now);
-    if (frame->held_charge > 0 || card->reports_completions)
+    if (frame->held_charge > 0 || card->model->interrupts.on_completion)
         await_completion(card, from, frame->held_charge, card->wire->free_at);
     if (drop != REASON_NONE)
         packet_note_drop(frame, drop, now);
@@ -182,9 +182,6 @@ void card_init(Card *card, Host *host, Network *network, Hop hop)
         .network = network,
         .model = model,
         .wire = network_wire(network, hop),
-        .mtu = link->mtu,
-        .copy_break = model->frames.copy_break,
-        .reports_completions = model->interrupts.on_completion,
         .is_virtual =
             spec->kernel.memory.virtual_card && !spec->card_name && model->frames.copy_break == 0,
         .interrupts_at_once = model->interrupts.min_gap == 0 && model->interrupts.latency == 0 &&

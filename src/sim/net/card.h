@@ -16,10 +16,6 @@ typedef struct Card {
     Network *network;
     const CardModel *model;
     Wire *wire; /* outgoing */
-    /* These three are copies, since every frame asks. */
-    int64_t mtu;
-    int64_t copy_break;
-    bool reports_completions;
     bool interrupts_at_once;
     /* A veth pair: it takes a frame once at most one is ahead of it, and the receiver gets the
      * sender's pages in place of a driver's buffer. */

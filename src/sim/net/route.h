@@ -6,7 +6,7 @@
 
 static inline int64_t route_mtu(const Endpoint *from)
 {
-    return from->card ? from->card->mtu : from->host->kernel->loopback.mtu;
+    return from->card ? from->card->wire->spec->mtu : from->host->kernel->loopback.mtu;
 }
 
 static inline bool route_gathers(const Endpoint *from)

@@ -118,7 +118,7 @@ int32_t socket_arrival_charge(const Socket *socket, const Packet *packet)
     if (card->is_virtual && packet->is_tcp)
         return packet->length + socket->stack->empty_charge;
     int64_t bytes = packet->length + packet->header_bytes;
-    if (bytes > card->copy_break && bytes <= card->mtu)
+    if (bytes > card->model->frames.copy_break && bytes <= card->wire->spec->mtu)
         return socket->full_frame_charge;
     return stack_frame_charge(socket->stack, bytes);
 }
