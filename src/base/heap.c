@@ -13,6 +13,18 @@ static inline bool precedes(const HeapEntry *a, const HeapEntry *b)
     return a->key < b->key || (a->key == b->key && a->order < b->order);
 }
 
+/* Either child is as likely to be the first, so a branch would be mispredicted half the time. */
+static inline int32_t first_child(const Heap *heap, int32_t slot)
+{
+    int32_t child = 2 * slot;
+    if (child == heap->count)
+        return child;
+    const HeapEntry *left = &heap->entries[child];
+    const HeapEntry *right = left + 1;
+    return child +
+           ((right->key < left->key) | ((right->key == left->key) & (right->order < left->order)));
+}
+
 static inline void put(Heap *heap, int32_t slot, HeapEntry entry)
 {
     heap->entries[slot] = entry;
@@ -27,12 +39,12 @@ static inline void settle(Heap *heap, int32_t slot, HeapEntry entry)
     for (; slot > 1 && precedes(&entry, &entries[slot / 2]); slot /= 2)
         put(heap, slot, entries[slot / 2]);
     if (slot == from) {
-        for (int32_t child = 2 * slot; child <= heap->count; slot = child, child *= 2) {
-            if (child < heap->count && precedes(&entries[child + 1], &entries[child]))
-                child++;
+        while (2 * slot <= heap->count) {
+            int32_t child = first_child(heap, slot);
             if (!precedes(&entries[child], &entry))
                 break;
             put(heap, slot, entries[child]);
+            slot = child;
         }
     }
     put(heap, slot, entry);

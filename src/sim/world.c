@@ -19,14 +19,30 @@ static void end_run(Event *event)
     OWNER_OF(event, World, end_of_run)->over = true;
 }
 
+/* Every packet reads its kernel's rules, so hosts that are alike share one copy, which then stays
+ * in the processor's cache. */
+static const KernelModel *first_equal_kernel(GHashTable *seen, const KernelModel *kernel)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new_static(kernel, sizeof(KernelModel));
+    GBytes *earlier = g_hash_table_lookup(seen, bytes);
+    if (earlier)
+        return g_bytes_get_data(earlier, NULL);
+    g_hash_table_add(seen, g_steal_pointer(&bytes));
+    return kernel;
+}
+
 static void build_hosts(World *world)
 {
     const Scenario *scenario = world->scenario;
+    g_autoptr(GHashTable) kernels =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     world->hosts = g_new(Host, scenario->host_count);
     world->stacks = g_new(Stack, scenario->host_count);
     world->cards = g_new0(Card, 2 * scenario->link_count);
     for (int i = 0; i < scenario->host_count; i++) {
-        host_init(&world->hosts[i], &scenario->hosts[i], i, &world->queue, &world->ledger);
+        const HostSpec *spec = &scenario->hosts[i];
+        host_init(&world->hosts[i], spec, first_equal_kernel(kernels, &spec->kernel), i,
+                  &world->queue, &world->ledger);
         stack_init(&world->stacks[i], &world->hosts[i], &world->network);
     }
     wires_init(&world->network, &world->queue);

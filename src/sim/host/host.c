@@ -11,9 +11,9 @@ static const SchedulerRules *const schedulers[] = {
     [SCHEDULER_CFS] = &cfs_scheduler,
 };
 
-void host_init(Host *host, const HostSpec *spec, int index, EventQueue *queue, Ledger *ledger)
+void host_init(Host *host, const HostSpec *spec, const KernelModel *kernel, int index,
+               EventQueue *queue, Ledger *ledger)
 {
-    const KernelModel *kernel = &spec->kernel;
     *host = (Host){
         .queue = queue,
         .ledger = ledger,

@@ -130,7 +130,9 @@ struct Host {
 };
 
 /* host.c */
-void host_init(Host *host, const HostSpec *spec, int index, EventQueue *queue, Ledger *ledger);
+/* `kernel` is the spec's, or one that is equal to it. */
+void host_init(Host *host, const HostSpec *spec, const KernelModel *kernel, int index,
+               EventQueue *queue, Ledger *ledger);
 void host_clear(Host *host);
 /* From 0 to 1, over the stretch that the ledger covers. */
 double host_busy_share(const Host *host);
