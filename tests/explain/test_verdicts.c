@@ -322,3 +322,42 @@ TEST(chance, a_few_rounds_of_incast_prove_no_small_gain)
     g_assert_false(helps(explained, "no-idle-restart:w"));
     g_assert_true(helps(explained, "fq_codel:port"));
 }
+
+#define CLIENT_HOSTS                                                                        \
+    "{\"duration\": \"3s\", \"params\": {\"work\": \"1us\"}, \"hosts\": {"                  \
+    "\"desk\": {\"kernel\": \"linux-6.12\", \"copies\": 8},"                                \
+    "\"box\": {\"kernel\": \"linux-6.12\", \"groups\": {\"pod\": {\"quota\": \"max\"}}}},"  \
+    "\"links\": {\"lan\": {\"between\": [\"desk\", \"box\"], \"rate\": \"1Gbit/s\"}},"      \
+    "\"connections\": {\"c\": {\"client\": {\"process\": \"user\"},"                        \
+    " \"server\": {\"process\": \"node\"}}}, \"processes\": {"                              \
+    "\"user\": {\"host\": \"desk\", \"program\": [{\"repeat\": \"forever\", \"every\": "    \
+    "\"30ms\", \"do\": [{\"write\": 100}, {\"read\": 100}, {\"mark\": \"request\"}]}]},"    \
+    "\"node\": {\"host\": \"box\", \"group\": \"pod\", \"background\": true, \"program\": " \
+    "[{\"serve\": \"c\", \"do\": [{\"repeat\": \"forever\", \"do\": [{\"read\": 100}, "     \
+    "{\"compute\": \"$work\"}, {\"write\": 100}]}]}]}}}"
+
+TEST(verdict, the_pauses_of_other_clients_are_no_work)
+{
+    g_autoptr(Outcome) explained = explain_case(FED(CLIENT_HOSTS, NULL));
+    g_assert_cmpstr(outcome_string(explained, "limit.suspect"), ==, "pauses");
+    assert_contains(outcome_string(explained, "limit.text"), "user-1 and of those like it");
+}
+
+TEST(verdict, more_workers_are_no_help_under_a_quota)
+{
+    g_autoptr(Outcome) explained =
+        explain_case(FED(CLIENT_HOSTS, "--set=work=4ms", "--set=hosts.box.groups.pod.quota=80ms"));
+    assert_contains(outcome_string(explained, "limit.text"), "less work or a higher CPU quota");
+    g_autoptr(Outcome) unlimited = explain_case(FED(CLIENT_HOSTS, "--set=work=8ms"));
+    assert_contains(outcome_string(unlimited, "limit.text"), "less work or more workers");
+}
+
+TEST(verdict, a_paced_sender_is_held_by_the_window_that_fills_its_buffer)
+{
+    g_autofree char *text =
+        pair_on_a_link("linux-6.1", "'rate': '20Mbps', 'delay': '25ms'", SOURCE, SINK);
+    g_autoptr(Outcome) explained =
+        explain_case(FED(text, "--set=duration=4s", "--set=connections.*.client.congestion=bbr",
+                         "--set=connections.*.server.rcvbuf=16384"));
+    g_assert_cmpstr(outcome_string(explained, "limit.held_by"), ==, "peer-window");
+}

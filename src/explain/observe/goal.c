@@ -191,18 +191,34 @@ bool program_has_step(const Program *program, StepKind kind, int mark)
     return false;
 }
 
+static bool is_asking_client(const ProcessSpec *process)
+{
+    return is_client(process) && program_has_step(&process->program, STEP_WRITE, NOWHERE) &&
+           program_has_step(&process->program, STEP_READ, NOWHERE);
+}
+
 /* Without marks, a client that asks, reads and sleeps does its work between its sleeps. */
 static int find_pacer(const Scenario *scenario, const bool *has_process)
 {
     for (int i = 0; i < scenario->process_count; i++) {
         const Program *program = &scenario->processes[i].program;
-        if (has_process[i] && is_client(&scenario->processes[i]) && !program->has_event_loop &&
-            program_has_step(program, STEP_SLEEP, NOWHERE) &&
-            program_has_step(program, STEP_WRITE, NOWHERE) &&
-            program_has_step(program, STEP_READ, NOWHERE))
+        if (has_process[i] && is_asking_client(&scenario->processes[i]) &&
+            !program->has_event_loop && program_has_step(program, STEP_SLEEP, NOWHERE))
             return i;
     }
     return NOWHERE;
+}
+
+static bool paces_like(const Scenario *scenario, const Goal *goal, int process)
+{
+    if (goal->pacer == NOWHERE || !goal->has_process[process])
+        return false;
+    const ProcessSpec *first = &scenario->processes[goal->pacer];
+    const ProcessSpec *other = &scenario->processes[process];
+    bool shares_mark =
+        goal->mark != NOWHERE && program_has_step(&other->program, STEP_MARK, goal->mark);
+    return (shares_mark && is_client(first) == is_client(other)) ||
+           (is_asking_client(first) && is_asking_client(other));
 }
 
 /* Without a mark: the parties in the foreground, unless the others' bytes would drown a stall. */
@@ -299,11 +315,15 @@ Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *m
     for (int i = 0; i < scenario->connection_count; i++)
         goal.has_connection[i] = chosen[party_of_connection(&parties, i)];
     goal.pacer = best.mark == NOWHERE ? find_pacer(scenario, goal.has_process) : best.process;
+    goal.paces = g_new(bool, scenario->process_count);
+    for (int i = 0; i < scenario->process_count; i++)
+        goal.paces[i] = paces_like(scenario, &goal, i);
     return goal;
 }
 
 void goal_clear(Goal *goal)
 {
+    g_clear_pointer(&goal->paces, g_free);
     g_clear_pointer(&goal->has_process, g_free);
     g_clear_pointer(&goal->has_connection, g_free);
     g_clear_pointer(&goal->metric, g_free);

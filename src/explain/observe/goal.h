@@ -4,8 +4,9 @@
 #include "sim/record/summary.h"
 
 typedef struct Goal {
-    int mark;  /* that ends a unit of work; NOWHERE if the bytes that are read stand for it */
-    int pacer; /* the process whose own pauses lie between units of work, or NOWHERE */
+    int mark;    /* that ends a unit of work; NOWHERE if the bytes that are read stand for it */
+    int pacer;   /* the first process whose own pauses lie between units of work, or NOWHERE */
+    bool *paces; /* by process: it, and the clients that are like it */
     bool *has_process;    /* those that connections join to the work */
     bool *has_connection; /* likewise */
     char *metric;         /* a summary path that alone decides, or NULL */

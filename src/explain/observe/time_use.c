@@ -194,6 +194,7 @@ static SendLimit send_limit_of_hold(const BuffersRecord *buffers)
     case REASON_HOLD_NAGLE:
         return SEND_LIMIT_NAGLE;
     case REASON_HOLD_DEFERRED:
+    case REASON_HOLD_PACING:
         return buffers->unsent + buffers->unacknowledged > MIN(buffers->peer_window, buffers->cwnd)
                    ? narrower
                    : SEND_LIMIT_NONE;

@@ -6,7 +6,9 @@
 #include "explain/report/writer.h"
 
 #define BUSY_LOOP 0.85
-#define NOTABLE 0.25 /* of the time */
+/* Shares of the time. */
+#define OFTEN 0.05
+#define NOTABLE 0.25
 
 enum {
     PILE = 16 /* of the peer's writes */
@@ -167,16 +169,18 @@ static bool peer_has_most_latency(const Diagnosis *diagnosis, Side peer, double 
     if (diagnosis->goal.mark == NOWHERE)
         return peer_s > 0;
     const MarkSummary *mark = &diagnosis->summary->marks[diagnosis->goal.mark];
-    int copies = diagnosis->scenario->processes[diagnosis->goal.pacer].copies;
+    int copies = 0;
+    for (int i = 0; i < diagnosis->scenario->process_count; i++)
+        copies += diagnosis->goal.paces[i] ? diagnosis->scenario->processes[i].copies : 0;
     return peer_s * copies > share / 2 * time_to_s(mark->latency.p50) * (double)mark->count;
 }
 
-/* The pacer's sleeps are pauses. */
+/* A pacer's sleeps are pauses. */
 static bool has_work(const Diagnosis *diagnosis, int process)
 {
     const Program *program = &diagnosis->scenario->processes[process].program;
     return program_has_step(program, STEP_COMPUTE, NOWHERE) ||
-           (process != diagnosis->goal.pacer && program_has_step(program, STEP_SLEEP, NOWHERE));
+           (!diagnosis->goal.paces[process] && program_has_step(program, STEP_SLEEP, NOWHERE));
 }
 
 /* The work may be another task's, or that of a process behind this connection. */
@@ -189,6 +193,30 @@ static const char *worker_name(const Diagnosis *diagnosis, EndRef likeliest)
     return scenario->processes[worker].name;
 }
 
+static bool is_pacer(const Diagnosis *diagnosis, int process)
+{
+    return diagnosis->goal.paces[process];
+}
+
+static int count_in_goal(const Diagnosis *diagnosis, bool (*test)(const Diagnosis *, int process))
+{
+    int count = 0;
+    for (int i = 0; i < diagnosis->scenario->process_count; i++)
+        count += diagnosis->goal.has_process[i] && test(diagnosis, i);
+    return count;
+}
+
+/* More workers would share the same quota. */
+static const char *help_for_busy_loop(const Focus *focus, int process)
+{
+    const ProcessSpec *spec = &focus->scenario->processes[process];
+    const GroupSummary *groups = focus->diagnosis->summary->hosts[spec->host].groups;
+    if (spec->group != NO_GROUP && time_to_s(groups[spec->group].throttled) >= OFTEN * focus->whole)
+        return "It is throttled for part of that, so only less work or a higher CPU quota can "
+               "help.";
+    return "Only less work or more workers can help.";
+}
+
 static const char *application_text(const Explanation *explanation, const Focus *focus)
 {
     const Diagnosis *diagnosis = focus->diagnosis;
@@ -197,13 +225,14 @@ static const char *application_text(const Explanation *explanation, const Focus 
         if (diagnosis->goal.has_process[i] && busy >= BUSY_LOOP)
             return phrase(focus->phrases,
                           "The event loop of %s is busy for %s of the time, and ready connections "
-                          "wait for it. Only less work or more workers can help.",
-                          focus->scenario->processes[i].name,
-                          phrase_share(focus->phrases, busy, 1));
+                          "wait for it. %s",
+                          focus->scenario->processes[i].name, phrase_share(focus->phrases, busy, 1),
+                          help_for_busy_loop(focus, i));
     }
     if (explanation->limit.suspect == SUSPECT_PAUSES)
-        return phrase(focus->phrases, "The pauses of %s set the pace.",
-                      focus->scenario->processes[diagnosis->goal.pacer].name);
+        return phrase(focus->phrases, "The pauses of %s%s set the pace.",
+                      focus->scenario->processes[diagnosis->goal.pacer].name,
+                      count_in_goal(diagnosis, is_pacer) > 1 ? " and of those like it" : "");
     const EndTime *ends = diagnosis->time.ends;
     EndRef slow = {focus->end.connection,
                    ends[SIDE_SERVER].in_application > ends[SIDE_CLIENT].in_application};
@@ -212,12 +241,13 @@ static const char *application_text(const Explanation *explanation, const Focus 
     const Gain *gain =
         limit_gain(diagnosis, by_latency, &explanation->experiments[SUSPECT_WORK].effect);
     double share = suspect_share(SUSPECT_WORK, gain->value);
-    if (by_latency && specs[slow.side].process == diagnosis->goal.pacer &&
+    if (by_latency && is_pacer(diagnosis, specs[slow.side].process) &&
         peer_has_most_latency(diagnosis, side_other(slow.side), share))
         slow = end_peer(slow);
-    return phrase(focus->phrases, "%s computes or sleeps, which accounts for %s of the %s.",
-                  worker_name(diagnosis, slow), phrase_share(focus->phrases, share, 1),
-                  by_latency ? "latency" : "time");
+    return phrase(focus->phrases, "%s computes or sleeps, which %saccounts for %s of the %s.",
+                  worker_name(diagnosis, slow),
+                  count_in_goal(diagnosis, has_work) > 1 ? "with the other programs' work " : "",
+                  phrase_share(focus->phrases, share, 1), by_latency ? "latency" : "time");
 }
 
 static const char *details(const Explanation *explanation, const Focus *focus)

@@ -214,7 +214,7 @@ static bool halve_steps(Halving *halving, Program *program, bool computing, bool
     return found;
 }
 
-/* The pacer's sleeps are pauses. Any other process's are work, such as a wait for a disk. */
+/* A pacer's sleeps are pauses. Any other process's are work, such as a wait for a disk. */
 static bool halve_programs(Variation *variation, const Goal *goal, bool pauses)
 {
     Scenario *scenario = &variation->scenario;
@@ -225,7 +225,7 @@ static bool halve_programs(Variation *variation, const Goal *goal, bool pauses)
     for (int i = 0; i < scenario->process_count; i++) {
         if (goal->has_process[i])
             found |= halve_steps(&halving, &scenario->processes[i].program, !pauses,
-                                 pauses == (i == goal->pacer));
+                                 pauses == goal->paces[i]);
     }
     return found;
 }
