@@ -30,12 +30,13 @@ typedef struct Capture {
 static FrameRoute route_of(const Capture *capture, const Place *place, Side sender)
 {
     int connection = place->connection;
+    int owner = scenario_port_owner(capture->scenario, connection);
     int64_t serial =
         place->opening * capture->all_copies + capture->first_copy[connection] + place->copy;
     uint32_t alias = serial / CLIENT_PORTS % CLIENT_ALIASES;
     FrameEnd ends[2] = {
         [SIDE_CLIENT] = {alias << 16, FIRST_CLIENT_PORT + serial % CLIENT_PORTS},
-        [SIDE_SERVER] = {0, FIRST_SERVER_PORT + connection % SERVER_PORTS},
+        [SIDE_SERVER] = {0, FIRST_SERVER_PORT + owner % SERVER_PORTS},
     };
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++)
         ends[side].node += scenario_end_host(capture->scenario, connection, side) + 1;

@@ -202,6 +202,22 @@ TEST(capture, ports_that_run_out_go_on_at_another_address)
     g_assert_cmpfloat(shell_number(folder, "%s", clients), ==, 5000);
 }
 
+TEST(capture, the_copies_of_a_host_reach_one_port)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    temp_write(folder, "desks.json",
+               "{\"hosts\": {\"desk\": {\"kernel\": \"linux-6.12\", \"copies\": 3},"
+               " \"box\": {\"kernel\": \"linux-6.12\"}},"
+               " \"links\": {\"lan\": {\"between\": [\"desk\", \"box\"], \"rate\": \"1Gbit/s\"}},"
+               " \"connections\": {\"c\": {\"client\": {\"process\": \"user\"},"
+               " \"server\": {\"process\": \"node\"}}}, \"processes\": {"
+               " \"user\": {\"host\": \"desk\", \"program\": [{\"write\": 1}]},"
+               " \"node\": {\"host\": \"box\", \"background\": true,"
+               " \"program\": [{\"serve\": \"c\", \"do\": [{\"read\": 1}]}]}}}");
+    shell_text(folder, "stallsim run desks.json --pcap c.pcap");
+    g_assert_cmpfloat(count_packets(folder, "tcp.flags == 2 && tcp.dstport == 50000"), ==, 3);
+}
+
 TEST(capture, the_snap_length_cuts_what_is_kept_but_not_the_length)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();
