@@ -142,6 +142,16 @@ static void conclude(Findings *findings)
     findings->main_cause = rebuild->replica.cause;
 }
 
+static void warn_of_two_kernels(const DiagnoseRequest *request, Findings *findings)
+{
+    const char *const *kernels = request->kernels;
+    if (leading_group(findings)->typical->on_loopback && kernels[SIDE_CLIENT] &&
+        kernels[SIDE_SERVER] && !g_str_equal(kernels[SIDE_CLIENT], kernels[SIDE_SERVER]))
+        g_ptr_array_add(findings->warnings,
+                        g_strdup("both ends are on one host, so the client's kernel serves for "
+                                 "the server too"));
+}
+
 bool rebuild_and_test(const DiagnoseRequest *request, Findings *findings, GError **error)
 {
     findings->main_cause = leading_group(findings)->verdict.main_cause;
@@ -149,6 +159,7 @@ bool rebuild_and_test(const DiagnoseRequest *request, Findings *findings, GError
     findings->obstacle = g_strdup(obstacle_to_rebuild(request, findings));
     if (findings->obstacle)
         return true;
+    warn_of_two_kernels(request, findings);
     GError *cause = NULL;
     findings->rebuild = best_rebuild(request, findings, &cause);
     if (!findings->rebuild)

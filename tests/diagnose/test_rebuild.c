@@ -263,3 +263,41 @@ TEST(rebuild, the_text_gives_cause_frames_and_cure)
          *part; part++)
         assert_contains(text->out, *part);
 }
+
+TEST(rebuild, doubts_nagle_where_requests_and_answers_cross)
+{
+    for (const char *const *words = STRINGS("pipelined-client", "pipelined-client --set tasks=1");
+         *words; words++) {
+        g_autofree char *command =
+            g_strdup_printf("stallsim run %s --pcap - | stallsim diagnose - --json", *words);
+        g_autoptr(Outcome) found = run_shell(NULL, command);
+        const char *doubt = strstr(outcome_string(found, "limit.text"),
+                                   "the client never has two short segments in flight");
+        g_assert_cmpint(doubt == NULL, ==, g_str_has_suffix(*words, "tasks=1"));
+    }
+}
+
+TEST(rebuild, one_host_has_one_kernel)
+{
+    g_autoptr(Outcome) found =
+        run_shell(NULL, "stallsim run moskal --pcap - | stallsim diagnose - --json "
+                        "--client-kernel linux-2.4.16 --server-kernel macos");
+    g_assert_cmpstr(outcome_string(found, "fit.kernels.server"), ==, "linux-2.4.16");
+    assert_contains(outcome_string(found, "warnings.0"), "both ends are on one host");
+}
+
+TEST(rebuild, names_the_usual_cure_of_a_stall_that_it_lacks)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    const char *capture = capture_run(
+        folder, split_request, "right",
+        "--set duration=20s --set hosts.right.kernel=windows-classic --set "
+        "'processes.a.program=[{\"write\": 60}, {\"write\": 140}, {\"read\": 500}, {\"repeat\": 12,"
+        " \"do\": [{\"sleep\": \"990ms\"}, {\"write\": 200}, {\"read\": 500}]}]'");
+    g_autoptr(Outcome) found =
+        STALLSIM("diagnose", capture, "--client-kernel=macos", "--server-kernel=macos");
+    assert_contains(found->out, "Main cause: nagle-delayed-ack");
+    assert_contains(found->out, "Rebuilt as a scenario");
+    assert_contains(found->out, "The stalls take too little of the time to be in the rebuild");
+    assert_contains(found->out, "TCP_NODELAY at the sender");
+}

@@ -48,6 +48,13 @@ int captured_header_bytes(const CapturedConnection *connection)
     return connection->ends->ip_version == 6 ? 60 : 40;
 }
 
+double captured_repair_share(const CapturedConnection *connection)
+{
+    const Habits *habits = connection->habits;
+    return (double)(habits[SIDE_CLIENT].repairs + habits[SIDE_SERVER].repairs) /
+           (double)MAX(habits[SIDE_CLIENT].data_packets + habits[SIDE_SERVER].data_packets, 1);
+}
+
 bool captured_one_way(const CapturedConnection *connection)
 {
     const Habits *habits = connection->habits;

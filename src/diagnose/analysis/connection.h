@@ -47,6 +47,9 @@ typedef struct Habits {
     int64_t data_packets;
     int64_t retransmits;
     int64_t repairs;   /* the retransmits that were needed */
+    int64_t reordered; /* packets that later ones passed */
+    SimTime lateness;  /* of those, added up */
+    int64_t crossings; /* short segments sent before it had heard all of its peer's data */
     int64_t turns;     /* times that it began to send after its peer had, or after a pause */
     int64_t overtakes; /* short segments sent with an earlier one unacknowledged: Nagle is off */
     int64_t
@@ -151,6 +154,9 @@ SynOptions captured_free_options(const CapturedConnection *connection, Side side
 
 /* Of IP and TCP, without options. */
 int captured_header_bytes(const CapturedConnection *connection);
+
+/* The share of its data packets that repaired a loss. */
+double captured_repair_share(const CapturedConnection *connection);
 
 bool captured_one_way(const CapturedConnection *connection);
 

@@ -123,7 +123,8 @@ static void note_gap(Follower *follower, const Sending *sending)
     if (sender->acked >= packet->seq || (answer && answer->ack >= packet->seq && !answer->sack &&
                                          captured_near(follower->connection, packet->side)))
         follower->connection->missed_bytes += packet->seq - sender->next;
-    sender->holes[sender->hole_count++ % MOST_HOLES] = (SeqRange){sender->next, packet->seq};
+    sender->holes[sender->hole_count++ % MOST_HOLES] =
+        (Hole){{sender->next, packet->seq}, packet->time, packet->ts_value};
 }
 
 static void note_flight(Follower *follower, const Sending *sending, const Wait *wait)
@@ -136,6 +137,7 @@ static void note_flight(Follower *follower, const Sending *sending, const Wait *
         follower->connection->tally.turns++;
         sender->turn_peak = sender->reopened_at = 0;
     }
+    sending->habits->crossings += sending->is_short && packet->ack < sending->peer->next;
     int64_t in_flight = packet_data_end(packet) - MAX(sender->news.acked, 1);
     sending->habits->most_in_flight = MAX(sending->habits->most_in_flight, in_flight);
     if (in_flight > sender->turn_peak + sender->turn_peak / 8) {
@@ -232,7 +234,8 @@ static void follow_packet(Follower *follower, TracePacket *packet)
     sending.habits->data_packets += packet->length > 0;
     if (packet->length > 0 && packet_data_end(packet) > MAX(sender->next, 1)) {
         follow_new_data(follower, &sending);
-    } else if (packet_end(packet) <= sender->next && (packet->length || packet->flags & TCP_SYN)) {
+    } else if (packet_end(packet) <= sender->next && (packet->length || packet->flags & TCP_SYN) &&
+               !take_if_reordered(&sending)) {
         packet->needless = overtakes_delayed_ack(&sending);
         Wait wait = wait_of_repeated_data(&sending);
         if (wait.kind == WAIT_FOR_TIMER)

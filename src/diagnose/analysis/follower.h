@@ -27,6 +27,13 @@ typedef struct TimerPauses {
     StallCause cause;              /* what they are taken for; CAUSE_NONE for the program's own */
 } TimerPauses;
 
+/* Data that was skipped, and the packet that skipped it. */
+typedef struct Hole {
+    SeqRange range;
+    SimTime opened;
+    uint32_t ts_value;
+} Hole;
+
 /* One direction of the connection. */
 typedef struct Sender {
     /* As the capture sees it: */
@@ -40,11 +47,12 @@ typedef struct Sender {
     SimTime late_ack_at;
     int off_tick_acks; /* brief ones in a row that came no whole number of ticks apart */
     int64_t largest_offer;
-    SeqRange holes[MOST_HOLES]; /* the latest data that was skipped */
-    TracePacket last;           /* its latest new data; a length of 0 if there was none */
-    int64_t short_end;          /* of its latest short segment */
-    SimTime sent_at;            /* of any data */
-    SimTime probed_at;          /* of its latest window probe */
+    int64_t repaired_to;    /* the end of the latest resend that a loss called for */
+    Hole holes[MOST_HOLES]; /* the latest */
+    TracePacket last;       /* its latest new data; a length of 0 if there was none */
+    int64_t short_end;      /* of its latest short segment */
+    SimTime sent_at;        /* of any data */
+    SimTime probed_at;      /* of its latest window probe */
     bool last_is_short;
     /* As the sender sees it, an echo later: */
     int unheard; /* the index of the first packet that it has not heard */

@@ -57,6 +57,9 @@ static bool reader_opened_window(const Sending *sending)
     const CapturedConnection *connection = sending->follower->connection;
     const TracePacket *permit = &sending->sender->permit;
     const PeerNews *before = &sending->sender->before_permit;
+    /* Data behind a hole lies unread too, until the resend comes. */
+    if (before->acked < sending->sender->repaired_to)
+        return false;
     int64_t acked = permit->ack - before->acked;
     int64_t window = packet_window(connection, permit);
     bool kept = permit->ack_delay > MAX(captured_round_trip(connection) / 4, 200 * TIME_US);

@@ -61,15 +61,44 @@ static bool releases_new_data(const Sending *sending, const TracePacket *answer)
            follows_at_once(sending->follower->connection, answer, next);
 }
 
+static Hole *hole_for(const Sending *sending)
+{
+    Sender *sender = sending->sender;
+    for (int i = 0; i < MIN(sender->hole_count, MOST_HOLES); i++) {
+        const SeqRange *range = &sender->holes[i].range;
+        if (sending->packet->seq >= range->start && sending->packet->seq < range->end)
+            return &sender->holes[i];
+    }
+    return NULL;
+}
+
 static bool fills_a_hole(const Sending *sending)
 {
-    const Sender *sender = sending->sender;
-    for (int i = 0; i < MIN(sender->hole_count, MOST_HOLES); i++) {
-        if (sending->packet->seq >= sender->holes[i].start &&
-            sending->packet->seq < sender->holes[i].end)
-            return true;
-    }
-    return false;
+    return hole_for(sending) != NULL;
+}
+
+/* A resend has a later timestamp than the packet that showed the hole, or else comes at least a
+ * round trip after it. */
+static bool was_sent_before(const Sending *sending, const Hole *hole)
+{
+    const TracePacket *packet = sending->packet;
+    int32_t younger = packet->timestamps ? (int32_t)(packet->ts_value - hole->ts_value) : 0;
+    SimTime round_trip = captured_round_trip(sending->follower->connection);
+    return younger < 0 || (younger == 0 && packet->time - hole->opened < round_trip / 4 * 3);
+}
+
+bool take_if_reordered(const Sending *sending)
+{
+    const TracePacket *packet = sending->packet;
+    Hole *hole = hole_for(sending);
+    if (!hole || !was_sent_before(sending, hole))
+        return false;
+    if (packet->seq == hole->range.start)
+        hole->range.start = packet_end(packet);
+    sending->habits->reordered++;
+    sending->habits->lateness +=
+        packet->time - hole->opened + link_time(sending->path, packet->length);
+    return true;
 }
 
 /* A stack without SACK cannot report a duplicate (RFC 2883), and its ACK timer may be slower than
@@ -145,7 +174,10 @@ Wait wait_of_repeated_data(const Sending *sending)
         return none;
     StallCause cause = packet->needless ? CAUSE_NONE : cause_of_repeat(sending);
     sending->habits->retransmits++;
-    sending->habits->repairs += cause == CAUSE_LOSS;
+    if (cause == CAUSE_LOSS) {
+        sending->habits->repairs++;
+        sending->sender->repaired_to = packet_end(packet);
+    }
     if (cause == CAUSE_NONE || !only_a_timer_explains(sending))
         return none;
     sending->sender->flights = 0;

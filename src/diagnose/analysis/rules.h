@@ -68,6 +68,9 @@ StallCause cause_of_timer_pauses(const Follower *follower, Side side);
 /* repairs.c: for data that is sent again, or that fills a hole. */
 Wait wait_of_repeated_data(const Sending *sending);
 
+/* Whether it is a first copy that later packets have passed. Its hole is then filled. */
+bool take_if_reordered(const Sending *sending);
+
 /* Whether repeated data only drew out an ACK that a slow timer was delaying. */
 bool overtakes_delayed_ack(const Sending *sending);
 

@@ -97,6 +97,9 @@ static void assume_path(cJSON *list, const Evidence *evidence, const Guess *gues
     if (guess->loss > 0)
         assume(list, "Packets are lost at random, about as often as some were resent. The seed is "
                      "the one of a few that came nearest.");
+    if (guess->reorder > 0)
+        assume(list, "Packets are reordered at random, as often as in the capture and each by the "
+                     "mean of those delays.");
 }
 
 cJSON *assumptions_of(const Evidence *evidence, const Guess *guess)

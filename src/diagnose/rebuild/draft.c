@@ -114,6 +114,11 @@ static void add_host(cJSON *hosts, const Evidence *evidence, const Guess *guess,
     }
 }
 
+static double rounded_share(double share)
+{
+    return ceil(share * 1e5) / 1e5;
+}
+
 static void add_link(cJSON *root, const Evidence *evidence, const Guess *guess)
 {
     cJSON *link = member(member(root, "links"), "path");
@@ -124,10 +129,15 @@ static void add_link(cJSON *root, const Evidence *evidence, const Guess *guess)
     cJSON_AddNumberToObject(link, "mtu", mtu_of(evidence, guess));
     if (guess->queue > 0)
         cJSON_AddNumberToObject(link, "queue", (double)guess->queue);
-    if (guess->loss > 0) {
-        cJSON_AddNumberToObject(link, "loss", ceil(guess->loss * 1e5) / 1e5);
-        cJSON_AddNumberToObject(root, "seed", guess->seed);
+    if (guess->loss > 0)
+        cJSON_AddNumberToObject(link, "loss", rounded_share(guess->loss));
+    if (guess->reorder > 0) {
+        cJSON_AddNumberToObject(link, "reorder", rounded_share(guess->reorder));
+        cJSON_AddItemToObject(link, "reorder_delay",
+                              rounded_quantity(guess->reorder_delay, UNIT_TIME));
     }
+    if (guess->loss > 0 || guess->reorder > 0)
+        cJSON_AddNumberToObject(root, "seed", guess->seed);
 }
 
 static void add_process(cJSON *root, const Evidence *evidence, const Guess *guess, Side side,

@@ -64,12 +64,27 @@ static double link_bits_per_s(const Evidence *evidence)
     return MAX(8 * (double)TIME_S / path->byte_time, needed) * on_wire;
 }
 
+int64_t guess_link_rate(const Evidence *evidence)
+{
+    return (int64_t)CLAMP(link_bits_per_s(evidence), 1e3, 1e12);
+}
+
+static void guess_damage(Guess *guess, const Habits *habits, double segments)
+{
+    int64_t reordered = habits[0].reordered + habits[1].reordered;
+    guess->loss = MIN((double)(habits[0].repairs + habits[1].repairs) / segments, 0.5);
+    guess->reorder = MIN((double)reordered / segments, 0.5);
+    if (reordered > 0)
+        guess->reorder_delay =
+            CLAMP((habits[0].lateness + habits[1].lateness) / reordered, TIME_US, TIME_S);
+}
+
 Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2])
 {
     const CapturedConnection *captured = evidence->captured;
     const Habits *habits = captured->habits;
     Guess guess = {.delay = captured_round_trip(captured) / 2,
-                   .bits_per_s = (int64_t)CLAMP(link_bits_per_s(evidence), 1e3, 1e12),
+                   .bits_per_s = guess_link_rate(evidence),
                    .hidden = TIME_NEVER,
                    .cork_time = TIME_NEVER,
                    .seed = 1};
@@ -88,7 +103,7 @@ Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]
                                 captured->tally.bytes[side] / MAX(captured->path[side].mss, 1));
     }
     if (!captured->on_loopback)
-        guess.loss = MIN((double)(habits[0].repairs + habits[1].repairs) / segments, 0.5);
+        guess_damage(&guess, habits, segments);
     return guess;
 }
 

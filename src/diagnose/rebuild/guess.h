@@ -54,8 +54,13 @@ typedef struct Guess {
     int64_t bits_per_s;
     int64_t queue; /* 0 for the default */
     double loss;
+    double reorder;
+    SimTime reorder_delay;
     int seed;
 } Guess;
+
+/* What the packets' spacing gives, or else an ample rate. */
+int64_t guess_link_rate(const Evidence *evidence);
 
 /* Straight from the packets. */
 Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2]);

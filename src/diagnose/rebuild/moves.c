@@ -11,9 +11,17 @@ enum {
     NEAR_KERNELS = 1, /* points of unlikeness beyond the least, unless the pass is thorough */
 };
 
+/* How much faster a busy link may be than its packets' spacing says. */
+#define SPACING_ERROR 1.03
+
 static const CapturedExcerpt *excerpt_of(const Search *search)
 {
     return &search->evidence->captured->excerpt;
+}
+
+static Bottleneck captured_limit(const Search *search)
+{
+    return tally_verdict(&excerpt_of(search)->tally, search->evidence->captured->on_loopback).limit;
 }
 
 static bool is_open(const Search *search, Side side, OptionBit option)
@@ -221,10 +229,15 @@ static void try_kernels(Search *search, Side side, bool thorough)
     const KernelChoice *likeliest = kernels->pdata[0];
     const Guess start = search->best.guess;
     bool one_host = search->evidence->captured->on_loopback;
+    /* Stalls put a kernel to the test. Any with a small enough window would match a mere rate. */
+    bool may_defy_syn = captured_limit(search) == BOTTLENECK_STALLS ||
+                        !search->evidence->captured->greetings[side].seen ||
+                        likeliest->unlikeness[side] > 0;
     for (guint i = 0; i < kernels->len && (side == SIDE_CLIENT || !one_host); i++) {
         const KernelChoice *kernel = kernels->pdata[i];
         bool is_near = kernel->unlikeness[side] <= likeliest->unlikeness[side] + NEAR_KERNELS;
-        if (kernel == start.ends[side].kernel || !(is_near || (thorough && !search->best.fits)))
+        bool tries_any = thorough && !search->best.fits && may_defy_syn;
+        if (kernel == start.ends[side].kernel || !(is_near || tries_any))
             continue;
         Guess guess = start;
         guess.ends[side].kernel = kernel;
@@ -257,28 +270,42 @@ static void fit_ack_delay(Search *search, Side sender)
         search_try(search, &guess);
 }
 
-static void fit_link(Search *search)
+/* Returns whether a queue explains the losses on a link that is full. It then wins a tie, since
+ * random loss at other seeds would leave the link idle, and cures would seem to fill it. */
+static bool fit_queue(Search *search, Guess guess, Side side)
 {
-    const CapturedConnection *connection = search->evidence->captured;
-    const CapturedExcerpt *excerpt = excerpt_of(search);
-    Side side = busier_side(&excerpt->tally);
-    Guess guess = search->best.guess;
-    guess.bits_per_s = (int64_t)CLAMP((double)guess.bits_per_s * rate_ratio(search), 1e3, 1e12);
-    if (rate_is_off(search) && excerpt->tally.link_busy[side] > excerpt->tally.duration / 4 * 3)
-        search_try(search, &guess);
-    if (search->best.guess.loss <= 0)
-        return;
-    const Guess lossy = search->best.guess;
     /* At its peak the flight fills the path and the queue. */
-    guess = lossy;
     double in_path = (double)guess.bits_per_s / 8 * time_to_s(2 * guess.delay);
-    double peak = (double)excerpt->most_in_flight[side] * search->evidence->clients;
+    double peak = (double)excerpt_of(search)->most_in_flight[side] * search->evidence->clients;
+    int mss = search->evidence->captured->path[side].mss;
     guess.loss = 0;
     search_try(search, &guess);
     for (int parts = 1; parts <= 2 && peak / parts > in_path; parts++) {
-        guess.queue = (int64_t)CLAMP((peak / parts - in_path) / connection->path[side].mss, 2, 1e6);
-        search_try(search, &guess);
+        guess.queue = (int64_t)CLAMP((peak / parts - in_path) / mss, 2, 1e6);
+        const Candidate *tried = search_try(search, &guess);
+        if (tried && tried->fits && captured_limit(search) == BOTTLENECK_LINK &&
+            tried->distance <= search->best.distance + ALTERNATIVE_MARGIN) {
+            search->best = *tried;
+            return true;
+        }
     }
+    return false;
+}
+
+static void fit_link(Search *search)
+{
+    const CapturedExcerpt *excerpt = excerpt_of(search);
+    Side side = busier_side(&excerpt->tally);
+    Guess guess = search->best.guess;
+    /* A faster link could make up for any other wrong guess, and cures would then seem to fill it.
+     */
+    double fastest = MIN(SPACING_ERROR * (double)guess_link_rate(search->evidence), 1e12);
+    guess.bits_per_s = (int64_t)CLAMP((double)guess.bits_per_s * rate_ratio(search), 1e3, fastest);
+    if (rate_is_off(search) && excerpt->tally.link_busy[side] > excerpt->tally.duration / 4 * 3)
+        search_try(search, &guess);
+    const Guess lossy = search->best.guess;
+    if (lossy.loss <= 0 || fit_queue(search, lossy, side))
+        return;
     /* A lost ACK is not always resent, and some resent segments were never lost. */
     for (int seed = 1; seed <= SEEDS; seed++) {
         guess = lossy;

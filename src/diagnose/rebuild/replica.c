@@ -11,6 +11,7 @@
 #define RATE_TOLERANCE 1.2
 #define STALL_TOLERANCE 1.5
 #define CLOSE_DISTANCE 0.15
+#define FEW_LOSSES 4.0
 /* What the real machine's costs may add to each turn of the dialogue, or take from it. */
 #define TURN_TOLERANCE (30 * TIME_US)
 
@@ -82,6 +83,7 @@ static void read_survey(Survey *survey, Replica *replica)
         tally_add(&replica->tally, &connection->tally, 1);
         replica->first_tally = connection->tally;
         replica->round_trip = captured_round_trip(connection);
+        replica->repair_share = captured_repair_share(connection);
         for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
             replica->greetings[side] = connection->greetings[side];
             replica->most_in_flight[side] = connection->habits[side].most_in_flight;
@@ -201,6 +203,14 @@ static double end_gap(const Replica *replica, const CapturedExcerpt *excerpt, Si
     return 0.3 * gap + 0.3 * window_matters * MIN(window, 2) + 0.1 * MIN(flight, 2);
 }
 
+/* Counts within a factor of two may differ by chance. */
+static double loss_gap(const Replica *replica, const CapturedConnection *captured)
+{
+    double few = FEW_LOSSES / (double)MAX(captured->excerpt.tally.packets, 1);
+    double gap = log_ratio(replica->repair_share + few, captured_repair_share(captured) + few);
+    return CLAMP(gap - log(2), 0, 2);
+}
+
 /* A rebuild that gets stuck may have the right rate until then. */
 static bool is_complete(const Replica *replica, const Evidence *evidence)
 {
@@ -214,7 +224,7 @@ double replica_distance(const Replica *replica, const Evidence *evidence)
     const Tally *tally = &captured->excerpt.tally;
     double distance = 2 * rate_gap(&replica->tally, tally) + !is_complete(replica, evidence);
     if (!captured->is_traced)
-        distance += 0.5 * stall_gap(&replica->tally, tally) +
+        distance += 0.5 * stall_gap(&replica->tally, tally) + 0.1 * loss_gap(replica, captured) +
                     end_gap(replica, &captured->excerpt, SIDE_CLIENT) +
                     end_gap(replica, &captured->excerpt, SIDE_SERVER);
     return distance;
@@ -240,6 +250,10 @@ bool replica_fits(const Replica *replica, const Evidence *evidence)
         return false;
     if (connection->is_traced)
         return true;
+    /* Whatever held the replica back from a link that was full would pass for the cause. */
+    if (real.limit == BOTTLENECK_LINK && simulated.limit != BOTTLENECK_LINK &&
+        !replica_is_close(replica, evidence))
+        return false;
     /* The rules take something else for a stall here. Only a close likeness says that they do so
      * there too. */
     if (real.limit == BOTTLENECK_STALLS && replica->cause == CAUSE_NONE &&

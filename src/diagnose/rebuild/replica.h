@@ -15,6 +15,7 @@ typedef struct Replica {
     int64_t most_in_flight[2];
     int64_t largest_window[2];
     SimTime round_trip;
+    double repair_share; /* of the first */
     /* What the simulation knows: */
     bool finished; /* within its limit on events */
     uint64_t events;

@@ -96,6 +96,7 @@ static cJSON *connection_json(const Findings *findings, const CapturedConnection
         add_count(direction, "bytes", connection->tally.bytes[side]);
         add_count(direction, "segments", connection->habits[side].packets);
         add_count(direction, "retransmits", connection->habits[side].retransmits);
+        add_count(direction, "reordered", connection->habits[side].reordered);
     }
     add_count(json, "missed_bytes", connection->missed_bytes);
     add_stalls(json, findings, connection);
@@ -224,6 +225,11 @@ cJSON *findings_json(const Findings *findings)
     add_verdict(json, leading_group(findings));
     if (findings->explanation)
         take_conclusion(json, findings);
+    g_autoptr(Phrases) phrases = phrases_new();
+    const char *limit = concluded_limit_words(phrases, findings);
+    if (limit)
+        cJSON_ReplaceItemInObject(cJSON_GetObjectItem(json, "limit"), "text",
+                                  cJSON_CreateString(limit));
     add_filter(json, leading_group(findings)->typical);
     add_typical_stall(json, leading_group(findings));
     add_fit(json, findings);

@@ -38,6 +38,17 @@ static const char *address(const Report *report, const CapturedConnection *conne
     return phrase_keep(report->phrases, socket_address_text(&connection->ends[side]));
 }
 
+static const char *place_of_capture(Phrases *phrases, const CapturedConnection *connection)
+{
+    if (!vantage_name(connection))
+        return "";
+    SimTime round_trip = captured_round_trip(connection);
+    return phrase(phrases, " It was captured %s, and a round trip takes %s.",
+                  vantage_words(connection),
+                  round_trip > 0 ? phrase_time(phrases, round_trip)
+                                 : "less than a step of the capture's clock");
+}
+
 static void add_subject(const Report *report)
 {
     const Findings *findings = report->findings;
@@ -56,11 +67,7 @@ static void add_subject(const Report *report)
                     : "",
         address(report, typical, SIDE_CLIENT), address(report, typical, SIDE_SERVER),
         phrase_bytes(phrases, tally_bytes(&typical->tally)),
-        phrase_time(phrases, typical->tally.duration),
-        vantage_name(typical)
-            ? phrase(phrases, " It was captured %s, and a round trip takes %s.",
-                     vantage_words(typical), phrase_time(phrases, captured_round_trip(typical)))
-            : "");
+        phrase_time(phrases, typical->tally.duration), place_of_capture(phrases, typical));
     if (findings->rebuild && findings->calls > 0 && !findings->traced_ends[0] &&
         !findings->traced_ends[1])
         say(report, 0, "No socket in the strace is an end of it.");
@@ -79,9 +86,8 @@ static void add_verdict(const Report *report)
     const ConnectionGroup *group = report->group;
     const Findings *findings = report->findings;
     StallCause cause = findings->main_cause;
-    const cJSON *tested = cJSON_GetObjectItem(findings->explained, "limit");
-    const char *limit = tested ? cJSON_GetStringValue(cJSON_GetObjectItem(tested, "text"))
-                               : limit_words(report->phrases, group);
+    bool tested = findings->explanation != NULL;
+    const char *limit = concluded_limit_words(report->phrases, findings);
     g_string_append_c(report->text, '\n');
     if (cause != CAUSE_NONE)
         say(report, 0, "%s cause: %s (%s), at the %s.",
@@ -219,6 +225,12 @@ static void add_trial(const Report *report)
     g_string_append(report->text, phrase_keep(report->phrases, explanation_cures_text(
                                                                    findings->explanation, style)));
     add_saving(report);
+    if (findings->rebuild->replica.cause == CAUSE_NONE && usual_cure_words(findings->main_cause))
+        say(report, 0,
+            "\nThe stalls take too little of the time to be in the rebuild, so no cure for them "
+            "was "
+            "tested. The usual one is %s.",
+            usual_cure_words(findings->main_cause));
 }
 
 static void add_other_groups(const Report *report)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text/human_text.h"
+#include "explain/explanation.h"
 
 static const char *share(Phrases *phrases, const Tally *tally, SimTime part)
 {
@@ -75,6 +76,64 @@ const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
                      "for. Capture both, with a filter such as `port PORT`."
                    : "Too little data passes to show what limits the rate.";
     }
+}
+
+/* The rebuild's link loses packets both ways, so the figure is taken from the capture. */
+static const char *loss_words(Phrases *phrases, const Findings *findings)
+{
+    int64_t resent[2] = {0};
+    int64_t sent[2] = {0};
+    const GPtrArray *members = leading_group(findings)->members;
+    for (guint i = 0; i < 2 * members->len; i++) {
+        const Habits *habits = &((const CapturedConnection *)members->pdata[i / 2])->habits[i % 2];
+        resent[i % 2] += habits->retransmits;
+        sent[i % 2] += habits->data_packets;
+    }
+    Side side = resent[SIDE_SERVER] > resent[SIDE_CLIENT];
+    if (resent[side] == 0)
+        return NULL;
+    return phrase(phrases,
+                  "Loss limits the %s. %s of the %s's data packets are resends, and each loss cuts "
+                  "the congestion window.",
+                  findings->explanation->limit.by_latency ? "latency" : "rate",
+                  phrase_share(phrases, (double)resent[side], (double)sent[side]), side_name(side));
+}
+
+/* Writes that Nagle's rule has joined, and that an answer's ACK releases, look like one write that
+ * the answer prompted. That can be so only where requests and answers cross. */
+static const char *with_doubt_of_nagle(Phrases *phrases, const char *words,
+                                       const CapturedConnection *connection)
+{
+    const Habits *habits = connection->habits;
+    bool cross = 4 * (habits[0].crossings + habits[1].crossings) > connection->tally.turns;
+    for (Side side = SIDE_CLIENT; cross && side <= SIDE_SERVER; side++) {
+        if (habits[side].overtakes == 0 && 4 * habits[side].turns > connection->tally.turns)
+            return phrase(phrases,
+                          "%s But requests and answers cross, and the %s never has two short "
+                          "segments in flight. Nagle's rule may be holding its writes until each "
+                          "answer comes, which packets cannot show. TCP_NODELAY or an strace "
+                          "would settle it.",
+                          words, side_name(side));
+    }
+    return words;
+}
+
+const char *concluded_limit_words(Phrases *phrases, const Findings *findings)
+{
+    const ConnectionGroup *group = leading_group(findings);
+    const Limit *tested = findings->explanation ? &findings->explanation->limit : NULL;
+    const char *words = limit_words(phrases, group);
+    if (tested) {
+        const cJSON *limit = cJSON_GetObjectItem(findings->explained, "limit");
+        const char *loss = tested->kind == BOTTLENECK_LOSS ? loss_words(phrases, findings) : NULL;
+        words = loss ? loss : cJSON_GetStringValue(cJSON_GetObjectItem(limit, "text"));
+    }
+    bool ends_take_turns =
+        (tested ? tested->kind : group->verdict.limit) == BOTTLENECK_ROUND_TRIPS &&
+        (tested ? tested->held_by : group->verdict.held_by) == SEND_LIMIT_NONE;
+    return ends_take_turns && !findings->traced_ends[0] && !findings->traced_ends[1]
+               ? with_doubt_of_nagle(phrases, words, group->typical)
+               : words;
 }
 
 const char *alternative_words(Phrases *phrases, const Findings *findings, Alternative alternative)

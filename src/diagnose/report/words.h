@@ -7,6 +7,9 @@
 /* NULL under BOTTLENECK_STALLS. */
 const char *limit_words(Phrases *phrases, const ConnectionGroup *group);
 
+/* The same for the leading group, with what the experiments on its rebuild have shown. */
+const char *concluded_limit_words(Phrases *phrases, const Findings *findings);
+
 /* Completes "The usual cure is". NULL if there is none. */
 const char *usual_cure_words(StallCause cause);
 
