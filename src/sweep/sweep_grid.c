@@ -234,11 +234,8 @@ Scenario *grid_build(const Grid *grid, const GridPoint *point, const ScenarioFil
         const Axis *axis = &grid->axes[i];
         g_autoptr(cJSON) value = sweep_values_at(axis->values, point->at[i]);
         if (axis->kind == AXIS_VARIANT) {
-            const char *name = cJSON_GetStringValue(value);
-            bool is_plain = !name || (g_str_equal(name, "none") &&
-                                      !g_strv_contains(scenario_file_variants(source), name));
             g_free(variant);
-            variant = is_plain ? NULL : g_strdup(name);
+            variant = g_strdup(cJSON_GetStringValue(value));
         } else {
             g_autofree char *setting = setting_of(axis, value);
             g_strv_builder_add(builder, setting);

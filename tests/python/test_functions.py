@@ -166,6 +166,7 @@ def test_varied_values_are_numbers_in_base_units():
 def test_no_variant_is_called_none():
     frame = stallsim.sweep("moskal", {"variant": [None, "alpha"]}, set=SHORT)
     assert list(frame["variant"]) == ["none", "alpha"]
+    assert stallsim.run("moskal", variant=frame["variant"][0]) == stallsim.run("moskal")
 
 
 def test_values_that_are_not_all_times_stay_text():

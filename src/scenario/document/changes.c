@@ -27,7 +27,7 @@ static bool apply_variant(Document *document, const Reader *original, const char
 {
     const cJSON *variants = reader_member(original->document->root, "variants");
     const cJSON *variant = cJSON_GetObjectItemCaseSensitive(variants, name);
-    if (!variant) {
+    if (!variant && !g_str_equal(name, "none")) {
         g_autofree const char **known = node_keys(variants);
         g_autofree char *quoted = input_quote(name);
         g_autofree char *hint = nearest_hint(name, known);
