@@ -40,19 +40,23 @@ libraries = [
   cc.find_library('m'),
 ]
 
-# Wireshark's libwiretap is loaded when a capture is read, so the build takes only its headers and
-# the name of its file.
-wireshark = dependency('wireshark', version: '>=4.0', include_type: 'system')
-wiretap_soname = run_command(
-  find_program('objdump'),
-  '-p',
-  wireshark.get_variable('libdir') / 'libwiretap.so',
-  check: true,
-).stdout().split('SONAME')[1].split()[0]
-libraries += declare_dependency(
-  compile_args: '-DWIRETAP_SONAME="@0@"'.format(wiretap_soname),
-  dependencies: wireshark.partial_dependency(compile_args: true, includes: true),
-)
+# libwiretap is loaded when a capture is read, and libmicrohttpd when `play` starts. So the build takes
+# only their headers and the names of their files.
+foreach name, package : {
+  'wiretap': dependency('wireshark', version: '>=4.0', include_type: 'system'),
+  'microhttpd': dependency('libmicrohttpd', version: '>=0.9.75', include_type: 'system'),
+}
+  soname = run_command(
+    find_program('objdump'),
+    '-p',
+    package.get_variable('libdir') / 'lib@0@.so'.format(name),
+    check: true,
+  ).stdout().split('SONAME')[1].split()[0]
+  libraries += declare_dependency(
+    compile_args: '-D@0@_SONAME="@1@"'.format(name.to_upper(), soname),
+    dependencies: package.partial_dependency(compile_args: true, includes: true),
+  )
+endforeach
 
 subdir('src')
 

@@ -14,27 +14,18 @@ static const Option options[] = {
     {0},
 };
 
-static GArray *choose_conversations(const RunContext *run, GError **error)
+static Observer *start(const RunContext *run, OutputFile *file, GError **error)
 {
     const Scenario *scenario = run->chosen->scenario;
     const char *choice = arguments_text(run->arguments, "html-connection");
-    if (choice) {
-        GArray *chosen = conversations_choose(scenario, choice, RUN_PAGE_CONVERSATIONS, error);
-        if (!chosen)
-            input_blame_option(error, "html-connection");
-        return chosen;
-    }
     WatchedRun watched = {0};
     if (!watched_run_limit(run->arguments, &watched.max_events, error))
         return NULL;
-    return conversations_choose_stalled(scenario, RUN_PAGE_CONVERSATIONS, watched_runner, &watched,
-                                        error);
-}
-
-static Observer *start(const RunContext *run, OutputFile *file, GError **error)
-{
-    g_autoptr(GArray) conversations = choose_conversations(run, error);
-    return conversations ? run_page_new(run->chosen->scenario, conversations, file) : NULL;
+    g_autoptr(GArray) conversations = conversations_choose_stalled(
+        scenario, choice, RUN_PAGE_CONVERSATIONS, watched_runner, &watched, error);
+    if (!conversations && choice)
+        input_blame_option(error, "html-connection");
+    return conversations ? run_page_new(scenario, conversations, file) : NULL;
 }
 
 static bool finish(Observer *page, const RunContext *run, const Summary *summary,

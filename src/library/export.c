@@ -90,12 +90,9 @@ static GArray *choose_conversations(const ExportJob *job)
     const char *choice = NULL;
     if (!reader_text(&reader, job->option, &choice))
         return NULL;
-    if (!choice)
-        return conversations_choose_stalled(job->scenario, RUN_PAGE_CONVERSATIONS, run_for_call,
-                                            job->call, reader.error);
-    GArray *chosen =
-        conversations_choose(job->scenario, choice, RUN_PAGE_CONVERSATIONS, reader.error);
-    if (!chosen)
+    GArray *chosen = conversations_choose_stalled(job->scenario, choice, RUN_PAGE_CONVERSATIONS,
+                                                  run_for_call, job->call, reader.error);
+    if (!chosen && choice)
         reader_blame(&reader, job->option);
     return chosen;
 }

@@ -34,8 +34,8 @@ void recording_finish(Recording *recording, const Summary *summary)
 Summary *recording_make(Recording *recording, const Scenario *scenario, const RecordingPlan *plan,
                         GError **error)
 {
-    g_autoptr(GArray) conversations = conversations_choose_stalled(scenario, plan->conversations,
-                                                                   plan->run, plan->context, error);
+    g_autoptr(GArray) conversations = conversations_choose_stalled(
+        scenario, NULL, plan->conversations, plan->run, plan->context, error);
     if (!conversations)
         return NULL;
     *recording = recording_start(scenario, conversations, plan->limits);

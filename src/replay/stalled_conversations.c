@@ -84,11 +84,11 @@ static void add_stalled(GArray *chosen, GHashTable *all, guint limit)
         add_once(chosen, &((const Stalls *)item->data)->conversation);
 }
 
-GArray *conversations_choose_stalled(const Scenario *scenario, guint limit, ScenarioRunner run,
-                                     void *context, GError **error)
+GArray *conversations_choose_stalled(const Scenario *scenario, const char *choice, guint limit,
+                                     ScenarioRunner run, void *context, GError **error)
 {
-    g_autoptr(GArray) first = conversations_choose(scenario, NULL, limit, NULL);
-    if (scenario->connection_count == 0 || conversations_count(scenario) <= limit)
+    g_autoptr(GArray) first = conversations_choose(scenario, choice, limit, error);
+    if (choice || scenario->connection_count == 0 || conversations_count(scenario) <= limit)
         return g_steal_pointer(&first);
     g_autoptr(GHashTable) stalls = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     StallCounter counter = {{RECORD_BIT(RECORD_STALL), count_stall}, scenario, stalls};

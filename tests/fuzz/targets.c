@@ -13,6 +13,7 @@
 #include "scenario/reported.h"
 #include "sim/run.h"
 #include "support/audit.h"
+#include "support/merged_model.h"
 #include "sweep/sweep_grid.h"
 #include "sweep/sweep_merge.h"
 #include "sweep/sweep_stats.h"
@@ -122,14 +123,14 @@ static bool feed_model(TempFolder *folder, const char *bytes, size_t length)
         return false;
     GError *error = NULL;
     const char *path = store(folder, "model.json", bytes, length);
-    cJSON *model = catalogue_resolve_model(BUILTIN_ANY, path, &error);
+    cJSON *model = merged_model(BUILTIN_ANY, path, &error);
     if (!judge(model, &error))
         return false;
     char *text = cJSON_PrintUnformatted(model);
     cJSON_Delete(model);
     path = store(folder, "again.json", text, strlen(text));
     cJSON_free(text);
-    cJSON_Delete(catalogue_resolve_model(BUILTIN_ANY, path, &error));
+    cJSON_Delete(merged_model(BUILTIN_ANY, path, &error));
     g_assert_no_error(error);
     return true;
 }

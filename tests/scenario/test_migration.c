@@ -1,8 +1,8 @@
 /* A key that once selected several rules still does so for a file that does not name the others. */
 #include "fixture.h"
 #include "model/fields.h"
-#include "scenario/models/model.h"
 #include "support/json_path.h"
+#include "support/merged_model.h"
 
 typedef struct Implied {
     const char *name;
@@ -112,7 +112,7 @@ TEST(migration, shows_in_a_merged_model)
     folder_write(folder, "old.json",
                  "{'extends': 'linux-7.3', 'retransmit': {'microsecond_rtt': false}}");
     g_autofree char *path = folder_path(folder, "old.json");
-    cJSON *merged = catalogue_resolve_model(BUILTIN_KERNEL, path, NULL);
+    cJSON *merged = merged_model(BUILTIN_KERNEL, path, NULL);
     g_assert_true(cJSON_IsFalse(json_at(merged, "retransmit.time_syn_ack")));
     g_assert_cmpstr(json_string_at(merged, "buffers.receiver_clock"), ==, "ticks");
     cJSON_Delete(merged);

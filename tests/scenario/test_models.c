@@ -1,5 +1,5 @@
 #include "fixture.h"
-#include "scenario/models/model.h"
+#include "support/merged_model.h"
 
 #define PATCH                                                               \
     "{'kind': 'patch', 'requires': {'send.nagle': ['classic', 'minshall']," \
@@ -98,7 +98,7 @@ static cJSON *resolve(const Folder *folder, const char *name)
 {
     g_autofree char *path = folder_path(folder, name);
     g_autoptr(GError) error = NULL;
-    cJSON *merged = catalogue_resolve_model(BUILTIN_ANY, path, &error);
+    cJSON *merged = merged_model(BUILTIN_ANY, path, &error);
     g_assert_no_error(error);
     return merged;
 }

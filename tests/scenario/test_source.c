@@ -2,6 +2,7 @@
 #include "fixture.h"
 #include "scenario/document/node.h"
 #include "scenario/models/catalogue.h"
+#include "support/merged_model.h"
 
 TEST(source, finds_models_beside_the_file_and_lists_what_it_read)
 {
@@ -119,7 +120,7 @@ TEST(catalogue, every_builtin_has_its_own_name_and_loads)
         if (builtin->kind == BUILTIN_SCENARIO)
             assert_every_variant_builds(shouted);
         else if (builtin->kind != BUILTIN_LESSON)
-            cJSON_Delete(catalogue_resolve_model(builtin->kind, shouted, &error));
+            cJSON_Delete(merged_model(builtin->kind, shouted, &error));
         g_assert_no_error(error);
     }
 }

@@ -47,7 +47,3 @@ Builtin *catalogue_locate(BuiltinKind kind, const char *name, GError **error);
  * is a file, and is otherwise left alone. */
 Document *catalogue_read(BuiltinKind kind, const char *reference, const char **path,
                          GError **error);
-
-/* A model, by name or path, with everything that it extends merged in: itself a valid model
- * file. `kind` may be BUILTIN_ANY. Free with cJSON_Delete. */
-cJSON *catalogue_resolve_model(BuiltinKind kind, const char *reference, GError **error);

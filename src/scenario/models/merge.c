@@ -54,9 +54,3 @@ cJSON *model_merge(const Model *model)
         put(merged, "machine", cJSON_CreateString(model->machine));
     return merged;
 }
-
-cJSON *catalogue_resolve_model(BuiltinKind kind, const char *reference, GError **error)
-{
-    g_autoptr(Model) model = model_load(kind, reference, NULL, error);
-    return model ? model_merge(model) : NULL;
-}
