@@ -222,6 +222,20 @@ static void find_limit(Explanation *explanation)
                                     first ? first->effect.benefit : 1);
 }
 
+static bool find_worker(Explanation *explanation, const ExplainOptions *options, GError **error)
+{
+    if (explanation->limit.suspect != SUSPECT_WORK || explanation->diagnosis->connection == NOWHERE)
+        return true;
+    g_autoptr(GPtrArray) workers = workers_list(explanation->baseline);
+    if (workers->len > 1 && !do_each(workers, worker_try, explanation->baseline,
+                                     (Stage){options, "trying each program", 1, 1, 0}, error))
+        return false;
+    explanation->worker =
+        workers_choose(workers, explanation->diagnosis, explanation->limit.by_latency,
+                       &explanation->experiments[SUSPECT_WORK].effect);
+    return true;
+}
+
 Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
                      const ExplainOptions *options, GError **error)
 {
@@ -240,7 +254,7 @@ Explanation *explain(const ScenarioFile *source, const ScenarioChanges *changes,
         !try_single_cures(explanation, options, error) || !try_pairs(explanation, options, error))
         return NULL;
     find_limit(explanation);
-    return g_steal_pointer(&explanation);
+    return find_worker(explanation, options, error) ? g_steal_pointer(&explanation) : NULL;
 }
 
 Scenario *explanation_cured_scenario(const Explanation *explanation)

@@ -3,7 +3,7 @@
 
 #include "explain/cure/cure.h"
 #include "explain/explain.h"
-#include "explain/limit.h"
+#include "explain/worker.h"
 
 struct Explanation {
     Scenario *scenario;
@@ -12,6 +12,7 @@ struct Explanation {
     Baseline *baseline;
     Experiment experiments[SUSPECT_COUNT];
     Limit limit;
+    Worker worker;          /* if the limit is SUSPECT_WORK */
     GPtrArray *fixes;       /* of Cure, ranked */
     GPtrArray *unavailable; /* of Cure */
 };

@@ -5,7 +5,6 @@
 /* Shares of the time. */
 #define NOTHING 0.05
 #define MINOR 0.1
-#define BUSY 0.5
 #define MAJOR \
     0.25 /* a fault that accounts for this much comes before what cannot be done without */
 
@@ -74,28 +73,9 @@ static Suspect leading_suspect(const Case *facts, bool by_latency)
     return shares[any] >= MINOR ? any : SUSPECT_COUNT;
 }
 
-static double busy_share(const Summary *summary, int link)
-{
-    const WireSummary *from = summary->links[link].from;
-    return MAX(summary_wire_busy(summary, &from[0]), summary_wire_busy(summary, &from[1]));
-}
-
-int limiting_link(const Diagnosis *diagnosis)
-{
-    const ConnectionSpec *connection = &diagnosis->scenario->connections[diagnosis->connection];
-    int link = connection->link;
-    for (int hop = 0; hop < connection->hop_count; hop++) {
-        double busy = busy_share(diagnosis->summary, connection->route[hop].link);
-        if (busy >= BUSY && busy > busy_share(diagnosis->summary, link) + NOTHING)
-            link = connection->route[hop].link;
-    }
-    return link;
-}
-
 double link_busy_share(const Diagnosis *diagnosis)
 {
-    int link = limiting_link(diagnosis);
-    return link == NO_LINK ? 0 : busy_share(diagnosis->summary, link);
+    return route_busy_share(diagnosis->scenario, diagnosis->summary, diagnosis->connection);
 }
 
 static Bottleneck kind_of(const Diagnosis *diagnosis, Suspect suspect)
@@ -104,6 +84,7 @@ static Bottleneck kind_of(const Diagnosis *diagnosis, Suspect suspect)
     case SUSPECT_STALLS:
         return BOTTLENECK_STALLS;
     case SUSPECT_LOSS:
+    case SUSPECT_REORDERING:
         return BOTTLENECK_LOSS;
     case SUSPECT_QUOTA:
         return diagnosis->main_cause == CAUSE_CPU_QUOTA ? BOTTLENECK_STALLS : BOTTLENECK_CPU;
@@ -178,7 +159,8 @@ Limit limit_find(const Diagnosis *diagnosis, const Figures *before, const Experi
                             behind == SUSPECT_WORK || best_cure > 1);
         limit.suspect = limit.by_latency ? behind : limit.suspect;
     }
-    if (idles_between_windows(diagnosis, limit.suspect))
+    if (idles_between_windows(diagnosis, limit.suspect) &&
+        experiments[SUSPECT_ROUND_TRIP].effect.judgement != JUDGED_HARMFUL)
         limit.suspect = SUSPECT_ROUND_TRIP;
     limit.kind = kind_of(diagnosis, limit.suspect);
     if (limit.kind == BOTTLENECK_ROUND_TRIPS)

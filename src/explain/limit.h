@@ -36,10 +36,7 @@ Limit limit_find(const Diagnosis *diagnosis, const Figures *before, const Experi
 /* The gain in what the limit is judged by. */
 const Gain *limit_gain(const Diagnosis *diagnosis, bool by_latency, const Effect *effect);
 
-/* The slowest of the connection's route, unless others' traffic fills another. May be NO_LINK. */
-int limiting_link(const Diagnosis *diagnosis);
-
-/* The share of the time in which that link sends, in its busier direction. */
+/* Of the central connection's route. */
 double link_busy_share(const Diagnosis *diagnosis);
 
 const char *bottleneck_name(Bottleneck bottleneck);

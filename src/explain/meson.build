@@ -5,6 +5,7 @@ sources += files(
   'cure/cure_edit.c',
   'cure/cure_hosts.c',
   'cure/cure_list.c',
+  'cure/cure_pools.c',
   'cure/cure_programs.c',
   'cure/cure_search.c',
   'cure/cure_sockets.c',
@@ -27,4 +28,5 @@ sources += files(
   'trial/meter.c',
   'trial/suspects.c',
   'trial/trial.c',
+  'worker.c',
 )

@@ -8,5 +8,6 @@ suite_files = files(
   'test_planted.c',
   'test_other_stacks.c',
   'test_remedies.c',
+  'test_tiers.c',
   'test_verdicts.c',
 )

@@ -349,7 +349,10 @@ TEST(verdict, more_workers_are_no_help_under_a_quota)
         explain_case(FED(CLIENT_HOSTS, "--set=work=4ms", "--set=hosts.box.groups.pod.quota=80ms"));
     assert_contains(outcome_string(explained, "limit.text"), "less work or a higher CPU quota");
     g_autoptr(Outcome) unlimited = explain_case(FED(CLIENT_HOSTS, "--set=work=8ms"));
-    assert_contains(outcome_string(unlimited, "limit.text"), "less work or more workers");
+    assert_contains(outcome_string(unlimited, "limit.text"), "more workers on more CPUs");
+    g_autoptr(Outcome) roomy =
+        explain_case(FED(CLIENT_HOSTS, "--set=work=8ms", "--set=hosts.box.cpus=2"));
+    assert_contains(outcome_string(roomy, "limit.text"), "less work or more workers can");
 }
 
 TEST(verdict, a_paced_sender_is_held_by_the_window_that_fills_its_buffer)
@@ -360,4 +363,37 @@ TEST(verdict, a_paced_sender_is_held_by_the_window_that_fills_its_buffer)
         explain_case(FED(text, "--set=duration=4s", "--set=connections.*.client.congestion=bbr",
                          "--set=connections.*.server.rcvbuf=16384"));
     g_assert_cmpstr(outcome_string(explained, "limit.held_by"), ==, "peer-window");
+}
+
+#define BLOCKS LOOP("{'read': '64k'}, {'mark': 'block'}")
+
+TEST(verdict, reordering_is_a_suspect)
+{
+    g_autofree char *text = pair_on_a_link(
+        "linux-6.12", "'rate': '20Mbps', 'delay': '10ms', 'reorder': '3%', 'reorder_delay': '30ms'",
+        SOURCE, BLOCKS);
+    g_autoptr(Outcome) explained = explain_case(FED(text, "--set=duration=4s", "--set=warmup=1s"));
+    g_assert_cmpstr(outcome_string(explained, "limit.suspect"), ==, "reordering");
+    assert_contains(outcome_string(explained, "limit.text"), "3% of the frames come 30 ms late");
+}
+
+TEST(verdict, a_search_from_no_work_finds_a_useful_size)
+{
+    g_autofree char *text =
+        pair_on_a_link("linux-6.12", "'rate': '50Mbps', 'delay': '25ms'", SOURCE, BLOCKS);
+    g_autoptr(Outcome) explained = explain_case(
+        FED(text, "--set=duration=3s", "--set=warmup=1s", "--set=hosts.box.kernel=lwip-2.2"));
+    g_assert_cmpfloat(outcome_number(explained, "rate"), ==, 0);
+    g_assert_cmpfloat(outcome_number(explained, "fixes.0.rate"), >, 10);
+}
+
+TEST(verdict, a_repair_at_the_run_s_edge_is_no_gain_on_a_full_link)
+{
+    g_autofree char *text =
+        pair_on_a_link("linux-6.12", "'rate': '50Mbps', 'delay': '25ms'", SOURCE, BLOCKS);
+    g_autoptr(Outcome) explained = explain_case(
+        FED(text, "--set=duration=3s", "--set=warmup=1s", "--set=hosts.box.kernel=macos"));
+    g_assert_cmpstr(outcome_string(explained, "limit.kind"), ==, "link");
+    g_assert_cmpfloat(outcome_number(explained, "fixes.0.gain"), >, 1.05);
+    g_assert_false(cJSON_IsTrue(json_at(explained->json, "fixes.0.helps")));
 }

@@ -149,6 +149,38 @@ static void add_host_cure(const Proposals *proposals, const HostCure *kind)
             ->set = edit_difference(everywhere);
 }
 
+/* Each system has its own name for the cap on backlogs. */
+typedef struct BacklogCap {
+    const char *sysctl;
+    const char *remedy;
+} BacklogCap;
+
+static const BacklogCap backlog_caps[] = {
+    {"net.core.somaxconn", "somaxconn"},
+    {"kern.ipc.somaxconn", "kern.ipc.somaxconn"},
+    {"kern.ipc.soacceptqueue", "kern.ipc.soacceptqueue"},
+};
+
+static cJSON *set_for_cap(const Baseline *baseline, const HostSpec *host, const BacklogCap *cap,
+                          int wanted)
+{
+    g_autoptr(Edit) edit = edit_new(baseline);
+    edit_sysctl(edit, host, cap->sysctl, cJSON_CreateNumber(wanted),
+                (Constant){"handshake", "somaxconn", wanted, NULL});
+    return edit_difference(edit);
+}
+
+static const BacklogCap *cap_of(const Baseline *baseline, const HostSpec *host, int wanted)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(backlog_caps); i++) {
+        g_autoptr(cJSON) set = set_for_cap(baseline, host, &backlog_caps[i], wanted);
+        g_autoptr(Scenario) accepted = baseline_build(baseline, set, NULL);
+        if (accepted)
+            return &backlog_caps[i];
+    }
+    return backlog_caps;
+}
+
 static void add_backlog_cures(const Proposals *proposals, EndRef server)
 {
     const Baseline *baseline = proposals->baseline;
@@ -156,7 +188,6 @@ static void add_backlog_cures(const Proposals *proposals, EndRef server)
     const HostSpec *host = host_at(proposals->scenario, server);
     int wanted =
         MAX(LONG_BACKLOG, scenario_connection_copies(proposals->scenario, server.connection));
-    int64_t cap = host->kernel.handshake.somaxconn;
     const Cure *backlog = NULL;
     if (connection->has_backlog && connection->backlog < wanted) {
         g_autoptr(Edit) edit = edit_new(baseline);
@@ -170,17 +201,16 @@ static void add_backlog_cures(const Proposals *proposals, EndRef server)
         cure->set = edit_difference(edit);
         backlog = cure;
     }
-    if (cap >= wanted)
+    if (host->kernel.handshake.somaxconn >= wanted)
         return;
-    g_autoptr(Edit) edit = edit_new(baseline);
     const char *name = written_name(baseline, "hosts", host->name);
-    edit_sysctl(edit, host, "net.core.somaxconn", cJSON_CreateNumber(wanted),
-                (Constant){"handshake", "somaxconn", wanted, NULL});
+    const BacklogCap *cap = cap_of(baseline, host, wanted);
     for (int after_backlog = 0; after_backlog <= (backlog != NULL); after_backlog++) {
         Cure *cure =
             propose(proposals, "somaxconn", name,
-                    g_strdup_printf("Raise net.core.somaxconn on %s to %d", name, wanted), wanted);
-        cure->set = edit_difference(edit);
+                    g_strdup_printf("Raise %s on %s to %d", cap->sysctl, name, wanted), wanted);
+        cure->parts[0].kind = cap->remedy;
+        cure->set = set_for_cap(baseline, host, cap, wanted);
         if (after_backlog)
             cure_put_after(cure, backlog);
     }

@@ -62,6 +62,7 @@ GPtrArray *cure_list(const Baseline *baseline, const int *stopped)
     g_array_sort_with_data(chosen, most_stalled_first, (void *)baseline);
     g_array_set_size(chosen, MIN(chosen->len, MAX_CONNECTIONS));
     propose_socket_cures(&proposals);
+    propose_pool_cures(&proposals);
     if (!g_atomic_int_get(stopped))
         propose_buffer_cures(&proposals);
     if (!g_atomic_int_get(stopped))

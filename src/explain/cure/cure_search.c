@@ -24,7 +24,9 @@ static Probe probe(const Dial *dial, int64_t value, const int *stopped)
     Figures figures;
     if (!scenario || !trial_run(bench, scenario, stopped, &figures, NULL))
         return (Probe){0, true, 0};
-    return (Probe){figures_benefit(bench->goal, &bench->seeds[0], &figures),
+    double benefit = figures_benefit(bench->goal, &bench->seeds[0], &figures);
+    /* Gains from no work at all are told apart as if half a unit had been done. */
+    return (Probe){isinf(benefit) && !bench->goal->metric ? 2 * figures.work : benefit,
                    figures.main_cause != CAUSE_NONE, figures.events};
 }
 

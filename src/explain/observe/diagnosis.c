@@ -1,5 +1,7 @@
 #include "explain/observe/diagnosis.h"
 
+#define CLEARLY_BUSIER 0.05
+
 Diagnosis *diagnosis_new(const Scenario *scenario)
 {
     Diagnosis *diagnosis = g_new(Diagnosis, 1);
@@ -36,6 +38,65 @@ static EndRef leading_end(const Scenario *scenario, const Summary *summary, cons
     return leader;
 }
 
+static double busy_share(const Summary *summary, int link)
+{
+    const WireSummary *from = summary->links[link].from;
+    return MAX(summary_wire_busy(summary, &from[0]), summary_wire_busy(summary, &from[1]));
+}
+
+static bool is_fuller(double busy, double other)
+{
+    return busy >= BUSY && busy > other + CLEARLY_BUSIER;
+}
+
+int limiting_link(const Scenario *scenario, const Summary *summary, int connection)
+{
+    const ConnectionSpec *spec = &scenario->connections[connection];
+    int link = spec->link;
+    for (int hop = 0; hop < spec->hop_count; hop++) {
+        if (is_fuller(busy_share(summary, spec->route[hop].link), busy_share(summary, link)))
+            link = spec->route[hop].link;
+    }
+    return link;
+}
+
+double route_busy_share(const Scenario *scenario, const Summary *summary, int connection)
+{
+    int link = limiting_link(scenario, summary, connection);
+    return link == NO_LINK ? 0 : busy_share(summary, link);
+}
+
+/* At most one round trip for each packet of the quieter end. */
+static double time_in_round_trips(const Scenario *scenario, const Summary *summary, int connection)
+{
+    const DirectionSummary *from = summary->connections[connection].from;
+    return (double)scenario_route_delay(scenario, connection) *
+           (double)MIN(from[0].segments, from[1].segments);
+}
+
+static bool has_worse_route(const Scenario *scenario, const Summary *summary, int one, int other)
+{
+    double busy = route_busy_share(scenario, summary, other);
+    return is_fuller(route_busy_share(scenario, summary, one), busy) ||
+           (busy < BUSY &&
+            scenario_route_delay(scenario, one) > scenario_route_delay(scenario, other) &&
+            time_in_round_trips(scenario, summary, one) >
+                2 * time_in_round_trips(scenario, summary, other));
+}
+
+/* Behind a proxy, a connection that carries little may be the one that all others wait for. */
+static EndRef leader_without_stalls(const Scenario *scenario, const Summary *summary,
+                                    const Goal *goal)
+{
+    EndRef leader = leading_end(scenario, summary, goal, CAUSE_NONE);
+    for (int i = 0; i < scenario->connection_count; i++) {
+        const DirectionSummary *from = summary->connections[i].from;
+        if (goal->has_connection[i] && has_worse_route(scenario, summary, i, leader.connection))
+            leader = (EndRef){i, from[SIDE_SERVER].bytes > from[SIDE_CLIENT].bytes};
+    }
+    return leader;
+}
+
 EndRef central_end(const Scenario *scenario, const Summary *summary, const Goal *goal)
 {
     double by_cause[CAUSE_COUNT] = {0};
@@ -57,7 +118,8 @@ EndRef central_end(const Scenario *scenario, const Summary *summary, const Goal 
     } else if (goal->pacer != NOWHERE) {
         least = 0;
     }
-    return leading_end(scenario, summary, goal, total > 0 && total >= least ? largest : CAUSE_NONE);
+    return total > 0 && total >= least ? leading_end(scenario, summary, goal, largest)
+                                       : leader_without_stalls(scenario, summary, goal);
 }
 
 int diagnosis_focus(Diagnosis *diagnosis, Summary *summary, const char *mark, const char *metric,

@@ -1,11 +1,13 @@
 /* What the scenario shows when it runs as it is. It centres on one of the goal's connections: the
- * most stalled, or without a stall, the one that carried the most. */
+ * most stalled, or without a stall, the one that carried the most or waited most for its route. */
 #pragma once
 
 #include "explain/observe/first_marks.h"
 #include "explain/observe/goal.h"
 #include "explain/observe/stall_examples.h"
 #include "explain/observe/time_use.h"
+
+#define BUSY 0.5 /* a link or a CPU that is, by its share of the time */
 
 typedef struct Diagnosis {
     const Scenario *scenario;
@@ -37,6 +39,12 @@ int diagnosis_focus(Diagnosis *diagnosis, Summary *summary, const char *mark, co
                     Observer *observers[DIAGNOSIS_OBSERVERS]);
 
 void diagnosis_finish(Diagnosis *diagnosis, StallCause main_cause);
+
+/* The slowest of the connection's route, unless others' traffic fills another. May be NO_LINK. */
+int limiting_link(const Scenario *scenario, const Summary *summary, int connection);
+
+/* The share of the time in which that link sends, in its busier direction. */
+double route_busy_share(const Scenario *scenario, const Summary *summary, int connection);
 
 /* The end that has most to do with a run's trouble. Its connection is NOWHERE if there is none. */
 EndRef central_end(const Scenario *scenario, const Summary *summary, const Goal *goal);

@@ -209,6 +209,29 @@ static int find_pacer(const Scenario *scenario, const bool *has_process)
     return NOWHERE;
 }
 
+static bool only_reads(const Program *program)
+{
+    return !program_has_step(program, STEP_WRITE, NOWHERE) &&
+           !program_has_step(program, STEP_RELAY, NOWHERE);
+}
+
+/* Beside requests and their answers, a transfer to or from the same server is a competitor. */
+static void leave_out_transfers(const Scenario *scenario, Goal *goal)
+{
+    if (goal->mark == NOWHERE || !is_asking_client(&scenario->processes[goal->pacer]))
+        return;
+    for (int i = 0; i < scenario->process_count; i++) {
+        const ProcessSpec *process = &scenario->processes[i];
+        if (process->background && is_client(process) &&
+            !program_has_step(&process->program, STEP_MARK, goal->mark) &&
+            (only_writes(&process->program) || only_reads(&process->program)))
+            goal->has_process[i] = false;
+    }
+    for (int i = 0; i < scenario->connection_count; i++)
+        goal->has_connection[i] &=
+            goal->has_process[scenario->connections[i].ends[SIDE_CLIENT].process];
+}
+
 static bool paces_like(const Scenario *scenario, const Goal *goal, int process)
 {
     if (goal->pacer == NOWHERE || !goal->has_process[process])
@@ -315,6 +338,7 @@ Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *m
     for (int i = 0; i < scenario->connection_count; i++)
         goal.has_connection[i] = chosen[party_of_connection(&parties, i)];
     goal.pacer = best.mark == NOWHERE ? find_pacer(scenario, goal.has_process) : best.process;
+    leave_out_transfers(scenario, &goal);
     goal.paces = g_new(bool, scenario->process_count);
     for (int i = 0; i < scenario->process_count; i++)
         goal.paces[i] = paces_like(scenario, &goal, i);

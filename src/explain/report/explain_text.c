@@ -6,6 +6,14 @@
 #include "explain/report/writer.h"
 #include "run/kernel_basis.h"
 
+/* Pauses or a start make it another figure than the time between marks. */
+static bool has_own_latency(const Writer *writer)
+{
+    int mark = writer->diagnosis->goal.mark;
+    double interval = mark == NOWHERE ? 0 : (double)writer->diagnosis->summary->marks[mark].p50;
+    return writer->before->timed > 1 && fabs(writer->before->p50 - interval) > interval / 20;
+}
+
 static void add_marks(const Writer *writer)
 {
     const FirstMarks *first = &writer->diagnosis->first_marks;
@@ -19,7 +27,8 @@ static void add_marks(const Writer *writer)
         return;
     }
     int quick = first_marks_under(first, mark->p50 / 2);
-    writer_say(writer, 0, "%s, a typical one %s, and the longest %s.%s", opening,
+    writer_say(writer, 0, "%s%s %s, and the longest %s.%s", opening,
+               has_own_latency(writer) ? ". A typical gap between two is" : ", a typical one",
                phrase_time(writer->phrases, mark->p50),
                phrase_time(writer->phrases,
                            MAX(mark->max, writer->scenario->warmup ? 0 : first->lengths[0])),
@@ -29,13 +38,10 @@ static void add_marks(const Writer *writer)
                             quick, quick == FIRST_MARKS ? " or more" : ""));
 }
 
-/* Where pauses or a start make it another figure than the time between marks. */
 static void add_latency(const Writer *writer)
 {
     const Figures *before = writer->before;
-    int mark = writer->diagnosis->goal.mark;
-    double interval = mark == NOWHERE ? 0 : (double)writer->diagnosis->summary->marks[mark].p50;
-    if (before->timed > 1 && fabs(before->p50 - interval) > interval / 20)
+    if (has_own_latency(writer))
         writer_say(
             writer, 0,
             "The latency of the work itself is %s at the median, and %s at the 99th percentile.",

@@ -22,7 +22,7 @@ static inline Focus focus_of(const Diagnosis *diagnosis, Phrases *phrases)
 {
     const Scenario *scenario = diagnosis->scenario;
     const EndRef end = {diagnosis->connection, diagnosis->sender};
-    int link = limiting_link(diagnosis);
+    int link = limiting_link(scenario, diagnosis->summary, diagnosis->connection);
     return (Focus){diagnosis,
                    scenario,
                    phrases,

@@ -81,7 +81,9 @@ static const char *flight_text(const Focus *focus)
     double in_flight = diagnosis->time.ends[end.side].in_flight;
     double bytes = (double)diagnosis->summary->connections[end.connection].from[end.side].bytes /
                    scenario_connection_copies(focus->scenario, end.connection);
-    if (in_flight <= 0 || bytes <= 0)
+    /* Of the connections that tasks open, only the latest to change is followed. */
+    const ConnectionSpec *spec = &focus->scenario->connections[end.connection];
+    if (in_flight <= 0 || bytes <= 0 || (spec->ends[SIDE_CLIENT].opened_by_tasks && !spec->pool))
         return "";
     return phrase(focus->phrases, " On average %s has %s in flight, and each waits %s for its ACK.",
                   focus->sender, phrase_bytes(focus->phrases, (int64_t)(in_flight / focus->whole)),
@@ -99,6 +101,26 @@ static bool is_cured_by(const Explanation *explanation, const char *kind)
     return false;
 }
 
+static const LinkSpec *longest_link(const Focus *focus)
+{
+    const ConnectionSpec *connection = &focus->scenario->connections[focus->end.connection];
+    const LinkSpec *longest = focus->link;
+    for (int hop = 0; hop < connection->hop_count; hop++) {
+        const LinkSpec *link = &focus->scenario->links[connection->route[hop].link];
+        longest = link->delay > longest->delay ? link : longest;
+    }
+    return longest;
+}
+
+static const char *what_both_ends_await(const Focus *focus)
+{
+    const EndSpec *ends = focus->scenario->connections[focus->end.connection].ends;
+    const ProcessSpec *processes = focus->scenario->processes;
+    return processes[ends[0].process].end_count + processes[ends[1].process].end_count > 2
+               ? "another connection"
+               : "a card that holds back its interrupt";
+}
+
 static const char *round_trips_text(const Explanation *explanation, const Focus *focus)
 {
     double idle = focus->diagnosis->time.used[USE_OTHER];
@@ -107,18 +129,19 @@ static const char *round_trips_text(const Explanation *explanation, const Focus 
     bool is_routed = focus->scenario->connections[focus->end.connection].hop_count > 1;
     return phrase(
         focus->phrases, "The %s %s delays each by %s.%s %s%s%s",
-        is_routed ? "route through" : "link", focus->link->name,
+        is_routed ? "route through" : "link", longest_link(focus)->name,
         phrase_time(focus->phrases, focus->round_trip), flight_text(focus),
         send_limit_text(focus, explanation->limit.held_by),
         is_cured_by(explanation, "no-idle-restart")
-            ? " After each pause the kernel cuts that window, and slow start begins again."
+            ? " After each pause the kernel cuts the congestion window, and slow start begins "
+              "again."
             : "",
         idle < NOTABLE * focus->whole
             ? ""
             : phrase(focus->phrases,
                      " For %s of the time the wire is idle and both ends wait, as they do "
-                     "for a card that holds back its interrupt.",
-                     share(focus, idle)));
+                     "for %s.",
+                     share(focus, idle), what_both_ends_await(focus)));
 }
 
 static const char *link_text(const Focus *focus)
@@ -162,105 +185,81 @@ static const char *cpu_text(const Focus *focus)
                   phrase_share(focus->phrases, focus->diagnosis->summary->hosts[host].cpu_busy, 1));
 }
 
-/* The pacer's own time may lie between units of work or within them, and its peer's lies within. */
-static bool peer_has_most_latency(const Diagnosis *diagnosis, Side peer, double share)
+static const char *reordering_text(const Focus *focus)
 {
-    double peer_s = diagnosis->time.ends[peer].in_application;
-    if (diagnosis->goal.mark == NOWHERE)
-        return peer_s > 0;
-    const MarkSummary *mark = &diagnosis->summary->marks[diagnosis->goal.mark];
-    int copies = 0;
-    for (int i = 0; i < diagnosis->scenario->process_count; i++)
-        copies += diagnosis->goal.paces[i] ? diagnosis->scenario->processes[i].copies : 0;
-    return peer_s * copies > share / 2 * time_to_s(mark->latency.p50) * (double)mark->count;
+    const LinkSpec *worst = focus->scenario->links;
+    for (int i = 0; i < focus->scenario->link_count; i++)
+        worst =
+            focus->scenario->links[i].reorder > worst->reorder ? &focus->scenario->links[i] : worst;
+    return phrase(focus->phrases,
+                  "On the link %s, %s of the frames come %s late. Data behind one waits for it, "
+                  "and its sender may take it for lost.",
+                  worst->name, phrase_share(focus->phrases, worst->reorder, 1),
+                  phrase_time(focus->phrases, worst->reorder_delay));
 }
 
-/* A pacer's sleeps are pauses. */
-static bool has_work(const Diagnosis *diagnosis, int process)
+/* More workers would share the same quota, or the same CPUs. */
+static const char *help_for_busy_loop(const Focus *focus, const ProcessSpec *process)
 {
-    const Program *program = &diagnosis->scenario->processes[process].program;
-    return program_has_step(program, STEP_COMPUTE, NOWHERE) ||
-           (!diagnosis->goal.paces[process] && program_has_step(program, STEP_SLEEP, NOWHERE));
-}
-
-/* The work may be another task's, or that of a process behind this connection. */
-static const char *worker_name(const Diagnosis *diagnosis, EndRef likeliest)
-{
-    const Scenario *scenario = diagnosis->scenario;
-    int worker = scenario->connections[likeliest.connection].ends[likeliest.side].process;
-    for (int i = 0; i < scenario->process_count && !has_work(diagnosis, worker); i++)
-        worker = diagnosis->goal.has_process[i] && has_work(diagnosis, i) ? i : worker;
-    return scenario->processes[worker].name;
-}
-
-static bool is_pacer(const Diagnosis *diagnosis, int process)
-{
-    return diagnosis->goal.paces[process];
-}
-
-static int count_in_goal(const Diagnosis *diagnosis, bool (*test)(const Diagnosis *, int process))
-{
-    int count = 0;
-    for (int i = 0; i < diagnosis->scenario->process_count; i++)
-        count += diagnosis->goal.has_process[i] && test(diagnosis, i);
-    return count;
-}
-
-/* More workers would share the same quota. */
-static const char *help_for_busy_loop(const Focus *focus, int process)
-{
-    const ProcessSpec *spec = &focus->scenario->processes[process];
-    const GroupSummary *groups = focus->diagnosis->summary->hosts[spec->host].groups;
-    if (spec->group != NO_GROUP && time_to_s(groups[spec->group].throttled) >= OFTEN * focus->whole)
+    const HostSummary *host = &focus->diagnosis->summary->hosts[process->host];
+    if (process->group != NO_GROUP &&
+        time_to_s(host->groups[process->group].throttled) >= OFTEN * focus->whole)
         return "It is throttled for part of that, so only less work or a higher CPU quota can "
                "help.";
-    return "Only less work or more workers can help.";
+    return host->cpu_busy >= BUSY_LOOP ? "Only less work, or more workers on more CPUs, can help."
+                                       : "Only less work or more workers can help.";
 }
 
-static const char *application_text(const Explanation *explanation, const Focus *focus)
+static const char *pauses_text(const Focus *focus)
 {
-    const Diagnosis *diagnosis = focus->diagnosis;
-    for (int i = 0; i < focus->scenario->process_count; i++) {
-        double busy = summary_loop_busy(focus->scenario, diagnosis->summary, i);
-        if (diagnosis->goal.has_process[i] && busy >= BUSY_LOOP)
+    const Goal *goal = &focus->diagnosis->goal;
+    int pacers = 0;
+    for (int i = 0; i < focus->scenario->process_count; i++)
+        pacers += goal->paces[i];
+    return phrase(focus->phrases, "The pauses of %s%s set the pace.",
+                  focus->scenario->processes[goal->pacer].name,
+                  pacers > 1 ? " and of those like it" : "");
+}
+
+static const char *work_text(const Explanation *explanation, const Focus *focus)
+{
+    const Worker *worker = &explanation->worker;
+    const char *subject = "The programs compute or sleep";
+    if (worker->process != NOWHERE) {
+        const ProcessSpec *process = &focus->scenario->processes[worker->process];
+        double busy =
+            summary_loop_busy(focus->scenario, focus->diagnosis->summary, worker->process);
+        if (busy >= BUSY_LOOP)
             return phrase(focus->phrases,
                           "The event loop of %s is busy for %s of the time, and ready connections "
                           "wait for it. %s",
-                          focus->scenario->processes[i].name, phrase_share(focus->phrases, busy, 1),
-                          help_for_busy_loop(focus, i));
+                          process->name, phrase_share(focus->phrases, busy, 1),
+                          help_for_busy_loop(focus, process));
+        subject = phrase(focus->phrases, "%s computes or sleeps", process->name);
     }
-    if (explanation->limit.suspect == SUSPECT_PAUSES)
-        return phrase(focus->phrases, "The pauses of %s%s set the pace.",
-                      focus->scenario->processes[diagnosis->goal.pacer].name,
-                      count_in_goal(diagnosis, is_pacer) > 1 ? " and of those like it" : "");
-    const EndTime *ends = diagnosis->time.ends;
-    EndRef slow = {focus->end.connection,
-                   ends[SIDE_SERVER].in_application > ends[SIDE_CLIENT].in_application};
-    const EndSpec *specs = focus->scenario->connections[slow.connection].ends;
-    bool by_latency = explanation->limit.by_latency;
-    const Gain *gain =
-        limit_gain(diagnosis, by_latency, &explanation->experiments[SUSPECT_WORK].effect);
-    double share = suspect_share(SUSPECT_WORK, gain->value);
-    if (by_latency && is_pacer(diagnosis, specs[slow.side].process) &&
-        peer_has_most_latency(diagnosis, side_other(slow.side), share))
-        slow = end_peer(slow);
-    return phrase(focus->phrases, "%s computes or sleeps, which %saccounts for %s of the %s.",
-                  worker_name(diagnosis, slow),
-                  count_in_goal(diagnosis, has_work) > 1 ? "with the other programs' work " : "",
-                  phrase_share(focus->phrases, share, 1), by_latency ? "latency" : "time");
+    double shares[2];
+    for (int latency = 0; latency < 2; latency++)
+        shares[latency] = suspect_share(
+            SUSPECT_WORK, limit_gain(focus->diagnosis, latency, &worker->effect)->value);
+    /* A load that comes at its own pace caps what the rate can gain. */
+    bool by_latency = explanation->limit.by_latency || shares[true] > 2 * shares[false];
+    return phrase(focus->phrases, "%s, which accounts for %s of the %s.", subject,
+                  phrase_share(focus->phrases, shares[by_latency], 1),
+                  by_latency ? "latency" : "time");
 }
 
 static const char *details(const Explanation *explanation, const Focus *focus)
 {
+    Suspect suspect = explanation->limit.suspect;
     switch (explanation->limit.kind) {
     case BOTTLENECK_LINK:
         return link_text(focus);
     case BOTTLENECK_LOSS:
-        return loss_text(focus);
+        return suspect == SUSPECT_REORDERING ? reordering_text(focus) : loss_text(focus);
     case BOTTLENECK_CPU:
         return cpu_text(focus);
     case BOTTLENECK_APPLICATION:
-        return application_text(explanation, focus);
+        return suspect == SUSPECT_PAUSES ? pauses_text(focus) : work_text(explanation, focus);
     default:
         return round_trips_text(explanation, focus);
     }
@@ -270,6 +269,7 @@ char *limit_text(const Explanation *explanation)
 {
     static const char *const subjects[SUSPECT_COUNT] = {
         [SUSPECT_LOSS] = "Loss limits",
+        [SUSPECT_REORDERING] = "Reordering limits",
         [SUSPECT_QUOTA] = "The CPU quota limits",
         [SUSPECT_COMPETITORS] = "Competition from other processes limits",
         [SUSPECT_ROUND_TRIP] = "Round trips limit",
@@ -286,6 +286,8 @@ char *limit_text(const Explanation *explanation)
         return NULL;
     g_autoptr(Phrases) phrases = phrases_new();
     const Focus focus = focus_of(diagnosis, phrases);
+    if (limit->kind == BOTTLENECK_OTHER && diagnosis->time.used[USE_OTHER] < OFTEN * focus.whole)
+        return g_strdup("No single suspect limits the result.");
     if (limit->kind == BOTTLENECK_OTHER)
         return g_strdup_printf(
             "No single suspect limits the result. For %s of the time both %s and %s wait, with "

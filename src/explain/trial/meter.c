@@ -1,5 +1,7 @@
 #include "explain/trial/meter.h"
 
+#include "explain/observe/explain_words.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -309,8 +311,11 @@ Figures meter_finish(const Meter *meter, const Summary *summary)
     g_autofree StallTimes *stalls = g_new0(StallTimes, scenario->connection_count);
     for (int i = 0; i < scenario->connection_count; i++) {
         const DirectionSummary *from = summary->connections[i].from;
-        if (meter->goal->has_connection[i])
+        if (meter->goal->has_connection[i]) {
             figures.packets += (double)(from[0].segments + from[1].segments);
+            figures.has_drops |= from[0].drops + from[1].drops > 0;
+            figures.lost_clients |= listener_resets_clients(scenario, summary, i);
+        }
         for (StallCause cause = 0; cause < CAUSE_COUNT; cause++)
             stalls[i][cause] = connection_stalled(&summary->connections[i], cause);
     }

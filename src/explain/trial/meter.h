@@ -16,6 +16,8 @@ typedef struct Figures {
     double stalled;        /* the share of the time, for the goal's most stalled connection */
     double stalled_work;   /* the share of the work's own time, which leaves out its pauses */
     StallCause main_cause; /* on the goal's connections */
+    bool has_drops;        /* this and the next are known only of a whole run */
+    bool lost_clients;     /* some ended early, so the latencies are of the rest */
     bool ran_out;          /* it lasted for the whole duration */
     SimTime until;         /* how far it was simulated */
     uint64_t events;

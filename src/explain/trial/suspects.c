@@ -14,6 +14,7 @@ static const struct {
 } suspects[SUSPECT_COUNT] = {
     [SUSPECT_STALLS] = {"stalls", "no stalls"},
     [SUSPECT_LOSS] = {"loss", "no packet lost or dropped"},
+    [SUSPECT_REORDERING] = {"reordering", "no packet out of order"},
     [SUSPECT_QUOTA] = {"quota", "no CPU quota"},
     [SUSPECT_COMPETITORS] = {"competitors", "no other processes or flows"},
     [SUSPECT_ROUND_TRIP] = {"round-trip", "half the round trip"},
@@ -70,6 +71,16 @@ static bool remove_loss(Scenario *scenario, const Summary *summary)
             link->queue = ENDLESS_QUEUE;
             link->discipline = DISCIPLINE_FIFO;
         }
+    }
+    return found;
+}
+
+static bool remove_reordering(Scenario *scenario)
+{
+    bool found = false;
+    for (int i = 0; i < scenario->link_count; i++) {
+        found |= scenario->links[i].reorder > 0;
+        scenario->links[i].reorder = 0;
     }
     return found;
 }
@@ -235,6 +246,8 @@ static bool vary(Variation *variation, const Summary *summary, const Goal *goal,
     switch (suspect) {
     case SUSPECT_LOSS:
         return remove_loss(&variation->scenario, summary);
+    case SUSPECT_REORDERING:
+        return remove_reordering(&variation->scenario);
     case SUSPECT_QUOTA:
         return remove_quotas(variation);
     case SUSPECT_COMPETITORS:

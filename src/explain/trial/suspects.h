@@ -8,6 +8,7 @@ typedef enum {
     /* Taken away: */
     SUSPECT_STALLS, /* by the best cure that ends them */
     SUSPECT_LOSS,
+    SUSPECT_REORDERING,
     SUSPECT_QUOTA,
     SUSPECT_COMPETITORS,
     /* Halved: */

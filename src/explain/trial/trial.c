@@ -222,8 +222,10 @@ static void judge_by_metric(const Goal *goal, const Figures *before, Effect *eff
  * draw, whose count of work varies by its square root. */
 static bool is_within_chance(const Figures *before, const Effect *effect)
 {
-    return effect->seeds == 1 && before->ran_out && before->main_cause == CAUSE_LOSS &&
-           before->work > 0 && fabs(log(effect->benefit)) < 2 / sqrt(before->work);
+    bool loses =
+        before->main_cause == CAUSE_LOSS || (before->main_cause == CAUSE_NONE && before->has_drops);
+    return effect->seeds == 1 && before->ran_out && loses && before->work > 0 &&
+           fabs(log(effect->benefit)) < 2 / sqrt(before->work);
 }
 
 static void judge(const Goal *goal, const Figures *before, Effect *effect)
@@ -252,12 +254,16 @@ static void judge(const Goal *goal, const Figures *before, Effect *effect)
         effect->benefit = MAX(effect->benefit, effect->mean.value);
     if (is_within_chance(before, effect))
         return;
+    /* Work that a stall keeps unfinished is in no latency, so the mean may rise as it gets done. */
+    bool mean_misleads = before->lost_clients || (before->main_cause == CAUSE_LISTEN_OVERFLOW &&
+                                                  after->main_cause == CAUSE_NONE);
     if (isinf(effect->benefit) || (counts_differ && rises(&effect->rate, RATE_GAIN)) ||
         (saves_time && rises(&effect->mean, LATENCY_GAIN)) ||
-        (saves_tail && rises(&effect->tail, TAIL_GAIN) && effect->mean.value > 1))
+        (saves_tail && rises(&effect->tail, TAIL_GAIN) &&
+         (effect->mean.value > 1 || mean_misleads)))
         effect->judgement = JUDGED_HELPFUL;
-    else if (is_slower ||
-             (falls(&effect->mean, LATENCY_GAIN) && after->mean - before->mean >= LATENCY_SAVED))
+    else if (is_slower || (!mean_misleads && falls(&effect->mean, LATENCY_GAIN) &&
+                           after->mean - before->mean >= LATENCY_SAVED))
         effect->judgement = JUDGED_HARMFUL;
 }
 
