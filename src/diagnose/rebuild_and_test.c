@@ -36,6 +36,9 @@ static const char *obstacle_to_rebuild(const DiagnoseRequest *request, const Fin
         return "The strace has no times to check a rebuild by; give strace -tt -T.";
     if (typical->excerpt.tally.duration <= 0 || tally_bytes(&typical->excerpt.tally) == 0)
         return "Too little data passes to rebuild the connection.";
+    const ConnectionGroup *group = leading_group(findings);
+    if (group->link.busy > 0 && tally_writers_paused(&group->tally) > group->tally.duration / 20)
+        return "The packets do not tell the waits in that link's queue from the programs' own.";
     return NULL;
 }
 

@@ -6,5 +6,6 @@ suite_files = files(
   'test_paths.c',
   'test_rebuild.c',
   'test_round_trip.c',
+  'test_servers.c',
   'test_strace.c',
 )

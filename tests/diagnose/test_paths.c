@@ -135,3 +135,21 @@ TEST(drawn_path, has_the_limit_that_explain_finds)
     g_test_message("%u of %u agree", agreed, count);
     g_assert_cmpuint(100 * agreed, >=, 90 * count);
 }
+
+TEST(path, jitter_does_not_pass_for_a_faster_link)
+{
+    for (const char *const *host = STRINGS("left", "right"); *host; host++) {
+        g_autoptr(TempFolder) folder = temp_folder_new();
+        const char *capture = capture_run(
+            folder, upload, *host,
+            "--set duration=8s --set links.core.delay=40ms --set links.core.jitter=4ms --set "
+            "links.core.queue=1000 --set "
+            "'processes.a.program.0.do=[{\"write\": 300000}, {\"sleep\": \"1500ms\"}]'");
+        g_autoptr(Outcome) found =
+            STALLSIM("diagnose", capture, "--scenario", temp_path(folder, "rebuilt.json"));
+        assert_status(found, 0);
+        g_autoptr(Outcome) rate = run_shell(
+            folder, "jq -r .links.path.rate rebuilt.json | sed s/kbit/e3/ | sed s/Mbit/e6/");
+        assert_between(g_ascii_strtod(rate->out, NULL), 16e6, 25e6);
+    }
+}

@@ -35,6 +35,7 @@ void note_ack(Follower *follower, TracePacket *ack)
         Habits *habits = &connection->habits[ack->side];
         habits->largest_window = MAX(habits->largest_window, window);
         habits->last_window = window;
+        habits->reports_gaps |= ack->sack && !ack->duplicate_sack;
     }
     for (; &follower->packets[sender->covered] < ack; sender->covered++) {
         const TracePacket *data = &follower->packets[sender->covered];
@@ -58,6 +59,8 @@ void note_ack(Follower *follower, TracePacket *ack)
         sender->off_tick_acks = off_tick ? MIN(sender->off_tick_acks + 1, 2) : 0;
         sender->late_ack_at = ack->time;
     }
+    if (advances && ack->ack < sender->next)
+        connection->habits[side].queued += ack->ack_delay;
     if (advances) {
         sender->acked = ack->ack;
         sender->acked_at = ack->time;

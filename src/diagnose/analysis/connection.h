@@ -46,11 +46,12 @@ typedef struct Habits {
     int64_t packets;
     int64_t data_packets;
     int64_t retransmits;
-    int64_t repairs;   /* the retransmits that were needed */
-    int64_t reordered; /* packets that later ones passed */
-    SimTime lateness;  /* of those, added up */
-    int64_t crossings; /* short segments sent before it had heard all of its peer's data */
-    int64_t turns;     /* times that it began to send after its peer had, or after a pause */
+    int64_t repeated_syns; /* among those */
+    int64_t repairs;       /* the retransmits that were needed */
+    int64_t reordered;     /* packets that later ones passed */
+    SimTime lateness;      /* of those, added up */
+    int64_t crossings;     /* short segments sent before it had heard all of its peer's data */
+    int64_t turns;         /* times that it began to send after its peer had, or after a pause */
     int64_t overtakes; /* short segments sent with an earlier one unacknowledged: Nagle is off */
     int64_t
         short_behind_full; /* sent with only full ones unacknowledged, as Minshall's rule lets */
@@ -64,6 +65,10 @@ typedef struct Habits {
     SimTime reopened_time;
     /* Pauses as long as a retransmission timer, which may be TCP_CORK's or the program's. */
     int64_t timer_pauses;
+    SimTime queued;    /* how late the ACKs were that came with more of its data on the way */
+    bool reports_gaps; /* by SACK */
+    bool closes_first;
+    bool has_closed;
 } Habits;
 
 /* A sender may switch TCP_NODELAY on and off, so the commoner sign decides. */

@@ -21,6 +21,13 @@ static PeerNews news_after(const Follower *follower, PeerNews news, const TraceP
     return (PeerNews){packet->ack, packet->ack + window, window};
 }
 
+static void hear_data(Sender *sender, int64_t end, SimTime time)
+{
+    sender->data_heard = end;
+    sender->data_heard_at = time;
+    sender->has_unanswered_data = true;
+}
+
 /* Takes in the peer's packets that had reached the sender when it sent this one. */
 static void hear(Sending *sending)
 {
@@ -29,6 +36,9 @@ static void hear(Sending *sending)
     Sender *sender = sending->sender;
     SimTime echo = sending->path->echo;
     SimTime latest = packet->time - echo + echo / 32 + 20 * TIME_US;
+    /* It came just after the sender's last packet had left. */
+    if (sender->data_due > sender->data_heard && packet->ack >= sender->data_due)
+        hear_data(sender, sender->data_due, MAX(sender->heard_at, sender->sent_at));
     for (; &follower->packets[sender->unheard] < packet; sender->unheard++) {
         const TracePacket *heard = &follower->packets[sender->unheard];
         if (heard->side == packet->side)
@@ -44,11 +54,10 @@ static void hear(Sending *sending)
         }
         sender->news = news;
         sender->heard_at = MIN(heard->time + echo, packet->time);
-        if (brings_data && packet->ack >= packet_data_end(heard)) {
-            sender->data_heard = packet_data_end(heard);
-            sender->data_heard_at = sender->heard_at;
-            sender->has_unanswered_data = true;
-        }
+        if (brings_data && packet->ack >= packet_data_end(heard))
+            hear_data(sender, packet_data_end(heard), sender->heard_at);
+        else if (brings_data && heard->time > latest - echo / 16 - TIME_MS)
+            sender->data_due = packet_data_end(heard);
     }
 }
 
@@ -227,6 +236,10 @@ static void follow_packet(Follower *follower, TracePacket *packet)
                        .path = &connection->path[side],
                        .is_short = packet->length > 0 && ends_short(follower, packet)};
     hear(&sending);
+    if (packet->flags & TCP_FIN && !sending.habits->has_closed) {
+        sending.habits->has_closed = true;
+        sending.habits->closes_first = !connection->habits[side_other(side)].has_closed;
+    }
     if (is_probe(&sending)) {
         sender->probed_at = packet->time;
         return;

@@ -60,6 +60,7 @@ typedef struct Sender {
     SimTime heard_at; /* of the peer's latest packet, as the time at which an answer would pass */
     SimTime data_heard_at; /* the same for the peer's new data */
     int64_t data_heard;
+    int64_t data_due; /* the end of what should have reached it, and its ACKs do not show yet */
     bool has_unanswered_data;
     /* The peer's first packet whose window reaches the latest data. */
     int permit_search;

@@ -76,16 +76,24 @@ static const CapturedConnection *find_typical(ConnectionGroup *group)
     return sorted->pdata[index];
 }
 
-static int count_concurrent(const ConnectionGroup *group)
+SimTime connections_span(const GPtrArray *connections)
 {
     SimTime start = TIME_NEVER;
     SimTime end = 0;
-    for (guint i = 0; i < group->members->len; i++) {
-        const CapturedConnection *member = group->members->pdata[i];
-        start = MIN(start, member->first_data);
-        end = MAX(end, member->first_data + member->tally.duration);
+    for (guint i = 0; i < connections->len; i++) {
+        const CapturedConnection *each = connections->pdata[i];
+        if (each->tally.duration > 0) {
+            start = MIN(start, each->first_data);
+            end = MAX(end, each->first_data + each->tally.duration);
+        }
     }
-    double mean = end > start ? (double)group->tally.duration / (double)(end - start) : 1;
+    return end > start ? end - start : 0;
+}
+
+static int count_concurrent(const ConnectionGroup *group)
+{
+    SimTime span = connections_span(group->members);
+    double mean = span > 0 ? (double)group->tally.duration / (double)span : 1;
     return (int)CLAMP(round(mean), 1, group->members->len);
 }
 
@@ -109,6 +117,72 @@ static ConnectionGroup *group_new(GPtrArray *members, ServerWork work)
     return group;
 }
 
+/* A queue that grows makes a timer send again what was never lost. */
+static bool any_gap_is_reported(const GPtrArray *connections, Side receiver)
+{
+    for (guint i = 0; i < connections->len; i++) {
+        if (((const CapturedConnection *)connections->pdata[i])->habits[receiver].reports_gaps)
+            return true;
+    }
+    return false;
+}
+
+/* Each waits for the others' data, and what else it seems to wait for costs it nothing. */
+static ConnectionGroup *group_on_full_link(GPtrArray *members, SharedLink link)
+{
+    ConnectionGroup *group = group_new(members, (ServerWork){0});
+    group->link = link;
+    group->verdict.limit = BOTTLENECK_LINK;
+    group->verdict.held_by = SEND_LIMIT_NONE;
+    if (!any_gap_is_reported(members, side_other(link.side)))
+        group->verdict.main_cause = CAUSE_NONE;
+    if (group->verdict.main_cause == CAUSE_NONE)
+        group->verdict.side = link.side;
+    return group;
+}
+
+static double resent_share(const GPtrArray *connections, Side side)
+{
+    int64_t resent = 0;
+    int64_t sent = 0;
+    for (guint i = 0; i < connections->len; i++) {
+        const Habits *habits = &((const CapturedConnection *)connections->pdata[i])->habits[side];
+        resent += habits->retransmits - habits->repeated_syns;
+        sent += habits->data_packets;
+    }
+    return (double)resent / (double)MAX(sent, 1);
+}
+
+/* Trouble that a full link does not cause. */
+static bool has_own_trouble(const CapturedConnection *connection)
+{
+    StallCause cause = captured_verdict(connection, &connection->tally).main_cause;
+    return connection->tally.duration <= 0 || captured_one_way(connection) ||
+           (cause != CAUSE_NONE && cause != CAUSE_LOSS && cause != CAUSE_TAIL_LOSS_PROBE);
+}
+
+static void add_groups_of_server(GPtrArray *groups, GPtrArray *connections)
+{
+    guint first = groups->len;
+    SharedLink link = shared_link_of(connections);
+    g_autoptr(GPtrArray) on_link = g_ptr_array_new();
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    for (guint i = 0; i < connections->len; i++)
+        g_ptr_array_add(link.busy > 0 && !has_own_trouble(connections->pdata[i]) ? on_link : others,
+                        connections->pdata[i]);
+    if (on_link->len > 0)
+        g_ptr_array_add(groups, group_on_full_link(on_link, link));
+    ServerWork work = link.busy > 0 ? (ServerWork){0} : shared_server_work(connections);
+    g_autoptr(GPtrArray) troubles = partition(others, trouble_key);
+    for (guint i = 0; i < troubles->len; i++)
+        g_ptr_array_add(groups, group_new(troubles->pdata[i], work));
+    for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
+        double share = resent_share(connections, side);
+        for (guint i = first; i < groups->len; i++)
+            ((ConnectionGroup *)groups->pdata[i])->resent_share[side] = share;
+    }
+}
+
 static int worst_first(const void *first, const void *second)
 {
     const ConnectionGroup *one = *(ConnectionGroup *const *)first;
@@ -123,12 +197,8 @@ GPtrArray *groups_of(const GPtrArray *connections)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GPtrArray) servers = partition(connections, server_key);
-    for (guint i = 0; i < servers->len; i++) {
-        ServerWork work = shared_server_work(servers->pdata[i]);
-        g_autoptr(GPtrArray) troubles = partition(servers->pdata[i], trouble_key);
-        for (guint j = 0; j < troubles->len; j++)
-            g_ptr_array_add(groups, group_new(troubles->pdata[j], work));
-    }
+    for (guint i = 0; i < servers->len; i++)
+        add_groups_of_server(groups, servers->pdata[i]);
     g_ptr_array_sort(groups, worst_first);
     return groups;
 }

@@ -279,12 +279,14 @@ StallCause cause_of_timer_pauses(const Follower *follower, Side side)
     if (count == 0 || captured_one_way(connection))
         return CAUSE_NONE;
     bool usual = 3 * count >= connection->habits[side].turns;
+    /* A cork holds every short message. Waits for a backend's timer end on ticks too. */
+    bool nearly_all = 3 * count >= 2 * connection->habits[side].turns;
     bool tails = 2 * pauses->tails >= count;
     bool on_ticks = count >= 3 && 2 * pauses->on_tick >= count;
     /* Only Linux has this timer, and its SYN offers SACK. */
     const Greeting *syn = &connection->greetings[side];
     bool is_other = side == SIDE_CLIENT && syn->seen && !syn->options_cut && !syn->sack_permitted;
-    if (!is_other && (tails ? near || (usual && count >= 2) : usual && on_ticks))
+    if (!is_other && (tails ? near || (usual && count >= 2) : nearly_all && on_ticks))
         return CAUSE_CORK;
     return !near && lossy && (tails || !usual) ? CAUSE_LOSS : CAUSE_NONE;
 }
@@ -346,6 +348,17 @@ static void note_overtaking(const Sending *sending)
         sending->habits->short_behind_full++;
 }
 
+/* A request can cross a short segment, such as a TLS session ticket. The answer then waits for that
+ * segment's own ACK, and leaves long after the request with nothing else to prompt it. */
+static bool answer_follows_bare_ack(const Sending *sending)
+{
+    const TracePacket *ack = sending->release;
+    const Sender *sender = sending->sender;
+    SimTime least = MAX(2 * TIME_MS, captured_round_trip(sending->follower->connection) / 2);
+    return ack && ack->length == 0 && sender->short_end > sending->before_release.acked &&
+           sending->packet->time - sender->data_heard_at > least;
+}
+
 Wait wait_of_new_data(const Sending *sending)
 {
     Sender *sender = sending->sender;
@@ -358,7 +371,8 @@ Wait wait_of_new_data(const Sending *sending)
     if (sender->last.length > 0 && !follows_gap) {
         if (waited_for_window(sending))
             return wait_for_window(sending);
-        if (!sender->has_unanswered_data && find_hold(sending, &wait)) {
+        if ((!sender->has_unanswered_data || answer_follows_bare_ack(sending)) &&
+            find_hold(sending, &wait)) {
             sender->flights++;
             return wait;
         }

@@ -8,6 +8,7 @@ sources += files(
   'holds.c',
   'path.c',
   'repairs.c',
+  'shared_link.c',
   'shared_server.c',
   'survey.c',
   'tally.c',

@@ -9,7 +9,11 @@ enum {
     LOOPBACK_MTU = 65535,
     LEAST_MSS = 48,
     LEAST_SPACINGS = 4,
+    LEAST_FLIGHT = 8, /* segments */
 };
+
+/* Whole flights count only if they are this much slower than their single packets. */
+#define BUNCHED 1.2
 
 /* No path is longer. A slower answer waited for something else. */
 #define LONGEST_ECHO (10 * TIME_S)
@@ -243,6 +247,38 @@ static double ack_spacing(const Stretch *stretch, Side end)
     return lower_quartile(samples);
 }
 
+/* Jitter bunches packets, so that single spacings are too short. A flight between two silences
+ * still takes the link's time as a whole. It is timed by that end's data, or by the ACKs of it.
+ * Loss spreads the flights out, until the sender next pauses. */
+static double flight_spacing(const Stretch *stretch, Side end, Side seen_from)
+{
+    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(double));
+    SimTime round_trip = captured_round_trip(stretch->connection);
+    SimTime times[2] = {0}; /* this and the next: of the flight's first packet and its latest */
+    int64_t reached[2] = {0};
+    bool is_spread = false;
+    for (int i = 0; i < stretch->count; i++) {
+        const TracePacket *packet = &stretch->packets[i];
+        int64_t reach = seen_from == end ? packet_data_end(packet) : packet->ack;
+        is_spread |= packet->side != end && packet->sack;
+        if (packet->side != seen_from || reach <= reached[1])
+            continue;
+        if (packet->time - times[1] > round_trip / 4 || reached[1] == 0) {
+            int64_t bytes = reached[1] - reached[0];
+            double spacing = (double)(times[1] - times[0]) / (double)MAX(bytes, 1);
+            if (bytes >= (int64_t)LEAST_FLIGHT * stretch->connection->path[end].mss &&
+                times[1] - times[0] < round_trip && !is_spread)
+                g_array_append_val(samples, spacing);
+            is_spread &= packet->time - times[1] < 4 * round_trip;
+            times[0] = packet->time;
+            reached[0] = reach;
+        }
+        times[1] = packet->time;
+        reached[1] = reach;
+    }
+    return lower_quartile(samples);
+}
+
 void path_measure(CapturedConnection *connection, const TracePacket *packets, int count)
 {
     const Stretch stretch = {connection, packets, count};
@@ -258,7 +294,11 @@ void path_measure(CapturedConnection *connection, const TracePacket *packets, in
     for (Side end = SIDE_CLIENT; end <= SIDE_SERVER && !connection->on_loopback; end++) {
         double from_data = data_spacing(&stretch, end);
         double from_acks = ack_spacing(&stretch, end);
-        if (from_data > 0 || from_acks > 0)
-            connection->path[end].byte_time = MAX(from_data, from_acks);
+        double of_packets = MAX(from_data, from_acks);
+        double of_flights = flight_spacing(
+            &stretch, end, captured_near(connection, side_other(end)) ? end : side_other(end));
+        if (of_packets > 0 || of_flights > 0)
+            connection->path[end].byte_time =
+                of_flights > BUNCHED * of_packets ? of_flights : of_packets;
     }
 }

@@ -174,6 +174,7 @@ Wait wait_of_repeated_data(const Sending *sending)
         return none;
     StallCause cause = packet->needless ? CAUSE_NONE : cause_of_repeat(sending);
     sending->habits->retransmits++;
+    sending->habits->repeated_syns += (packet->flags & TCP_SYN) != 0;
     if (cause == CAUSE_LOSS) {
         sending->habits->repairs++;
         sending->sender->repaired_to = packet_end(packet);

@@ -150,10 +150,16 @@ static void add_process(cJSON *root, const Evidence *evidence, const Guess *gues
                              .mark = side == SIDE_CLIENT ? "exchange" : NULL,
                              .least_sleep = may_sleep ? TIME_MS : TIME_NEVER};
     cJSON *steps = fold_actions(actions, &style, sequences);
-    /* A close would release what the cork holds of a last write that is in no loop. */
+    /* A close would release what Nagle or a cork holds of a last write. After many rounds that is
+     * of no account. */
     const SocketOptions *options = &guess->ends[side].options;
     const cJSON *last = cJSON_GetArrayItem(steps, cJSON_GetArraySize(steps) - 1);
-    if (options->given & OPTION_CORK && options->cork && cJSON_HasObjectItem(last, "write"))
+    const CapturedConnection *captured = evidence->captured;
+    bool stays_open = (options->given & OPTION_CORK && options->cork) ||
+                      (!captured->is_traced && !captured->habits[side].closes_first);
+    bool ends_in_write =
+        actions->len > 0 && g_array_index(actions, Action, actions->len - 1).kind == ACTION_WRITE;
+    if (stays_open && ends_in_write && !cJSON_HasObjectItem(last, "repeat"))
         cJSON_AddStringToObject(json_add_list_object(steps), "read", "all");
     cJSON *process = member(member(root, "processes"), side_name(side));
     cJSON_AddStringToObject(process, "host", host_name(evidence, side));

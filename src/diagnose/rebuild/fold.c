@@ -3,6 +3,7 @@
 #include "base/text/json_text.h"
 
 enum {
+    FEWEST_ROUNDS = 4,
     LONGEST_ROUND = 10, /* calls, each with up to three of a table's 32 columns */
     MOST_ALTERNATION = 4,
     LEAST_REPEATS = 3,
@@ -100,26 +101,27 @@ static GArray *calls_of(const GArray *actions)
     return calls;
 }
 
-/* A single answer needs no mark: the run's length says it all. */
+/* A single answer needs no mark: the run's length says it all. A few, such as those of a TLS
+ * handshake and one request, are not alike, and count as one piece of work. */
 static void mark_answers(GArray *calls)
 {
+    g_autoptr(GPtrArray) answers = g_ptr_array_new();
     Call *last_read = NULL;
-    Call *first_answer = NULL;
     bool asked = false;
     for (guint i = 0; i <= calls->len; i++) {
         Call *call = i < calls->len ? &g_array_index(calls, Call, i) : NULL;
         if (call && call->action.endless)
-            return;
+            break;
         if (call && call->action.kind == ACTION_READ && asked)
             last_read = call;
         if (call && call->action.kind != ACTION_WRITE)
             continue;
-        if (last_read && first_answer)
-            first_answer->marks = last_read->marks = true;
-        first_answer = first_answer ? first_answer : last_read;
-        last_read = NULL;
+        if (last_read)
+            g_ptr_array_add(answers, g_steal_pointer(&last_read));
         asked = true;
     }
+    for (guint i = 0; answers->len > 1 && i < answers->len; i++)
+        ((Call *)answers->pdata[i])->marks = answers->len >= FEWEST_ROUNDS || i == answers->len - 1;
 }
 
 static void count_repeats(GArray *calls)

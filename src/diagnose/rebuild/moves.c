@@ -134,7 +134,8 @@ static void fit_buffers(Search *search, Side sender, bool thorough)
     const Tally *captured = &excerpt_of(search)->tally;
     Side receiver = side_other(sender);
     const Tally *simulated = &search->best.replica.tally;
-    bool unexplained = thorough && !search->best.fits;
+    bool unexplained =
+        thorough && !search->best.fits && captured_limit(search) == BOTTLENECK_STALLS;
     if (is_open(search, receiver, OPTION_RCVBUF) &&
         (unexplained || is_noticeable(time_held_by_window(captured, receiver), captured) ||
          is_noticeable(time_held_by_window(simulated, receiver), simulated)))
@@ -339,7 +340,8 @@ static void vary_congestion(Search *search, Side side)
 
 static void try_unseen_options(Search *search, Side sender)
 {
-    toggle_option(search, sender, OPTION_NODELAY);
+    if (!habits_show_nodelay(&search->evidence->captured->habits[sender]))
+        toggle_option(search, sender, OPTION_NODELAY);
     Guess guess = search->best.guess;
     guess.ends[side_other(sender)].waitall ^= true;
     search_try(search, &guess);

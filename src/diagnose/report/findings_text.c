@@ -95,7 +95,9 @@ static void add_verdict(const Report *report)
             cause_description(cause), side_name(findings->side));
     const char *stalls = tested ? "" : "But stalls are not what sets the rate. ";
     if (cause == CAUSE_NONE && tally_stalled(&group->tally) > 0)
-        stalls = "Stalls take under 1% of the time. ";
+        stalls = tally_stalled_share(&group->tally) < 0.01
+                     ? "Stalls take under 1% of the time. "
+                     : "What looks like stalls below is not the cause. ";
     else if (cause == CAUSE_NONE)
         stalls = tested || group->verdict.limit != BOTTLENECK_OTHER ? "No stalls. " : "";
     if (!limit && cause == CAUSE_NONE)
@@ -132,7 +134,9 @@ static void add_time(const Report *report)
     }
     for (Side side = SIDE_CLIENT; side <= SIDE_SERVER; side++) {
         add_time_row(report, table, side_name(side), tally->writer_paused[side],
-                     "its program had nothing to send yet");
+                     report->group->link.busy > 0
+                         ? "data waited for that link, or its program had nothing to send yet"
+                         : "its program had nothing to send yet");
         add_time_row(report, table, side_name(side), tally->reader_paused[side],
                      "its program had yet to read");
         rest -= tally->writer_paused[side] + tally->reader_paused[side];

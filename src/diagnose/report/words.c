@@ -10,15 +10,22 @@ static const char *share(Phrases *phrases, const Tally *tally, SimTime part)
     return phrase_share(phrases, (double)part, (double)tally->duration);
 }
 
+static const char *shared_server_words(Phrases *phrases, const ConnectionGroup *group)
+{
+    return phrase(phrases,
+                  "The application limits the rate: the server answers one client at a time, takes "
+                  "%s over each, and %s has another waiting. That is its own work or a wait for a "
+                  "backend, which its strace would tell.",
+                  phrase_time(phrases, group->work.service_time),
+                  group->work.is_saturated ? "always" : "mostly");
+}
+
 static const char *application_words(Phrases *phrases, const ConnectionGroup *group)
 {
     const Tally *tally = &group->tally;
     Side side = group->verdict.slow_end;
     if (group->work.is_saturated)
-        return phrase(phrases,
-                      "The application limits the rate: the server answers one client at a time, "
-                      "takes %s over each, and always has another waiting.",
-                      phrase_time(phrases, group->work.service_time));
+        return shared_server_words(phrases, group);
     if (tally->reader_paused[side] > tally->writer_paused[side])
         return phrase(phrases,
                       "The application limits the rate: the %s reads slowly, which keeps its "
@@ -45,9 +52,15 @@ static const char *round_trip_words(Phrases *phrases, const ConnectionGroup *gro
     if (!reasons[verdict->held_by])
         return phrase(phrases, "%s The programs wait for each other.", opening);
     SimTime held = group->tally.in_round_trips[verdict->side][verdict->held_by];
-    return phrase(phrases, "%s For %s of the time the %s sends no more because %s.", opening,
+    double resent = verdict->held_by == SEND_LIMIT_CWND ? group->resent_share[verdict->side] : 0;
+    return phrase(phrases, "%s For %s of the time the %s sends no more because %s.%s", opening,
                   share(phrases, &group->tally, held), side_name(verdict->side),
-                  reasons[verdict->held_by]);
+                  reasons[verdict->held_by],
+                  resent > 0 ? phrase(phrases,
+                                      " Each loss cuts that window, and %s of its data packets are "
+                                      "resends.",
+                                      phrase_share(phrases, resent, 1))
+                             : "");
 }
 
 const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
@@ -58,6 +71,11 @@ const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
     case BOTTLENECK_STALLS:
         return NULL;
     case BOTTLENECK_LINK:
+        if (group->link.busy > 0)
+            return phrase(phrases,
+                          "A link limits the rate: the %s's data on all these connections passes "
+                          "it back to back for %s of the time.",
+                          side_name(group->link.side), phrase_share(phrases, group->link.busy, 1));
         return phrase(phrases,
                       "A link limits the rate: the %s's data passes it back to back for %s of the "
                       "time.",
@@ -81,14 +99,7 @@ const char *limit_words(Phrases *phrases, const ConnectionGroup *group)
 /* The rebuild's link loses packets both ways, so the figure is taken from the capture. */
 static const char *loss_words(Phrases *phrases, const Findings *findings)
 {
-    int64_t resent[2] = {0};
-    int64_t sent[2] = {0};
-    const GPtrArray *members = leading_group(findings)->members;
-    for (guint i = 0; i < 2 * members->len; i++) {
-        const Habits *habits = &((const CapturedConnection *)members->pdata[i / 2])->habits[i % 2];
-        resent[i % 2] += habits->retransmits;
-        sent[i % 2] += habits->data_packets;
-    }
+    const double *resent = leading_group(findings)->resent_share;
     Side side = resent[SIDE_SERVER] > resent[SIDE_CLIENT];
     if (resent[side] == 0)
         return NULL;
@@ -96,7 +107,7 @@ static const char *loss_words(Phrases *phrases, const Findings *findings)
                   "Loss limits the %s. %s of the %s's data packets are resends, and each loss cuts "
                   "the congestion window.",
                   findings->explanation->limit.by_latency ? "latency" : "rate",
-                  phrase_share(phrases, (double)resent[side], (double)sent[side]), side_name(side));
+                  phrase_share(phrases, resent[side], 1), side_name(side));
 }
 
 /* Writes that Nagle's rule has joined, and that an answer's ACK releases, look like one write that
@@ -118,16 +129,32 @@ static const char *with_doubt_of_nagle(Phrases *phrases, const char *words,
     return words;
 }
 
+/* The rebuild's server is one busy event loop, which is only one way to answer in turn. */
+static bool blames_unseen_loop(const Findings *findings)
+{
+    const Explanation *explanation = findings->explanation;
+    int process = explanation->worker.process;
+    return explanation->limit.suspect == SUSPECT_WORK && process != NOWHERE &&
+           !findings->traced_ends[SIDE_SERVER] && leading_group(findings)->work.service_time > 0 &&
+           summary_loop_busy(explanation->scenario, explanation->diagnosis->summary, process) >=
+               BUSY;
+}
+
+static const char *tested_words(Phrases *phrases, const Findings *findings)
+{
+    if (blames_unseen_loop(findings))
+        return shared_server_words(phrases, leading_group(findings));
+    const char *loss =
+        findings->explanation->limit.suspect == SUSPECT_LOSS ? loss_words(phrases, findings) : NULL;
+    const cJSON *limit = cJSON_GetObjectItem(findings->explained, "limit");
+    return loss ? loss : cJSON_GetStringValue(cJSON_GetObjectItem(limit, "text"));
+}
+
 const char *concluded_limit_words(Phrases *phrases, const Findings *findings)
 {
     const ConnectionGroup *group = leading_group(findings);
     const Limit *tested = findings->explanation ? &findings->explanation->limit : NULL;
-    const char *words = limit_words(phrases, group);
-    if (tested) {
-        const cJSON *limit = cJSON_GetObjectItem(findings->explained, "limit");
-        const char *loss = tested->kind == BOTTLENECK_LOSS ? loss_words(phrases, findings) : NULL;
-        words = loss ? loss : cJSON_GetStringValue(cJSON_GetObjectItem(limit, "text"));
-    }
+    const char *words = tested ? tested_words(phrases, findings) : limit_words(phrases, group);
     bool ends_take_turns =
         (tested ? tested->kind : group->verdict.limit) == BOTTLENECK_ROUND_TRIPS &&
         (tested ? tested->held_by : group->verdict.held_by) == SEND_LIMIT_NONE;
