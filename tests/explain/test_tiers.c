@@ -107,3 +107,44 @@ TEST(listen_queue, serving_those_who_waited_is_no_harm)
     g_assert_true(cJSON_IsTrue(json_at(explained->json, "fixes.0.helps")));
     g_assert_cmpfloat(outcome_number(explained, "fixes.0.mean_latency_gain"), <, 1);
 }
+
+/* A user asks a broker, whose task passes each request on to a helper that has connected to it. */
+static char *brokered(const char *exchange_with_helper, const char *helper)
+{
+    char *text = g_strdup_printf(
+        "{'duration': '20s', 'hosts': {'box': {'kernel': 'linux-6.12', 'cpus': 4}},"
+        " 'connections': {'ask': {'client': {'process': 'user'}, 'server': {'process': "
+        "'broker'}},"
+        "  'pass': {'client': {'process': 'helper', 'rcvbuf': 8192},"
+        "   'server': {'process': 'broker', 'sndbuf': 8192}}},"
+        " 'processes': {'user': {'host': 'box', 'program': [" LOOP(
+            "{'write': 4000}, {'read': 10}, {'mark': 'job'}") "]},"
+                                                              "  'broker': {'host': 'box', "
+                                                              "'background': true, 'program': "
+                                                              "[" LOOP(
+                                                                  "{'read': 4000, 'on': "
+                                                                  "'ask'}, %s, {'write': 10, "
+                                                                  "'on': 'ask'}") "]},"
+                                                                                  "  'helper': "
+                                                                                  "{'host': "
+                                                                                  "'box', "
+                                                                                  "'background'"
+                                                                                  ": true, "
+                                                                                  "'program': "
+                                                                                  "[" LOOP(
+                                                                                      "%s") "]}"
+                                                                                            "}"
+                                                                                            "}",
+        exchange_with_helper, helper);
+    return g_strdelimit(text, "'", '"');
+}
+
+TEST(tiers, a_client_that_the_work_depends_on_is_part_of_it)
+{
+    g_autofree char *consumer =
+        brokered("{'write': 4000, 'on': 'pass'}", "{'read': 4000}, {'compute': '50ms'}");
+    assert_limit(FED(consumer, NULL), "helper computes or sleeps");
+    g_autofree char *worker = brokered("{'write': 4000, 'on': 'pass'}, {'read': 10, 'on': 'pass'}",
+                                       "{'read': 4000}, {'sleep': '20ms'}, {'write': 10}");
+    assert_limit(FED(worker, NULL), "helper computes or sleeps");
+}

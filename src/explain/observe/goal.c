@@ -209,10 +209,40 @@ static int find_pacer(const Scenario *scenario, const bool *has_process)
     return NOWHERE;
 }
 
-static bool only_reads(const Program *program)
+/* One that reads first is a worker, which gets its jobs from its server. */
+static bool writes_first(const Program *program)
 {
-    return !program_has_step(program, STEP_WRITE, NOWHERE) &&
-           !program_has_step(program, STEP_RELAY, NOWHERE);
+    const Step *step = program->steps;
+    while (step < program->steps + program->step_count &&
+           (!moves_data(step->kind) || step->kind == STEP_CONNECT))
+        step++;
+    return step < program->steps + program->step_count && step->kind == STEP_WRITE;
+}
+
+/* By tasks of its own, which use no other connection. */
+static bool is_served_apart(const Scenario *scenario, int connection)
+{
+    const EndSpec *end = &scenario->connections[connection].ends[SIDE_SERVER];
+    const Program *program = &scenario->processes[end->process].program;
+    int served_until = -1;
+    for (int i = 0; i < program->step_count; i++) {
+        const Step *step = &program->steps[i];
+        if (step->kind == STEP_SERVE && step->end == end->slot)
+            served_until = step->partner;
+        if (step->kind == STEP_RELAY ||
+            (moves_data(step->kind) && (step->end == end->slot) != (i < served_until)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_side_transfer(const Scenario *scenario, const ProcessSpec *process, int mark)
+{
+    const Program *program = &process->program;
+    return process->background && process->end_count == 1 && is_client(process) &&
+           !program_has_step(program, STEP_MARK, mark) &&
+           (only_writes(program) || !program_has_step(program, STEP_WRITE, NOWHERE)) &&
+           is_served_apart(scenario, process->ends[0].connection);
 }
 
 /* Beside requests and their answers, a transfer to or from the same server is a competitor. */
@@ -222,14 +252,9 @@ static void leave_out_transfers(const Scenario *scenario, Goal *goal)
         return;
     for (int i = 0; i < scenario->process_count; i++) {
         const ProcessSpec *process = &scenario->processes[i];
-        if (process->background && is_client(process) &&
-            !program_has_step(&process->program, STEP_MARK, goal->mark) &&
-            (only_writes(&process->program) || only_reads(&process->program)))
-            goal->has_process[i] = false;
+        if (is_side_transfer(scenario, process, goal->mark))
+            goal->has_process[i] = goal->has_connection[process->ends[0].connection] = false;
     }
-    for (int i = 0; i < scenario->connection_count; i++)
-        goal->has_connection[i] &=
-            goal->has_process[scenario->connections[i].ends[SIDE_CLIENT].process];
 }
 
 static bool paces_like(const Scenario *scenario, const Goal *goal, int process)
@@ -240,8 +265,8 @@ static bool paces_like(const Scenario *scenario, const Goal *goal, int process)
     const ProcessSpec *other = &scenario->processes[process];
     bool shares_mark =
         goal->mark != NOWHERE && program_has_step(&other->program, STEP_MARK, goal->mark);
-    return (shares_mark && is_client(first) == is_client(other)) ||
-           (is_asking_client(first) && is_asking_client(other));
+    return (shares_mark && is_client(first) == is_client(other)) || process == goal->pacer ||
+           (is_asking_client(first) && is_asking_client(other) && writes_first(&other->program));
 }
 
 /* Without a mark: the parties in the foreground, unless the others' bytes would drown a stall. */
