@@ -82,7 +82,7 @@ TEST(servers, nagle_holds_an_answer_behind_a_ticket)
                        0.85, 1.15);
     }
 }
-TEST(servers, waits_on_ticks_for_every_other_answer_are_no_cork)
+TEST(servers, waits_on_ticks_for_every_other_answer_may_be_no_cork)
 {
     g_autoptr(TempFolder) folder = temp_folder_new();
     const char *capture = capture_run(
@@ -91,7 +91,9 @@ TEST(servers, waits_on_ticks_for_every_other_answer_are_no_cork)
         "'processes.b.program.0.do.0.do=[{\"read\": 400}, {\"sleep\": \"212ms\"}, {\"write\": 500},"
         " {\"read\": 400}, {\"write\": 500}]'");
     g_autoptr(Outcome) found = STALLSIM("diagnose", capture, "--packets-only", "--json");
-    g_assert_true(cJSON_IsNull(json_at(outcome_json(found), "main_cause")));
+    assert_contains(outcome_string(found, "fit.alternatives.0.text"), "backend");
+    g_autoptr(Outcome) text = STALLSIM("diagnose", capture, "--packets-only");
+    assert_contains(text->out, "Likeliest cause: cork");
 }
 
 TEST(servers, the_share_of_resends_is_that_of_all_connections)
@@ -109,4 +111,29 @@ TEST(servers, the_share_of_resends_is_that_of_all_connections)
     assert_contains(share, "% of the server's data packets are resends");
     /* Each client has an answer every 10 ms, unless it stalls. */
     assert_between(resent / g_ascii_strtod(share, NULL) * 100, 800, 1200);
+}
+
+TEST(servers, a_program_that_paces_its_reply_is_no_slow_link)
+{
+    for (const char *const *host = STRINGS("left", "right"); *host; host++) {
+        g_autoptr(TempFolder) folder = temp_folder_new();
+        const char *capture = capture_run(
+            folder, service, *host,
+            "--set links.edge.delay=18ms --set processes.a.copies=12 --set reply=65536 --set "
+            "'processes.b.program.0.do.0.do=[{\"read\": 400},"
+            " {\"repeat\": 8, \"do\": [{\"compute\": \"1ms\"}, {\"write\": 8192}]}]'");
+        g_autoptr(Outcome) found = STALLSIM("diagnose", capture, "--packets-only", "--json");
+        g_assert_cmpstr(outcome_string(found, "limit.kind"), ==, "application");
+    }
+}
+
+TEST(servers, loss_on_a_full_link_counts_without_sack)
+{
+    g_autoptr(TempFolder) folder = temp_folder_new();
+    const char *capture =
+        capture_run(folder, service, "right",
+                    "--set processes.a.copies=8 --set links.edge.rate=10Mbit/s --set reply=15000 "
+                    "--set links.core.loss=3% --set hosts.left.kernel=freebsd-4.4");
+    g_autoptr(Outcome) found = STALLSIM("diagnose", capture, "--packets-only", "--json");
+    g_assert_cmpstr(outcome_string(found, "main_cause"), ==, "loss");
 }

@@ -117,11 +117,18 @@ static ConnectionGroup *group_new(GPtrArray *members, ServerWork work)
     return group;
 }
 
-/* A queue that grows makes a timer send again what was never lost. */
-static bool any_gap_is_reported(const GPtrArray *connections, Side receiver)
+static bool agree_on_sack(const CapturedConnection *connection)
+{
+    const Greeting *syn = &connection->greetings[SIDE_SERVER];
+    return syn->seen ? syn->sack_permitted : connection->path[SIDE_SERVER].timestamps;
+}
+
+/* A queue that grows makes a timer send again what was never lost. SACK would show a real loss. */
+static bool may_have_lost_data(const GPtrArray *connections, Side receiver)
 {
     for (guint i = 0; i < connections->len; i++) {
-        if (((const CapturedConnection *)connections->pdata[i])->habits[receiver].reports_gaps)
+        const CapturedConnection *each = connections->pdata[i];
+        if (each->habits[receiver].reports_gaps || !agree_on_sack(each))
             return true;
     }
     return false;
@@ -134,7 +141,7 @@ static ConnectionGroup *group_on_full_link(GPtrArray *members, SharedLink link)
     group->link = link;
     group->verdict.limit = BOTTLENECK_LINK;
     group->verdict.held_by = SEND_LIMIT_NONE;
-    if (!any_gap_is_reported(members, side_other(link.side)))
+    if (!may_have_lost_data(members, side_other(link.side)))
         group->verdict.main_cause = CAUSE_NONE;
     if (group->verdict.main_cause == CAUSE_NONE)
         group->verdict.side = link.side;

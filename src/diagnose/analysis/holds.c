@@ -279,14 +279,12 @@ StallCause cause_of_timer_pauses(const Follower *follower, Side side)
     if (count == 0 || captured_one_way(connection))
         return CAUSE_NONE;
     bool usual = 3 * count >= connection->habits[side].turns;
-    /* A cork holds every short message. Waits for a backend's timer end on ticks too. */
-    bool nearly_all = 3 * count >= 2 * connection->habits[side].turns;
     bool tails = 2 * pauses->tails >= count;
     bool on_ticks = count >= 3 && 2 * pauses->on_tick >= count;
     /* Only Linux has this timer, and its SYN offers SACK. */
     const Greeting *syn = &connection->greetings[side];
     bool is_other = side == SIDE_CLIENT && syn->seen && !syn->options_cut && !syn->sack_permitted;
-    if (!is_other && (tails ? near || (usual && count >= 2) : nearly_all && on_ticks))
+    if (!is_other && (tails ? near || (usual && count >= 2) : usual && on_ticks))
         return CAUSE_CORK;
     return !near && lossy && (tails || !usual) ? CAUSE_LOSS : CAUSE_NONE;
 }

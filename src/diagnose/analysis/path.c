@@ -247,34 +247,65 @@ static double ack_spacing(const Stretch *stretch, Side end)
     return lower_quartile(samples);
 }
 
-/* Jitter bunches packets, so that single spacings are too short. A flight between two silences
- * still takes the link's time as a whole. It is timed by that end's data, or by the ACKs of it.
- * Loss spreads the flights out, until the sender next pauses. */
-static double flight_spacing(const Stretch *stretch, Side end, Side seen_from)
+/* Loss, or a program that pauses between its writes, spreads flights out until the sender rests. */
+typedef struct Spreading {
+    const TracePacket *last_data;
+    bool is_on;
+} Spreading;
+
+static void note_spreading(Spreading *spreading, const Stretch *stretch, Side end,
+                           const TracePacket *packet)
+{
+    spreading->is_on |= packet->side != end && packet->sack;
+    if (packet->side != end || packet->length == 0)
+        return;
+    const TracePacket *last = spreading->last_data ? spreading->last_data : packet;
+    SimTime round_trip = captured_round_trip(stretch->connection);
+    SimTime gap = packet->time - last->time;
+    if (gap >= 4 * round_trip)
+        spreading->is_on = false;
+    else if (gap < round_trip / 4 && last->length % stretch->connection->path[end].mss != 0)
+        spreading->is_on = true;
+    spreading->last_data = packet;
+}
+
+/* Packets between two silences. */
+typedef struct Flight {
+    SimTime start;
+    SimTime end;
+    int64_t from; /* this and the next: how far its first packet and its last reach */
+    int64_t to;
+    bool is_spread;
+} Flight;
+
+/* Jitter bunches packets, so that single spacings are too short. A whole flight still takes the
+ * link's time. It is timed by that end's data where that has passed the link, or else by the ACKs.
+ */
+static double flight_spacing(const Stretch *stretch, Side end)
 {
     g_autoptr(GArray) samples = g_array_new(false, false, sizeof(double));
-    SimTime round_trip = captured_round_trip(stretch->connection);
-    SimTime times[2] = {0}; /* this and the next: of the flight's first packet and its latest */
-    int64_t reached[2] = {0};
-    bool is_spread = false;
-    for (int i = 0; i < stretch->count; i++) {
-        const TracePacket *packet = &stretch->packets[i];
-        int64_t reach = seen_from == end ? packet_data_end(packet) : packet->ack;
-        is_spread |= packet->side != end && packet->sack;
-        if (packet->side != seen_from || reach <= reached[1])
+    const CapturedConnection *connection = stretch->connection;
+    SimTime round_trip = captured_round_trip(connection);
+    bool by_data = captured_near(connection, side_other(end));
+    Spreading spreading = {0};
+    Flight flight = {0};
+    for (const TracePacket *packet = stretch->packets; packet < stretch->packets + stretch->count;
+         packet++) {
+        note_spreading(&spreading, stretch, end, packet);
+        int64_t reach = by_data ? packet_data_end(packet) : packet->ack;
+        if ((packet->side == end) != by_data || reach <= flight.to)
             continue;
-        if (packet->time - times[1] > round_trip / 4 || reached[1] == 0) {
-            int64_t bytes = reached[1] - reached[0];
-            double spacing = (double)(times[1] - times[0]) / (double)MAX(bytes, 1);
-            if (bytes >= (int64_t)LEAST_FLIGHT * stretch->connection->path[end].mss &&
-                times[1] - times[0] < round_trip && !is_spread)
+        if (packet->time - flight.end > round_trip / 4 || flight.to == 0) {
+            int64_t bytes = flight.to - flight.from;
+            double spacing = (double)(flight.end - flight.start) / (double)MAX(bytes, 1);
+            if (bytes >= (int64_t)LEAST_FLIGHT * connection->path[end].mss &&
+                flight.end - flight.start < round_trip && !flight.is_spread)
                 g_array_append_val(samples, spacing);
-            is_spread &= packet->time - times[1] < 4 * round_trip;
-            times[0] = packet->time;
-            reached[0] = reach;
+            flight = (Flight){.start = packet->time, .from = reach};
         }
-        times[1] = packet->time;
-        reached[1] = reach;
+        flight.end = packet->time;
+        flight.to = reach;
+        flight.is_spread |= spreading.is_on;
     }
     return lower_quartile(samples);
 }
@@ -295,8 +326,7 @@ void path_measure(CapturedConnection *connection, const TracePacket *packets, in
         double from_data = data_spacing(&stretch, end);
         double from_acks = ack_spacing(&stretch, end);
         double of_packets = MAX(from_data, from_acks);
-        double of_flights = flight_spacing(
-            &stretch, end, captured_near(connection, side_other(end)) ? end : side_other(end));
+        double of_flights = flight_spacing(&stretch, end);
         if (of_packets > 0 || of_flights > 0)
             connection->path[end].byte_time =
                 of_flights > BUNCHED * of_packets ? of_flights : of_packets;

@@ -77,8 +77,8 @@ static bool fills_a_hole(const Sending *sending)
     return hole_for(sending) != NULL;
 }
 
-/* A resend has a later timestamp than the packet that showed the hole, or else comes at least a
- * round trip after it. */
+/* A resend has a later timestamp than the packet that showed the hole, or else comes a round trip
+ * after it. Without timestamps, one that an earlier hole has prompted can be mistaken. */
 static bool was_sent_before(const Sending *sending, const Hole *hole)
 {
     const TracePacket *packet = sending->packet;

@@ -73,10 +73,12 @@ static void guess_damage(Guess *guess, const Habits *habits, double segments)
 {
     int64_t reordered = habits[0].reordered + habits[1].reordered;
     guess->loss = MIN((double)(habits[0].repairs + habits[1].repairs) / segments, 0.5);
+    /* A few of many resends may only have looked so. */
+    if (reordered == 0 || reordered < (habits[0].repairs + habits[1].repairs) / 10)
+        return;
     guess->reorder = MIN((double)reordered / segments, 0.5);
-    if (reordered > 0)
-        guess->reorder_delay =
-            CLAMP((habits[0].lateness + habits[1].lateness) / reordered, TIME_US, TIME_S);
+    guess->reorder_delay =
+        CLAMP((habits[0].lateness + habits[1].lateness) / reordered, TIME_US, TIME_S);
 }
 
 Guess guess_first(const Evidence *evidence, const KernelChoice *const kernels[2])

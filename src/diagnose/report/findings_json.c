@@ -184,6 +184,13 @@ static void describe_rebuild(cJSON *fit, const Rebuild *rebuild, const CapturedC
     add_count(fit, "scenarios_tried", rebuild->replica_count);
 }
 
+static void add_alternative(cJSON *list, StallCause cause, const char *text)
+{
+    cJSON *entry = json_add_list_object(list);
+    add_cause(entry, "main_cause", cause);
+    cJSON_AddStringToObject(entry, "text", text);
+}
+
 static void add_fit(cJSON *json, const Findings *findings)
 {
     const Rebuild *rebuild = findings->rebuild;
@@ -195,10 +202,11 @@ static void add_fit(cJSON *json, const Findings *findings)
     cJSON *alternatives = cJSON_AddArrayToObject(fit, "alternatives");
     for (guint i = 0; findings->explanation && i < rebuild->alternatives->len; i++) {
         Alternative alternative = g_array_index(rebuild->alternatives, Alternative, i);
-        cJSON *entry = json_add_list_object(alternatives);
-        add_cause(entry, "main_cause", alternative.cause);
-        cJSON_AddStringToObject(entry, "text", alternative_words(phrases, findings, alternative));
+        add_alternative(alternatives, alternative.cause,
+                        alternative_words(phrases, findings, alternative));
     }
+    if (cork_doubt_words(findings))
+        add_alternative(alternatives, CAUSE_NONE, cork_doubt_words(findings));
     if (rebuild)
         describe_rebuild(fit, rebuild, leading_group(findings)->typical);
 }

@@ -86,12 +86,13 @@ static void add_verdict(const Report *report)
     const ConnectionGroup *group = report->group;
     const Findings *findings = report->findings;
     StallCause cause = findings->main_cause;
+    const char *doubt = cork_doubt_words(findings);
     bool tested = findings->explanation != NULL;
     const char *limit = concluded_limit_words(report->phrases, findings);
     g_string_append_c(report->text, '\n');
     if (cause != CAUSE_NONE)
         say(report, 0, "%s cause: %s (%s), at the %s.",
-            count_alternatives(findings) ? "Likeliest" : "Main", cause_name(cause),
+            count_alternatives(findings) || doubt ? "Likeliest" : "Main", cause_name(cause),
             cause_description(cause), side_name(findings->side));
     const char *stalls = tested ? "" : "But stalls are not what sets the rate. ";
     if (cause == CAUSE_NONE && tally_stalled(&group->tally) > 0)
@@ -104,6 +105,8 @@ static void add_verdict(const Report *report)
         limit = "The packets do not show what limits the rate.";
     if (limit)
         say(report, 0, "%s%s", stalls, limit);
+    if (doubt)
+        say(report, 0, "%s", doubt);
     for (guint i = 0; i < count_alternatives(findings); i++)
         say(report, 0, "%s",
             alternative_words(report->phrases, findings,

@@ -178,6 +178,17 @@ const char *alternative_words(Phrases *phrases, const Findings *findings, Altern
                       : phrase(phrases, "An strace of the %s from its start", side_name(side)));
 }
 
+/* A cork that is left on holds every short answer. */
+const char *cork_doubt_words(const Findings *findings)
+{
+    const Habits *server = &leading_group(findings)->typical->habits[SIDE_SERVER];
+    if (findings->main_cause != CAUSE_CORK || findings->side != SIDE_SERVER ||
+        findings->traced_ends[SIDE_SERVER] || 3 * server->timer_pauses >= 2 * server->turns)
+        return NULL;
+    return "Only some answers wait so, and waits for a backend that has stalls of its own would "
+           "look the same. An strace of the server would settle it.";
+}
+
 static const char *delayed_ack_words(Phrases *phrases, const CapturedStall *stall, const char *why)
 {
     return phrase(phrases,

@@ -16,6 +16,9 @@ const char *usual_cure_words(StallCause cause);
 /* What else would fit, and how to tell. */
 const char *alternative_words(Phrases *phrases, const Findings *findings, Alternative alternative);
 
+/* What else a cork may be, or NULL. */
+const char *cork_doubt_words(const Findings *findings);
+
 /* What the frames of one stall show. */
 const char *stall_words(Phrases *phrases, const CapturedStall *stall);
 
