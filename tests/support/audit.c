@@ -263,6 +263,19 @@ static bool has_copies(const Scenario *scenario)
     return false;
 }
 
+/* Such as a client whose relay has ended. It finds that out, whatever is stuck behind the relay. */
+static bool has_outlived_its_peers(const Scenario *scenario, const Summary *summary, int process)
+{
+    const ProcessSpec *spec = &scenario->processes[process];
+    for (int i = 0; i < spec->end_count; i++) {
+        const EndRef *end = &spec->ends[i];
+        int peer = scenario->connections[end->connection].ends[side_other(end->side)].process;
+        if (summary->processes[peer].finished == TIME_NEVER)
+            return false;
+    }
+    return spec->end_count > 0 && !summary->processes[process].deadlocked;
+}
+
 /* More time frees no process that is really deadlocked. It changes nothing at all, unless there are
  * other copies that may still be at work. */
 static void audit_deadlock(Books *books, const Summary *first)
@@ -276,7 +289,8 @@ static void audit_deadlock(Books *books, const Summary *first)
     if (has_copies(&longer))
         return;
     for (int i = 0; second && i < longer.process_count; i++) {
-        if (!process_is_bystander(&longer.processes[i]))
+        if (!process_is_bystander(&longer.processes[i]) &&
+            !has_outlived_its_peers(&longer, first, i))
             g_assert_cmpint(first->processes[i].finished, ==, second->processes[i].finished);
     }
     for (int i = 0; second && i < 2 * longer.connection_count; i++)
