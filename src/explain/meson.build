@@ -1,6 +1,7 @@
 sources += files(
   'cure/baseline.c',
   'cure/cure.c',
+  'cure/cure_backlog.c',
   'cure/cure_buffers.c',
   'cure/cure_edit.c',
   'cure/cure_hosts.c',
@@ -16,6 +17,7 @@ sources += files(
   'observe/explain_words.c',
   'observe/first_marks.c',
   'observe/goal.c',
+  'observe/roles.c',
   'observe/stall_examples.c',
   'observe/time_use.c',
   'report/confirmation.c',

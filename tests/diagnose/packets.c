@@ -100,3 +100,14 @@ bool packet_is_from_client(const TestPacket *packet)
 {
     return packet_get(packet, AT_SOURCE_PORT, 2) > packet_get(packet, AT_TARGET_PORT, 2);
 }
+
+void assert_draws_agree(bool (*agrees)(uint32_t number), uint32_t usual_count, uint32_t percent)
+{
+    uint32_t count = test_setting("DRAW_COUNT", usual_count);
+    uint32_t first = test_setting("DRAW_FIRST", 1);
+    uint32_t agreed = 0;
+    for (uint32_t number = first; number < first + count; number++)
+        agreed += agrees(number);
+    g_test_message("%u of %u agree", agreed, count);
+    g_assert_cmpuint(100 * agreed, >=, percent * count);
+}

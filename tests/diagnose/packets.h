@@ -51,3 +51,6 @@ Outcome *diagnose_packets(TempFolder *folder, const GArray *packets);
 guint32 packet_get(const TestPacket *packet, int at, int size);
 void packet_put(TestPacket *packet, int at, int size, guint32 value);
 bool packet_is_from_client(const TestPacket *packet);
+
+/* Tries `usual_count` numbers from 1, or what DRAW_COUNT and DRAW_FIRST say. */
+void assert_draws_agree(bool (*agrees)(uint32_t number), uint32_t usual_count, uint32_t percent);

@@ -127,13 +127,7 @@ static bool limits_agree(uint32_t number)
 
 TEST(drawn_path, has_the_limit_that_explain_finds)
 {
-    uint32_t count = test_setting("DRAW_COUNT", 10);
-    uint32_t first = test_setting("DRAW_FIRST", 1);
-    uint32_t agreed = 0;
-    for (uint32_t number = first; number < first + count; number++)
-        agreed += limits_agree(number);
-    g_test_message("%u of %u agree", agreed, count);
-    g_assert_cmpuint(100 * agreed, >=, 90 * count);
+    assert_draws_agree(limits_agree, 10, 90);
 }
 
 TEST(path, jitter_does_not_pass_for_a_faster_link)

@@ -1,7 +1,7 @@
 /* Draws a scenario, captures its run at either end, and sets `diagnose` beside `explain`. */
+#include "diagnose/packets.h"
 #include "scenario/models/catalogue.h"
 #include "support/dice.h"
-#include "support/program.h"
 
 enum {
     CLIENT,
@@ -140,11 +140,5 @@ static bool agrees(uint32_t number)
 
 TEST(round_trip, finds_the_cause_that_explain_does)
 {
-    uint32_t count = test_setting("DRAW_COUNT", 60);
-    uint32_t first = test_setting("DRAW_FIRST", 1);
-    uint32_t agreed = 0;
-    for (uint32_t number = first; number < first + count; number++)
-        agreed += agrees(number);
-    g_test_message("%u of %u agree", agreed, count);
-    g_assert_cmpuint(100 * agreed, >=, 95 * count);
+    assert_draws_agree(agrees, 60, 95);
 }

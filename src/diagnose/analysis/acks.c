@@ -60,7 +60,7 @@ void note_ack(Follower *follower, TracePacket *ack)
         sender->late_ack_at = ack->time;
     }
     if (advances && ack->ack < sender->next)
-        connection->habits[side].queued += ack->ack_delay;
+        connection->habits[side].queued += MIN(ack->ack_delay, LONGEST_QUEUE);
     if (advances) {
         sender->acked = ack->ack;
         sender->acked_at = ack->time;

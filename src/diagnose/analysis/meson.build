@@ -6,6 +6,7 @@ sources += files(
   'glimpse.c',
   'groups.c',
   'holds.c',
+  'link_rate.c',
   'path.c',
   'repairs.c',
   'shared_link.c',

@@ -47,5 +47,16 @@ static inline int64_t packet_window(const CapturedConnection *connection, const 
     return (int64_t)packet->window << shift;
 }
 
+/* A run of a connection's packets. */
+typedef struct Stretch {
+    CapturedConnection *connection;
+    const TracePacket *packets;
+    int count;
+} Stretch;
+
+/* What a byte from that end takes, in nanoseconds; 0 if the stretch does not show it. The path's
+ * echoes and segment sizes have to be known. */
+double link_byte_time(const Stretch *stretch, Side end);
+
 /* Improves the connection's path from a run of its packets. */
 void path_measure(CapturedConnection *connection, const TracePacket *packets, int count);

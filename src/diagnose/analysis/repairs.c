@@ -96,8 +96,8 @@ bool take_if_reordered(const Sending *sending)
     if (packet->seq == hole->range.start)
         hole->range.start = packet_end(packet);
     sending->habits->reordered++;
-    sending->habits->lateness +=
-        packet->time - hole->opened + link_time(sending->path, packet->length);
+    sending->habits->lateness += CLAMP(
+        packet->time - hole->opened + link_time(sending->path, packet->length), 0, LONGEST_QUEUE);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "diagnose/analysis/follower.h"
 
 #define LONG_TICK (10 * TIME_MS)
+#define LONGEST_QUEUE (10 * TIME_S)
 #define LONGEST_ACK_TIMER (600 * TIME_MS) /* RFC 9293 3.8.6.3 allows 500 ms */
 
 /* A packet with data, and what its sender had heard just before. */

@@ -1,1 +1,1 @@
-sources += files('findings_json.c', 'findings_page.c', 'findings_text.c', 'words.c')
+sources += files('findings_json.c', 'findings_page.c', 'findings_text.c', 'limit_words.c', 'words.c')

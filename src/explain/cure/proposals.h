@@ -27,6 +27,7 @@ static inline EndRef chosen_end(const Proposals *proposals, guint index)
 
 void propose_socket_cures(const Proposals *proposals);
 void propose_buffer_cures(const Proposals *proposals);
+void propose_backlog_cures(const Proposals *proposals);
 void propose_pool_cures(const Proposals *proposals);
 void propose_host_cures(const Proposals *proposals);
 

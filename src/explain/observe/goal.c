@@ -71,25 +71,10 @@ static void find_parties(Parties *parties)
     }
 }
 
-static bool moves_data(StepKind kind)
-{
-    return kind == STEP_WRITE || kind == STEP_READ || kind == STEP_READ_ALL || kind == STEP_RECV ||
-           kind == STEP_RELAY || kind == STEP_CONNECT;
-}
-
 static bool opens_block(StepKind kind)
 {
     return kind == STEP_REPEAT || kind == STEP_FOREVER || kind == STEP_EACH || kind == STEP_SERVE ||
            kind == STEP_SPAWN;
-}
-
-static bool is_client(const ProcessSpec *process)
-{
-    for (int i = 0; i < process->end_count; i++) {
-        if (process->ends[i].side == SIDE_SERVER)
-            return false;
-    }
-    return true;
 }
 
 /* A server's marks count its clients' pauses as work, so a client's are the better. */
@@ -121,21 +106,11 @@ static double busy_time(const Parties *parties, int process, int mark, bool is_l
     return is_last ? (double)MIN(summary->processes[process].finished, summary->end) : 0;
 }
 
-/* Its marks count what it has put into a buffer, and a larger buffer would pass for a cure. */
-static bool only_writes(const Program *program)
-{
-    for (int i = 0; i < program->step_count; i++) {
-        StepKind kind = program->steps[i].kind;
-        if (kind == STEP_DRAIN || (moves_data(kind) && kind != STEP_WRITE))
-            return false;
-    }
-    return true;
-}
-
 /* A mark stands for work only if data moves before it, or in its loop. */
 static void consider_marks(const Parties *parties, int process, int wanted, Candidate *best)
 {
     const Program *program = &parties->scenario->processes[process].program;
+    /* Its marks count what it has put into a buffer, and a larger buffer would pass for a cure. */
     if (wanted == NOWHERE && only_writes(program))
         return;
     int first_move = program->step_count;
@@ -182,21 +157,6 @@ static bool is_beside_the_point(const Parties *parties, const Candidate *candida
     return false;
 }
 
-bool program_has_step(const Program *program, StepKind kind, int mark)
-{
-    for (int i = 0; i < program->step_count; i++) {
-        if (program->steps[i].kind == kind && (mark == NOWHERE || program->steps[i].mark == mark))
-            return true;
-    }
-    return false;
-}
-
-static bool is_asking_client(const ProcessSpec *process)
-{
-    return is_client(process) && program_has_step(&process->program, STEP_WRITE, NOWHERE) &&
-           program_has_step(&process->program, STEP_READ, NOWHERE);
-}
-
 /* Without marks, a client that asks, reads and sleeps does its work between its sleeps. */
 static int find_pacer(const Scenario *scenario, const bool *has_process)
 {
@@ -207,42 +167,6 @@ static int find_pacer(const Scenario *scenario, const bool *has_process)
             return i;
     }
     return NOWHERE;
-}
-
-/* One that reads first is a worker, which gets its jobs from its server. */
-static bool writes_first(const Program *program)
-{
-    const Step *step = program->steps;
-    while (step < program->steps + program->step_count &&
-           (!moves_data(step->kind) || step->kind == STEP_CONNECT))
-        step++;
-    return step < program->steps + program->step_count && step->kind == STEP_WRITE;
-}
-
-/* By tasks of its own, which use no other connection. */
-static bool is_served_apart(const Scenario *scenario, int connection)
-{
-    const EndSpec *end = &scenario->connections[connection].ends[SIDE_SERVER];
-    const Program *program = &scenario->processes[end->process].program;
-    int served_until = -1;
-    for (int i = 0; i < program->step_count; i++) {
-        const Step *step = &program->steps[i];
-        if (step->kind == STEP_SERVE && step->end == end->slot)
-            served_until = step->partner;
-        if (step->kind == STEP_RELAY ||
-            (moves_data(step->kind) && (step->end == end->slot) != (i < served_until)))
-            return false;
-    }
-    return true;
-}
-
-static bool is_side_transfer(const Scenario *scenario, const ProcessSpec *process, int mark)
-{
-    const Program *program = &process->program;
-    return process->background && process->end_count == 1 && is_client(process) &&
-           !program_has_step(program, STEP_MARK, mark) &&
-           (only_writes(program) || !program_has_step(program, STEP_WRITE, NOWHERE)) &&
-           is_served_apart(scenario, process->ends[0].connection);
 }
 
 /* Beside requests and their answers, a transfer to or from the same server is a competitor. */

@@ -1,6 +1,7 @@
 /* What the user cares about: the work whose rate and latency every experiment is judged by. */
 #pragma once
 
+#include "explain/observe/roles.h"
 #include "sim/record/summary.h"
 
 typedef struct Goal {
@@ -21,9 +22,6 @@ bool goal_check(const Scenario *scenario, const char *mark, const char *metric, 
 Goal goal_choose(const Scenario *scenario, const Summary *summary, const char *mark,
                  const char *metric);
 void goal_clear(Goal *goal);
-
-/* With a `mark` other than NOWHERE, only a step of that mark counts. */
-bool program_has_step(const Program *program, StepKind kind, int mark);
 
 /* Marks, or bytes. */
 int64_t goal_work(const Goal *goal, const Scenario *scenario, const Summary *summary);
