@@ -159,8 +159,7 @@ Limit limit_find(const Diagnosis *diagnosis, const Figures *before, const Experi
                             behind == SUSPECT_WORK || best_cure > 1);
         limit.suspect = limit.by_latency ? behind : limit.suspect;
     }
-    if (idles_between_windows(diagnosis, limit.suspect) &&
-        experiments[SUSPECT_ROUND_TRIP].effect.judgement != JUDGED_HARMFUL)
+    if (idles_between_windows(diagnosis, limit.suspect))
         limit.suspect = SUSPECT_ROUND_TRIP;
     limit.kind = kind_of(diagnosis, limit.suspect);
     if (limit.kind == BOTTLENECK_ROUND_TRIPS)
