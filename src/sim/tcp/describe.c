@@ -84,5 +84,6 @@ bool tcp_would_take_data(const Socket *socket)
         return tcp_receive_space(socket) > 0 || tcp_offered(socket) > 0;
     bool window_is_open = tcp_offered(socket) > 0 || tcp_candidate_window(socket) > 0;
     return window_is_open &&
-           (socket_unread(socket) == 0 || socket->receive_charge < socket->rcvbuf);
+           (socket_unread(socket) == 0 || socket->receive_charge < socket->rcvbuf ||
+            tcp_repacking_would_make_room(socket));
 }

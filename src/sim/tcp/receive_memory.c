@@ -151,26 +151,51 @@ static int64_t twice_buffer(Socket *socket, const Packet *packet)
     return packet->length;
 }
 
-/* Linux 2.4 and later (tcp_collapse): unread data is copied into full pages. */
-static void repack(Socket *socket)
+static int64_t page_payload(const KernelModel *kernel)
 {
-    Ring *queue = &socket->receive_queue;
+    return greatest(PAGE_SIZE - kernel->memory.header_room, PAGE_SIZE / 2);
+}
+
+static int64_t page_overhead(const KernelModel *kernel)
+{
+    return round_up(kernel->memory.header_room, kernel->memory.alignment) +
+           kernel->memory.descriptor;
+}
+
+static int64_t saved_by_repacking(const Socket *socket)
+{
+    const Ring *queue = &socket->receive_queue;
     int64_t unread = socket_unread(socket);
-    const KernelModel *kernel = socket->kernel;
-    int64_t a_page = greatest(PAGE_SIZE - kernel->memory.header_room, PAGE_SIZE / 2);
-    int64_t overhead =
-        round_up(kernel->memory.header_room, kernel->memory.alignment) + kernel->memory.descriptor;
     int64_t queued = 0;
     for (uint32_t i = 0; i < queue->count; i++)
         queued += RING_AT(queue, ReceiveBuffer, i)->charge;
-    int64_t packed = unread + divide_up(unread, a_page) * overhead;
-    if (packed >= queued || tcp_window_from_memory(socket, queued) <= unread)
+    int64_t packed =
+        unread + divide_up(unread, page_payload(socket->kernel)) * page_overhead(socket->kernel);
+    return tcp_window_from_memory(socket, queued) > unread ? greatest(queued - packed, 0) : 0;
+}
+
+/* Linux 2.4 and later (tcp_collapse): unread data is copied into full pages. */
+static void repack(Socket *socket)
+{
+    int64_t saved = saved_by_repacking(socket);
+    if (saved == 0)
         return;
+    int64_t unread = socket_unread(socket);
     cpu_spend_on_bytes(socket->cpu, socket->machine->costs.copy_per_byte, unread);
-    socket->receive_charge += packed - queued;
+    socket->receive_charge -= saved;
     socket->received = socket->read_to;
-    for (queue->count = 0; unread > 0; unread -= a_page)
-        socket_queue_received(socket, least(unread, a_page), least(unread, a_page) + overhead, 0);
+    for (socket->receive_queue.count = 0; unread > 0;) {
+        int64_t length = least(unread, page_payload(socket->kernel));
+        socket_queue_received(socket, length, length + page_overhead(socket->kernel), 0);
+        unread -= length;
+    }
+}
+
+bool tcp_repacking_would_make_room(const Socket *socket)
+{
+    OverflowRule rule = socket->kernel->window.overflow;
+    return (rule == OVERFLOW_REPACK || rule == OVERFLOW_WITHDRAW_WINDOW) &&
+           socket->receive_charge - saved_by_repacking(socket) <= socket->rcvbuf;
 }
 
 /* Linux 2.4 and later (tcp_prune_queue, tcp_clamp_window). The test comes before the packet is

@@ -27,6 +27,7 @@ bool tcp_has_enough_to_read(const Socket *socket);
 /* receive_memory.c */
 /* How many of the packet's bytes may be kept; it has noted the drop if none. */
 int64_t tcp_admit(Socket *socket, const Packet *packet, bool predicted);
+bool tcp_repacking_would_make_room(const Socket *socket);
 void tcp_store_received(Socket *socket, int64_t length, int32_t charge);
 int32_t tcp_out_of_order_charge(const Socket *socket, const Packet *packet);
 /* Under byte accounting. */
