@@ -37,6 +37,9 @@ static const char *receiver_conflict(const KernelModel *kernel)
         return "a buffers.receive_tuning that follows the reads, with a receive_max or "
                "receive_ceiling above 32MiB, needs window.round_up_to_scale and the window.rule "
                "threshold, fixed-share or measured-ratio, or a small window is sent as 0";
+    if (kernel->window.least_scale > 0 && kernel->options.window_scaling &&
+        !kernel->window.round_up_to_scale)
+        return "window.least_scale needs window.round_up_to_scale, or a small window is sent as 0";
     if (kernel->read.waitall_gathers &&
         (!offers_all_free_space(kernel) || kernel->window.overflow != OVERFLOW_TRIM))
         return "read.waitall_gathers needs the window.overflow trim and the window.rule free-space "

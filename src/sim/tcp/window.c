@@ -110,20 +110,11 @@ static int64_t edge_steps(const Socket *socket)
     return space - offered >= least(socket->rcvbuf / 2, tcp_of(socket)->send.mss) ? space : offered;
 }
 
-/* Only where a scenario mixes rules: a scale too coarse for the buffer sends a small offer as 0,
- * and keeping that offer would shut an empty buffer for ever. */
-static bool last_offer_is_scaled_away(const Socket *socket)
-{
-    const TcpReceiver *receive = &tcp_of(socket)->receive;
-    return receive->window >> receive->scale == 0 && socket->receive_charge == 0;
-}
-
 /* Keeping the last offer while it is within a segment of the truth keeps header prediction. */
 static int64_t keep_or_round(const Socket *socket, int64_t free, int64_t segment)
 {
     int64_t last = tcp_of(socket)->receive.window;
-    bool keeps = free - segment < last && last <= free && !last_offer_is_scaled_away(socket);
-    return keeps ? last : round_down(free, segment);
+    return free - segment < last && last <= free ? last : round_down(free, segment);
 }
 
 /* Linux 2.1 and 2.2 (__tcp_select_window): half the free memory, on the assumption that a buffer
