@@ -1,5 +1,15 @@
 #include "sim/record/ledger.h"
 
+enum {
+    MOST_MOVED = 64
+};
+
+/* A record that belongs far from the ring's end, because another CPU is ahead by a long burst. */
+typedef struct Straggler {
+    Record record;
+    uint64_t number;
+} Straggler;
+
 void ledger_listen(Ledger *ledger, Observer *const *observers, int count)
 {
     ledger->observers = observers;
@@ -33,10 +43,21 @@ static bool fill_in_arrival(Ledger *ledger, SegmentRecord *segment)
     return true;
 }
 
+static Straggler *first_straggler(const Ledger *ledger)
+{
+    GTreeNode *node = ledger->stragglers ? g_tree_node_first(ledger->stragglers) : NULL;
+    return node ? g_tree_node_key(node) : NULL;
+}
+
+/* A straggler always has later records in the ring, and is newer than those of its own time. */
 static void deliver_until(Ledger *ledger, SimTime time, bool is_last)
 {
-    for (; ledger->waiting.count > 0; ring_pop(&ledger->waiting)) {
+    while (ledger->waiting.count > 0) {
         Record *record = RING_FIRST(&ledger->waiting, Record);
+        Straggler *straggler = first_straggler(ledger);
+        bool straggles = straggler && straggler->record.time < record->time;
+        if (straggles)
+            record = &straggler->record;
         if (record->time > time)
             return;
         if (record->kind == RECORD_SENT && record->segment.arrival_is_open &&
@@ -51,6 +72,10 @@ static void deliver_until(Ledger *ledger, SimTime time, bool is_last)
             if (observer->kinds & RECORD_BIT(record->kind))
                 observer->observe(observer, record);
         }
+        if (straggles)
+            g_tree_remove(ledger->stragglers, straggler);
+        else
+            ring_pop(&ledger->waiting);
     }
 }
 
@@ -62,13 +87,36 @@ void ledger_close(Ledger *ledger)
 void ledger_clear(Ledger *ledger)
 {
     ring_clear(&ledger->waiting);
+    g_clear_pointer(&ledger->stragglers, g_tree_unref);
     g_clear_pointer(&ledger->arrivals, g_hash_table_unref);
 }
 
-Record *ledger_add(Ledger *ledger, RecordKind kind, Reason reason, SimTime time, const Place *place)
+static int compare_stragglers(gconstpointer first, gconstpointer second, G_GNUC_UNUSED void *data)
+{
+    const Straggler *a = first;
+    const Straggler *b = second;
+    if (a->record.time != b->record.time)
+        return a->record.time < b->record.time ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static Record *add_straggler(Ledger *ledger, SimTime time)
+{
+    if (!ledger->stragglers)
+        ledger->stragglers = g_tree_new_full(compare_stragglers, NULL, g_free, NULL);
+    Straggler *straggler = g_new(Straggler, 1);
+    straggler->record.time = time;
+    straggler->number = ledger->straggler_count++;
+    g_tree_insert(ledger->stragglers, straggler, NULL);
+    return &straggler->record;
+}
+
+static Record *place_in_time_order(Ledger *ledger, SimTime time)
 {
     Ring *waiting = &ledger->waiting;
-    deliver_until(ledger, ledger->queue->now, false);
+    if (waiting->count > MOST_MOVED &&
+        RING_AT(waiting, Record, waiting->count - 1 - MOST_MOVED)->time > time)
+        return add_straggler(ledger, time);
     Record *record = RING_PUSH(waiting, Record);
     for (uint32_t i = waiting->count - 1; i > 0; i--) {
         Record *before = RING_AT(waiting, Record, i - 1);
@@ -77,6 +125,13 @@ Record *ledger_add(Ledger *ledger, RecordKind kind, Reason reason, SimTime time,
         *record = *before;
         record = before;
     }
+    return record;
+}
+
+Record *ledger_add(Ledger *ledger, RecordKind kind, Reason reason, SimTime time, const Place *place)
+{
+    deliver_until(ledger, ledger->queue->now, false);
+    Record *record = place_in_time_order(ledger, time);
     memset(record, 0, sizeof(*record));
     record->kind = kind;
     record->reason = reason;

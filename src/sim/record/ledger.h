@@ -21,7 +21,9 @@ typedef struct Ledger {
     const EventQueue *queue;
     Observer *const *observers;
     int observer_count;
-    Ring waiting;         /* of Record, in time order */
+    Ring waiting;      /* of Record, in time order */
+    GTree *stragglers; /* more of them; NULL until one would go deep into the ring */
+    uint64_t straggler_count;
     GHashTable *arrivals; /* by id, for waiting records; NULL until one is settled */
 } Ledger;
 

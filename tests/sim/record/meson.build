@@ -1,1 +1,1 @@
-suite_files = files('test_names.c')
+suite_files = files('test_ledger.c', 'test_names.c')
