@@ -14,7 +14,7 @@ typedef struct Worker {
 GPtrArray *workers_list(const Baseline *baseline);
 
 /* A ParallelJob. */
-void worker_try(void *worker, void *baseline, const int *stopped);
+void worker_try(void *item, void *context, const int *stopped);
 
 /* `of_all` is the effect of halving everyone's work, and has no need of a trial for one worker. */
 Worker workers_choose(const GPtrArray *workers, const Diagnosis *diagnosis, bool by_latency,
