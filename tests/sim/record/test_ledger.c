@@ -1,4 +1,4 @@
-#include "sim/record/ledger.h"
+#include "sim/check/checker.h"
 #include "support/test.h"
 
 typedef struct Reader {
@@ -27,15 +27,18 @@ TEST(ledger, delivers_by_time_and_then_by_age_however_far_ahead_records_are_made
     Reader reader = {.observer = {.kinds = RECORD_BIT(RECORD_MARK), .observe = check_order}};
     Observer *observers[] = {&reader.observer};
     EventQueue queue = {0};
-    Ledger ledger = {.queue = &queue, .end = RECORDS + AHEAD};
-    ledger_listen(&ledger, observers, 1);
+    /* A checked build looks for its checker in the world around the ledger. */
+    Checker checker = {0};
+    World world = {.ledger = {.queue = &queue, .end = RECORDS + AHEAD}, .checker = &checker};
+    Ledger *ledger = &world.ledger;
+    ledger_listen(ledger, observers, 1);
     for (int i = 1; i <= RECORDS; i++) {
         queue.now = i / 10;
-        ledger_add(&ledger, RECORD_MARK, REASON_NONE,
-                   queue.now + g_rand_int_range(random, 0, AHEAD), &(Place){.copy = i});
+        ledger_add(ledger, RECORD_MARK, REASON_NONE, queue.now + g_rand_int_range(random, 0, AHEAD),
+                   &(Place){.copy = i});
     }
-    g_assert_cmpuint(ledger.straggler_count, >, 0);
-    ledger_close(&ledger);
+    g_assert_cmpuint(ledger->straggler_count, >, 0);
+    ledger_close(ledger);
     g_assert_cmpint(reader.count, ==, RECORDS);
-    ledger_clear(&ledger);
+    ledger_clear(ledger);
 }
