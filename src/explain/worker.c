@@ -52,7 +52,7 @@ void worker_try(void *item, void *context, const int *stopped)
         trial_compare(baseline->bench, &variation->scenario, stopped, &worker->effect, NULL);
 }
 
-static double share_of(const Diagnosis *diagnosis, bool by_latency, const Effect *effect)
+double work_share(const Diagnosis *diagnosis, bool by_latency, const Effect *effect)
 {
     return suspect_share(SUSPECT_WORK, limit_gain(diagnosis, by_latency, effect)->value);
 }
@@ -60,13 +60,13 @@ static double share_of(const Diagnosis *diagnosis, bool by_latency, const Effect
 Worker workers_choose(const GPtrArray *workers, const Diagnosis *diagnosis, bool by_latency,
                       const Effect *of_all)
 {
+    if (workers->len == 1)
+        return (Worker){((const Worker *)workers->pdata[0])->process, *of_all};
     Worker best = {NOWHERE, *of_all};
-    double most = LEAST_PART * share_of(diagnosis, by_latency, of_all);
+    double most = LEAST_PART * work_share(diagnosis, by_latency, of_all);
     for (guint i = 0; i < workers->len; i++) {
         const Worker *worker = workers->pdata[i];
-        if (workers->len == 1)
-            return (Worker){worker->process, *of_all};
-        double share = share_of(diagnosis, by_latency, &worker->effect);
+        double share = work_share(diagnosis, by_latency, &worker->effect);
         if (share > most) {
             most = share;
             best = *worker;

@@ -13,7 +13,10 @@ typedef struct Worker {
 /* The Workers to try, which the array frees. It is empty if there are too many. */
 GPtrArray *workers_list(const Baseline *baseline);
 
-/* A ParallelJob. */
+/* The share of the time, or of the latency, that the work which was halved accounts for. */
+double work_share(const Diagnosis *diagnosis, bool by_latency, const Effect *effect);
+
+/* A ParallelJob: the item is a Worker, and the context its Baseline. */
 void worker_try(void *item, void *context, const int *stopped);
 
 /* `of_all` is the effect of halving everyone's work, and has no need of a trial for one worker. */

@@ -72,9 +72,10 @@ int64_t guess_link_rate(const Evidence *evidence)
 static void guess_damage(Guess *guess, const Habits *habits, double segments)
 {
     int64_t reordered = habits[0].reordered + habits[1].reordered;
-    guess->loss = MIN((double)(habits[0].repairs + habits[1].repairs) / segments, 0.5);
+    int64_t repairs = habits[0].repairs + habits[1].repairs;
+    guess->loss = MIN((double)repairs / segments, 0.5);
     /* A few of many resends may only have looked so. */
-    if (reordered == 0 || reordered < (habits[0].repairs + habits[1].repairs) / 10)
+    if (reordered == 0 || reordered < repairs / 10)
         return;
     guess->reorder = MIN((double)reordered / segments, 0.5);
     guess->reorder_delay =

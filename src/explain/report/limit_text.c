@@ -237,14 +237,12 @@ static const char *work_text(const Explanation *explanation, const Focus *focus)
                           help_for_busy_loop(focus, process));
         subject = phrase(focus->phrases, "%s computes or sleeps", process->name);
     }
-    double shares[2];
-    for (int latency = 0; latency < 2; latency++)
-        shares[latency] = suspect_share(
-            SUSPECT_WORK, limit_gain(focus->diagnosis, latency, &worker->effect)->value);
+    double of_time = work_share(focus->diagnosis, false, &worker->effect);
+    double of_latency = work_share(focus->diagnosis, true, &worker->effect);
     /* A load that comes at its own pace caps what the rate can gain. */
-    bool by_latency = explanation->limit.by_latency || shares[true] > 2 * shares[false];
+    bool by_latency = explanation->limit.by_latency || of_latency > 2 * of_time;
     return phrase(focus->phrases, "%s, which accounts for %s of the %s.", subject,
-                  phrase_share(focus->phrases, shares[by_latency], 1),
+                  phrase_share(focus->phrases, by_latency ? of_latency : of_time, 1),
                   by_latency ? "latency" : "time");
 }
 
